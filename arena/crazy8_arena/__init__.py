@@ -1,0 +1,1 @@
+"""The arena: referee, tournaments, ratings, server and command line. Its modules are private."""
