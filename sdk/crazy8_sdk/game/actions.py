@@ -1,0 +1,57 @@
+"""What a player can do."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from crazy8_sdk.game.cards import Card
+
+
+class ActionKind(StrEnum):
+    PLAY = "play"
+    DRAW = "draw"
+    PASS = "pass"
+    TAKE = "take"
+    NAME_SUIT = "name_suit"
+
+
+class Action(NamedTuple):
+    """One move. `suit` is the suit named with a wild card; `call` is the call "last card"."""
+
+    kind: ActionKind
+    card: Card | None = None
+    suit: str | None = None
+    call: bool = False
+
+    @staticmethod
+    def play(card: Card | str, suit: str | None = None, call: bool = False) -> Action:
+        return Action(ActionKind.PLAY, Card.parse(card) if isinstance(card, str) else card, suit, call)
+
+    @staticmethod
+    def draw() -> Action:
+        return Action(ActionKind.DRAW)
+
+    @staticmethod
+    def pass_turn() -> Action:
+        return Action(ActionKind.PASS)
+
+    @staticmethod
+    def take() -> Action:
+        """Take the cards of a pending pick-up."""
+        return Action(ActionKind.TAKE)
+
+    @staticmethod
+    def name_suit(suit: str) -> Action:
+        """The dealer's choice of suit when the starter is wild."""
+        return Action(ActionKind.NAME_SUIT, suit=suit)
+
+    def __str__(self) -> str:
+        if self.kind == ActionKind.NAME_SUIT:
+            return f"name {self.suit}"
+        card = f" {self.card}" if self.card else ""
+        naming = f" naming {self.suit}" if self.suit else ""
+        return f"{self.kind}{card}{naming}{' calling last card' if self.call else ''}"
+
+    def __repr__(self) -> str:
+        return f"<{self}>"

@@ -1,0 +1,160 @@
+"""Rules worked out for one table size, as look-ups by card id, so that the engine's hot loop only indexes."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from functools import lru_cache
+
+from crazy8_sdk.game import log
+from crazy8_sdk.game.actions import Action
+from crazy8_sdk.game.cards import DECKS, Card
+from crazy8_sdk.game.rules import ACTION_SETTINGS, Rules
+from crazy8_sdk.game.settings import RulesError
+
+MIN_PLAYERS, MAX_PLAYERS = 2, 8
+COUNTDOWN_START = 8
+NO_SUIT = -1
+
+# Action ids. Naming each suit follows these, then the plays.
+DRAW, PASS, TAKE, FIRST_NAME_SUIT = range(4)
+
+
+class Effect(IntEnum):
+    """What playing a card does to the others, in the order of `ACTION_SETTINGS`."""
+
+    NONE = 0
+    SKIP = 1
+    REVERSE = 2
+    PLAY_AGAIN = 3
+    OTHERS_DRAW = 4
+    PICK_UP = 5
+
+
+class Holding:
+    """How cards behave in one player's hand. Only in countdown does this differ between players."""
+
+    def __init__(self, table: Table, wild_ranks: tuple[str, ...]) -> None:
+        rules, deck = table.rules, table.deck
+        self.wild_ranks = wild_ranks
+        self.wild = [card.rank in wild_ranks for card in deck.cards]
+        self.points = [deck.points(card, card.rank in wild_ranks) for card in deck.cards]
+        calls = (True, False) if rules.last_card_penalty else (False,)
+
+        # For each card, the ids of the actions that play it: usually, from a hand of two, and as the last.
+        self.plays = [self._forms(table, card, (False,)) for card in deck.cards]
+        self.plays_leaving_one = [self._forms(table, card, calls) for card in deck.cards]
+        self.plays_last = [
+            () if wild and not rules.finish_on_wild else (table.action_id(Action.play(card)),)
+            for card, wild in zip(deck.cards, self.wild, strict=True)
+        ]
+
+        # The cards that do not fit, ready for `bytes.translate` to delete from a hand.
+        self.misfits = [self._misfits(table, top.suit, top.rank, False) for top in deck.cards]
+        by_rank = {
+            rank: [self._misfits(table, suit, rank, True) for suit in deck.suits] for rank in deck.ranks
+        }
+        self.misfits_after_wild = [by_rank[top.rank] for top in deck.cards]
+
+    def _forms(self, table: Table, card: Card, calls: tuple[bool, ...]) -> tuple[int, ...]:
+        suits = table.deck.suits if card.rank in self.wild_ranks else (None,)
+        return tuple(table.action_id(Action.play(card, suit, call)) for call in calls for suit in suits)
+
+    def _misfits(self, table: Table, suit: str | None, rank: str, after_wild: bool) -> bytes:
+        def fits(card: Card) -> bool:
+            if card.rank not in self.wild_ranks:
+                return card.suit == suit or (card.rank == rank and not after_wild)
+            return not table.rules.wild_must_match or card.suit in (suit, None) or card.rank == rank
+
+        return bytes(index for index, card in enumerate(table.deck.cards) if not fits(card))
+
+
+class Table:
+    """Immutable once built. Get one from `table_for`."""
+
+    def __init__(self, rules: Rules, players: int) -> None:
+        if not MIN_PLAYERS <= players <= MAX_PLAYERS:
+            raise RulesError(f"a table seats {MIN_PLAYERS} to {MAX_PLAYERS} players, not {players}")
+        self.rules = rules
+        self.players = players
+        self.deck = deck = DECKS[rules.deck]
+        self.countdown = rules.scoring == "countdown"
+        auto_decks = 2 if players >= 6 and rules.deck != "colours" else 1
+        self.decks = auto_decks if rules.decks == "auto" else rules.decks
+        auto_hand = 7 if players == 2 else 5
+        self.hand_size = auto_hand if rules.hand_size == "auto" else rules.hand_size
+        if self.countdown:
+            self.hand_size = COUNTDOWN_START
+        self.target = 50 * players if rules.target == "auto" else rules.target
+        self.pack = bytes(sorted(deck.pack * self.decks))
+        self.has_twins = len(self.pack) > len(deck.cards)
+
+        self.suit_of = [deck.suits.index(card.suit) if card.suit else NO_SUIT for card in deck.cards]
+        self.effect = [self._effect(card) for card in deck.cards]
+        self.pick_up = [rules.pick_up.get(card.rank, 0) for card in deck.cards]
+        self.other_ranks = [
+            bytes(i for i, c in enumerate(deck.cards) if c.rank != top.rank) for top in deck.cards
+        ]
+        self.last_resorts = bytes(i for i, card in enumerate(deck.cards) if card.rank in rules.last_resort)
+        self.redrawn = [self._is_redrawn(index) for index in range(len(deck.cards))]
+        self._check_dealable()
+
+        self.actions = [Action.draw(), Action.pass_turn(), Action.take(), *map(Action.name_suit, deck.suits)]
+        self.action_ids = {action: index for index, action in enumerate(self.actions)}
+        self.first_play = len(self.actions)
+        self.name_suits = tuple(range(FIRST_NAME_SUIT, self.first_play))
+        # Indexed by a player's number in countdown, where 1 is the ace; otherwise there is just one.
+        wilds = [(), *((rank,) for rank in deck.ranks[:COUNTDOWN_START])] if self.countdown else [rules.wild]
+        self.holdings = [Holding(self, ranks) for ranks in wilds]
+
+        self.moves = [self._move(action) for action in self.actions]
+        self.draw_entries = [
+            [bytes((log.DRAW | seat, card)) for card in range(len(deck.cards))] for seat in range(players)
+        ]
+
+    def action_id(self, action: Action) -> int:
+        """Numbers the action while the table is being built."""
+        if action not in self.action_ids:
+            self.action_ids[action] = len(self.actions)
+            self.actions.append(action)
+        return self.action_ids[action]
+
+    def holding(self, score: int) -> Holding:
+        """How cards behave for a player with this score."""
+        return self.holdings[score if self.countdown else 0]
+
+    def _move(self, action: Action) -> tuple[int, int, bool, list[bytes]]:
+        """A play's card, named suit and call, and its log entry from each seat."""
+        suit = self.deck.suits.index(action.suit) if action.suit else NO_SUIT
+        if action.card is None:
+            return -1, suit, False, []
+        card = self.deck.ids[action.card]
+        head = (log.PLAY_WILD if action.suit else log.PLAY) | (log.CALL if action.call else 0)
+        tail = (card, suit) if action.suit else (card,)
+        return card, suit, action.call, [bytes((head | seat, *tail)) for seat in range(self.players)]
+
+    def _effect(self, card: Card) -> Effect:
+        for number, setting in enumerate(ACTION_SETTINGS, start=1):
+            if card.rank in getattr(self.rules, setting):
+                return Effect(number)
+        return Effect.NONE
+
+    def _is_redrawn(self, card: int) -> bool:
+        if self.countdown:
+            return False
+        if self.deck.cards[card].rank in self.rules.wild:
+            return self.rules.wild_starter == "redraw" or bool(self.effect[card])
+        return self.rules.action_starter == "redraw" and bool(self.effect[card])
+
+    def _check_dealable(self) -> None:
+        needed = self.players * self.hand_size + sum(self.redrawn[card] for card in self.pack) + 1
+        if len(self.pack) < needed:
+            raise RulesError(
+                f"too few cards: {self.players} hands of {self.hand_size} and a sure starter need {needed}, "
+                f"but there are {len(self.pack)}; lower hand_size or raise decks"
+            )
+
+
+@lru_cache(maxsize=256)
+def table_for(rules: Rules, players: int) -> Table:
+    """Raises `RulesError` if the variant cannot be dealt to this many players."""
+    return Table(rules, players)
