@@ -1,0 +1,60 @@
+"""How a pool's ratings would vary if its deals were drawn again.
+
+A deal's games together pull on the ratings, and the fit's stiffness turns a pull into a move. So the
+scatter of the deals' pulls gives what endless resampling of deals would, without refitting or chance.
+"""
+
+import numpy as np
+
+from .fit import Fit, stiffness
+from .games import Games
+from .linalg import difference_variances, laplacian, product, solve
+from .model import LUCK, PRIOR_PRECISION
+from .types import Bools, Floats, Ints
+
+
+def covariance(games: Games, fitted: Fit, wanted: Ints, field: Bools) -> Floats:
+    """The covariance of the `wanted` members' ratings, each relative to the mean of the `field`."""
+    identity = np.eye(len(games.members))
+    response = solve(stiffness(fitted.links), identity)
+    scatter, deals = _scatter(games, fitted.gradient)
+    # The prior's term keeps groups that never met as far in doubt as they were before any game.
+    noise = scatter + laplacian(_surprises(fitted, response, deals)) + PRIOR_PRECISION * identity
+    relative = response[wanted] - response[field].mean(axis=0)
+    return product(product(relative, noise), relative.T)
+
+
+def _scatter(games: Games, gradient: Floats) -> tuple[Floats, Ints]:
+    """The covariance of the total pull on the bots, and the number of deals that each played."""
+    size = len(games.members)
+    squares, total, deals = np.zeros((size, size)), np.zeros(size), np.zeros(size, np.int64)
+    for deal, outcome in games.whole_deals():
+        bots = games.outcomes.bots[:, outcome].astype(np.intp)
+        # On a ladder, only a few of the bots appear in any run of deals.
+        seen = np.bincount(bots.ravel(), minlength=size) > 0
+        present = np.flatnonzero(seen)
+        shape = len(present), int(deal[-1]) + 1
+        cell = ((seen.cumsum() - 1)[bots] * shape[1] + deal).ravel()
+        pulls = np.bincount(cell, gradient[:, outcome].ravel(), shape[0] * shape[1]).reshape(shape)
+        squares[np.ix_(present, present)] += np.einsum("id,jd->ij", pulls, pulls)
+        total[present] += pulls.sum(axis=1)
+        deals[present] += np.count_nonzero(np.bincount(cell, minlength=pulls.size).reshape(shape), axis=1)
+    # The fit has used up one deal's worth of each bot's scatter.
+    scale = np.sqrt(deals / np.maximum(deals - 1, 1))
+    centred = squares - np.outer(total, total) / (games.deal[-1] + 1)
+    return centred * np.outer(scale, scale), deals
+
+
+def _surprises(fitted: Fit, response: Floats, deals: Ints) -> Floats:
+    """Extra variance for each pair's pull: that of one more deal going against the record.
+
+    Resampling sees no doubt in a clean sweep, in two bots that have so far played alike, or in a single
+    deal that joins two groups. The allowance counts as far as a pair's own games decide its difference,
+    and never exceeds the variance that the model expects of those games.
+    """
+    lead_squared = (fitted.mu[:, None] - fitted.mu) ** 2 / (2 * LUCK)
+    surprise = (2 + lead_squared) / (2 * LUCK)
+    share = np.minimum(1, surprise * difference_variances(response))
+    share[deals == 1, :] = share[:, deals == 1] = 1
+    extra: Floats = fitted.links * share
+    return extra

@@ -1,0 +1,87 @@
+"""Count wins and head-to-head results, and how much they vary from deal to deal."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .games import Games
+from .types import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Results by bot or by pair of bots. Tallies of different pools add up, as their deals are unrelated."""
+
+    games: Floats
+    won: Floats
+    tied: Floats
+    deals: Floats
+    variance: Floats
+    """Of the points (one for a win, half for a tie), were whole deals drawn again."""
+
+    @classmethod
+    def empty(cls, *shape: int) -> "Tally":
+        return cls(*np.zeros((5, *shape)))
+
+    @property
+    def points(self) -> Floats:
+        return self.won + self.tied / 2
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.games + other.games,
+            self.won + other.won,
+            self.tied + other.tied,
+            self.deals + other.deals,
+            self.variance + other.variance,
+        )
+
+
+def tally(games: Games, row: Ints, rows: int) -> tuple[Tally, Tally]:
+    """Wins by row and duels by pair of rows. `row` holds each member's row, or `rows` if it has none."""
+    size = rows + 1
+    wins, duels = _Counter(size), _Counter(size * size)
+    upper, lower = np.triu_indices(len(games.outcomes.bots), 1)
+    for deal, outcome in games.whole_deals():
+        bots = row[games.outcomes.bots[:, outcome]]
+        level = np.zeros_like(bots)
+        level[1:] = (~games.outcomes.tied[:, outcome]).cumsum(axis=0)
+        wins.add(deal, bots, 2 * ((level == 0) & (level[-1] > 0)))
+        # A pair is counted once, from the side of its lower-numbered row.
+        first, second = bots[upper], bots[lower]
+        halves = 1 + np.sign(second - first) * (level[upper] != level[lower])
+        duels.add(deal, np.minimum(first, second) * size + np.maximum(first, second), halves)
+    played, won, tied, deals, variance = duels.totals().reshape(5, size, size)[:, :rows, :rows]
+    lost = played - won - tied
+    both_ways = Tally(played + played.T, won + lost.T, tied + tied.T, deals + deals.T, variance + variance.T)
+    return Tally(*wins.totals()[:, :rows]), both_ways
+
+
+class _Counter:
+    """Sums over deals for numbered subjects (bots or pairs). All are exact: whole numbers or quarters."""
+
+    def __init__(self, subjects: int) -> None:
+        self._subjects = subjects
+        self._sums = np.zeros((7, subjects))
+
+    def add(self, deal: Ints, subject: Ints, halves: Ints) -> None:
+        """Count whole deals, in each game of which a subject scored 0, 1 or 2 half points."""
+        keys = np.sort((deal * self._subjects + subject) << 2 | halves, axis=None)
+        cell = keys >> 2
+        starts = np.flatnonzero(np.diff(cell, prepend=-1))
+        games = np.diff(starts, append=len(keys)).astype(np.float64)
+        won, tied = (np.add.reduceat(keys >> bit & 1, starts).astype(np.float64) for bit in (1, 0))
+        points = won + tied / 2
+        terms = games, won, tied, np.ones_like(games), points * points, points * games, games * games
+        subjects = cell[starts] % self._subjects
+        for total, term in zip(self._sums, terms, strict=True):
+            np.add.at(total, subjects, term)
+
+    def totals(self) -> Floats:
+        """The fields of a Tally."""
+        games, won, tied, deals, points_squared, points_by_games, games_squared = self._sums
+        rate = (won + tied / 2) / np.maximum(games, 1)
+        scatter = np.maximum(points_squared - 2 * rate * points_by_games + rate**2 * games_squared, 0)
+        # A single deal shows no scatter, so its games are taken for coin tosses.
+        variance = np.where(deals > 1, scatter * deals / np.maximum(deals - 1, 1), games / 4)
+        return np.array([games, won, tied, deals, variance])

@@ -1,0 +1,89 @@
+"""What goes into a rating and what comes out."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Interval = tuple[float, float]
+
+
+class RatingError(Exception):
+    """The fit did not converge."""
+
+
+@dataclass(frozen=True, slots=True)
+class Results:
+    """The games of one seating on consecutive deals."""
+
+    variant: str
+    seating: tuple[int, ...]
+    """The bot in each seat, as an index into the names."""
+    deal_set: int
+    """Deals of different sets (tournaments) are unrelated, even if their numbers are equal."""
+    first_deal: int
+    places: NDArray[np.uint8]
+    """Games x seats; 1 is first and ties run 1, 2, 2, 4. Row `i` is deal `first_deal + i`."""
+    faults: tuple[int, ...]
+    """The number of these games in which each seat faulted."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One bot's line in a table. Intervals are 95%, and None under `MIN_DEALS` deals."""
+
+    bot: int
+    rank: int
+    mu: float
+    sigma: float
+    provisional: bool
+    """Fewer than `MIN_GAMES` games: listed last, and without a rank interval."""
+    games: int
+    wins: int
+    """First places, shared or not, with at least one seat behind."""
+    faults: int
+    win_rate: float
+    mu_interval: Interval | None
+    win_rate_interval: Interval | None
+    rank_interval: tuple[int, int] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Duel:
+    """How `bot` placed against `opponent` in the games that both played."""
+
+    bot: int
+    opponent: int
+    games: int
+    ahead: int
+    tied: int
+    behind: int
+    score: float
+    """(ahead + tied / 2) / games."""
+    interval: Interval | None
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Ratings over one or more pools. `games` and `deals` include those of unranked bots."""
+
+    rows: tuple[Row, ...]
+    """Best first, provisional last."""
+    head_to_head: tuple[Duel, ...]
+    """Both directions of every pair that met, in the order of the rows."""
+    games: int
+    deals: int
+
+
+@dataclass(frozen=True, slots=True)
+class Standings:
+    """A table for each pool (a variant at one table size), and for the means over pools."""
+
+    overall: Table
+    pools: dict[tuple[str, int], Table]
+    by_variant: dict[str, Table]
+    by_players: dict[int, Table]
