@@ -41,7 +41,7 @@ class Chain:
             self._send_up(gap)
 
     def refine(self, tied: Bools, rate: float = 1.0) -> None:
-        """Sweep down and up, moving each gap's evidence (in place) a share `rate` of the way to its update."""
+        """Sweep down and up, moving each gap's evidence, in place, by `rate` of the way to its update."""
         gaps = range(len(tied))
         for gap in gaps:
             self._update(gap, tied[gap], rate)

@@ -72,7 +72,7 @@ def _finishing_order(blocks: Sequence[Results], seated: Ints, size: int) -> tupl
 
 def _distinct(bots: Ints, tied: Bools) -> tuple[Outcomes, Ints]:
     """The distinct outcomes in a fixed order, and each game's index among them."""
-    code = np.zeros(bots.shape[1], np.int64)
+    code: Ints = np.zeros(bots.shape[1], np.int64)
     for digits in (*bots, *tied):
         base = int(digits.max()) + 1
         if (int(code.max()) + 1) * base >= 2**63:

@@ -52,4 +52,5 @@ def _normal(miss: float) -> float:
 def _student(z: Floats | float, deals: Floats) -> Floats:
     """The quantile of Student's t that matches the normal quantile `z`, by its series in 1 / freedom."""
     freedom = np.maximum(deals - 1, 1)
-    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+    t: Floats = z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+    return t
