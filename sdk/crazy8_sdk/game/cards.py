@@ -25,7 +25,8 @@ class Card(NamedTuple):
             return self.rank
         return self.rank + self.suit if len(self.suit) == 1 else f"{self.rank}-{self.suit}"
 
-    __repr__ = __str__
+    def __repr__(self) -> str:
+        return str(self)
 
 
 class Deck:

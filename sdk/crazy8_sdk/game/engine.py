@@ -260,8 +260,7 @@ class State:
     def _end_round(self, end: Ending) -> None:
         table = self.table
         points = [
-            sum(map(holding.points.__getitem__, hand))
-            for hand, holding in zip(self.hands, self.holdings, strict=True)
+            sum(map(holding.points.__getitem__, hand)) for hand, holding in zip(self.hands, self.holdings, strict=True)
         ]
         self.log.append(log.round_end(end, points))
         self.legal, self.pick_up = (), 0

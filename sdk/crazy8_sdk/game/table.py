@@ -15,7 +15,8 @@ MIN_PLAYERS, MAX_PLAYERS = 2, 8
 COUNTDOWN_START = 8
 NO_SUIT = -1
 
-# Action ids. Naming each suit follows these, then the plays.
+# Action ids. Naming each suit follows these, then the plays. A bot's SDK derives the same numbers from the
+# rules, and may be older than the arena, so the numbering is fixed.
 DRAW, PASS, TAKE, FIRST_NAME_SUIT = range(4)
 
 
@@ -50,9 +51,7 @@ class Holding:
 
         # The cards that do not fit, ready for `bytes.translate` to delete from a hand.
         self.misfits = [self._misfits(table, top.suit, top.rank, False) for top in deck.cards]
-        by_rank = {
-            rank: [self._misfits(table, suit, rank, True) for suit in deck.suits] for rank in deck.ranks
-        }
+        by_rank = {rank: [self._misfits(table, suit, rank, True) for suit in deck.suits] for rank in deck.ranks}
         self.misfits_after_wild = [by_rank[top.rank] for top in deck.cards]
 
     def _forms(self, table: Table, card: Card, calls: tuple[bool, ...]) -> tuple[int, ...]:
@@ -74,7 +73,6 @@ class Table:
     def __init__(self, rules: Rules, players: int) -> None:
         if not MIN_PLAYERS <= players <= MAX_PLAYERS:
             raise RulesError(f"a table seats {MIN_PLAYERS} to {MAX_PLAYERS} players, not {players}")
-        self.rules = rules
         self.players = players
         self.deck = deck = DECKS[rules.deck]
         self.countdown = rules.scoring == "countdown"
@@ -85,15 +83,14 @@ class Table:
         if self.countdown:
             self.hand_size = COUNTDOWN_START
         self.target = 50 * players if rules.target == "auto" else rules.target
+        self.rules = rules.changed(decks=self.decks, hand_size=self.hand_size, target=self.target)
         self.pack = bytes(sorted(deck.pack * self.decks))
         self.has_twins = len(self.pack) > len(deck.cards)
 
         self.suit_of = [deck.suits.index(card.suit) if card.suit else NO_SUIT for card in deck.cards]
         self.effect = [self._effect(card) for card in deck.cards]
         self.pick_up = [rules.pick_up.get(card.rank, 0) for card in deck.cards]
-        self.other_ranks = [
-            bytes(i for i, c in enumerate(deck.cards) if c.rank != top.rank) for top in deck.cards
-        ]
+        self.other_ranks = [bytes(i for i, c in enumerate(deck.cards) if c.rank != top.rank) for top in deck.cards]
         self.last_resorts = bytes(i for i, card in enumerate(deck.cards) if card.rank in rules.last_resort)
         self.redrawn = [self._is_redrawn(index) for index in range(len(deck.cards))]
         self._check_dealable()

@@ -184,6 +184,7 @@ class View:
 
     @property
     def rules(self) -> Rules:
+        """The variant, with every "auto" worked out for this table."""
         return self._seat.table.rules
 
     @property

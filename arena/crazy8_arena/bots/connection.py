@@ -1,0 +1,71 @@
+"""One `Play` call to one bot."""
+
+from __future__ import annotations
+
+import contextlib
+import queue
+import threading
+
+import grpc
+
+from crazy8_sdk.v1 import bot_pb2
+
+_METHOD = "/crazy8_sdk.v1.BotService/Play"
+_OPTIONS = [
+    ("grpc.enable_http_proxy", 0),
+    ("grpc.enable_retries", 0),
+    ("grpc.use_local_subchannel_pool", 1),
+    # The default is the socket's path, which some HTTP/2 servers refuse as a host name.
+    ("grpc.default_authority", "localhost"),
+]
+
+
+class Closed(Exception):
+    """The bot's stream has ended."""
+
+
+class Connection:
+    def __init__(self, address: str) -> None:
+        self._channel = grpc.insecure_channel(address, options=_OPTIONS)
+        self._outgoing: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        # Bounded, so that a bot which talks out of turn fills its own buffers and not our memory.
+        self._incoming: queue.Queue[bot_pb2.PlayResponse | Closed] = queue.Queue(4)
+        play: grpc.StreamStreamMultiCallable[bytes, bot_pb2.PlayResponse] = self._channel.stream_stream(
+            _METHOD, response_deserializer=bot_pb2.PlayResponse.FromString
+        )
+        self._call = play(iter(self._outgoing.get, None))
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def _read(self) -> None:
+        try:
+            for response in self._call:
+                self._incoming.put(response)
+            self._incoming.put(Closed("it ended its stream"))
+        except grpc.RpcError as error:
+            self._incoming.put(Closed(f"{error.code().name}: {(error.details() or '')[:300]}"))
+
+    def send(self, request: bytes) -> None:
+        """Queue a serialised `PlayRequest`. Never blocks."""
+        self._outgoing.put(request)
+
+    def finish_sending(self) -> None:
+        self._outgoing.put(None)
+
+    def receive(self, timeout: float) -> bot_pb2.PlayResponse | None:
+        try:
+            response = self._incoming.get(timeout=timeout)
+        except queue.Empty:
+            return None
+        if isinstance(response, Closed):
+            raise response
+        return response
+
+    def close(self) -> None:
+        self.finish_sending()
+        self._call.cancel()
+        while self._reader.is_alive():
+            with contextlib.suppress(queue.Empty):
+                self._incoming.get_nowait()
+            self._reader.join(0.001)
+        self._channel.close()

@@ -1,0 +1,21 @@
+"""A bot's frozen files, and how to start them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Package:
+    """Exactly one of `entry`, `command` and `image` is set. `folder` is never written to."""
+
+    folder: Path
+    hash: str
+    entry: str | None = None
+    """A Python file, relative to `folder`."""
+    command: tuple[str, ...] | None = None
+    """Run with `folder` as the working directory."""
+    image: str | None = None
+    name: str | None = None
+    """From `bot.toml`, if it gives one."""

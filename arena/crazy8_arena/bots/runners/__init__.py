@@ -1,0 +1,1 @@
+"""Three ways to start a bot, behind the interface in `base`."""

@@ -1,0 +1,1 @@
+"""Playing one match: the referee loop, the clock and the fault policy."""

@@ -1,0 +1,158 @@
+"""One match from the bot's side: turns in, answers out, and one `Bot` for each game."""
+
+from __future__ import annotations
+
+import random
+import sys
+from collections.abc import Iterator, Sequence
+from time import monotonic
+
+from crazy8_sdk.bot import Bot, overrides, seeded, take_note
+from crazy8_sdk.game.events import Event
+from crazy8_sdk.game.table import table_for
+from crazy8_sdk.game.view import Result, Seat, View
+from crazy8_sdk.loading import explain_error, explain_illegal
+from crazy8_sdk.v1 import bot_pb2
+from crazy8_sdk.wire import read_event, read_rules
+
+_SEND_EVERY = 0.05
+
+
+class _Game:
+    """A game's bot and history. Most bots never read the history, so it is decoded only on demand."""
+
+    __slots__ = ("_events", "_marks", "_seat", "bot", "heard", "seed")
+
+    def __init__(self, seat: Seat, seed: int) -> None:
+        self.seed = seed
+        self.bot: Bot | None = None
+        # Serialised, because holding a parsed turn would keep its whole batch in memory.
+        self.heard: list[bytes] = []
+        self._seat = seat
+        self._events: list[Event] = []
+        self._marks = [0]
+
+    def through(self, instalment: int) -> tuple[Event, ...]:
+        deck, seat = self._seat.table.deck, self._seat.number
+        for data in self.heard[len(self._marks) - 1 : instalment]:
+            messages = bot_pb2.Turn.FromString(data).events
+            self._events += filter(None, [read_event(message, deck, seat) for message in messages])
+            self._marks.append(len(self._events))
+        return tuple(self._events[: self._marks[instalment]])
+
+
+class Session:
+    def __init__(self, bot_class: type[Bot], setup: bot_pb2.Setup) -> None:
+        self._bot_class = bot_class
+        self._in_batches = overrides(bot_class, "choose_batch")
+        self._wants_results = overrides(bot_class, "game_over")
+        table = table_for(read_rules(setup.rules), setup.players)
+        self._seat = Seat(table, setup.seat, lambda: max(0.0, self._deadline - monotonic()))
+        self._games: dict[int, _Game] = {}
+        self._move_time, self._reserve = setup.move_ms / 1000, setup.reserve_ms / 1000
+        self._interval = min(_SEND_EVERY, self._reserve / 4)
+        self._deadline = self._send_at = 0.0
+        self._answers = bot_pb2.Answers()
+        self._choices: list[int] = []
+        _seed_globals(setup.seed)
+
+    def answer(self, batch: bot_pb2.Batch) -> Iterator[bot_pb2.Answers]:
+        now = monotonic()
+        self._deadline, self._send_at = now + batch.time_left_ms / 1000, now + self._interval
+        for result in batch.results:
+            self._finish(result)
+            if self._wants_results and monotonic() >= self._send_at:
+                yield self._take_answers()
+        if self._in_batches:
+            size = max(1, self._bot_class.batch_size)
+            for start in range(0, len(batch.turns), size):
+                self._choose_together(batch.turns[start : start + size])
+                if monotonic() >= self._send_at:
+                    yield self._take_answers()
+        else:
+            for turn in batch.turns:
+                self._choose(*self._hear(turn))
+                if monotonic() >= self._send_at:
+                    yield self._take_answers()
+        if self._choices or self._answers.results_read:
+            yield self._take_answers()
+
+    def _take_answers(self) -> bot_pb2.Answers:
+        answers, self._answers = self._answers, bot_pb2.Answers()
+        answers.choices.extend(self._choices)
+        self._choices = []
+        now, regained = monotonic(), (len(answers.choices) + answers.results_read) * self._move_time
+        self._deadline = min(self._deadline + regained, now + self._reserve)
+        self._send_at = now + self._interval
+        return answers
+
+    def _hear(self, turn: bot_pb2.Turn) -> tuple[_Game, View]:
+        game = self._games.get(turn.game)
+        if game is None:
+            game = self._games[turn.game] = _Game(self._seat, turn.seed)
+        game.heard.append(turn.SerializeToString())
+        return game, View(self._seat, turn, game, len(game.heard))
+
+    def _bot(self, game: _Game) -> Bot:
+        if game.bot is None:
+            game.bot = seeded(self._bot_class, game.seed)
+        return game.bot
+
+    def _choose(self, game: _Game, view: View) -> None:
+        try:
+            bot = self._bot(game)
+            action = self._bot_class.choose_batch([bot], [view])[0] if self._in_batches else bot.choose(view)
+        except SystemExit:
+            raise
+        except BaseException as error:
+            out_of_memory = isinstance(error, MemoryError)
+            kind = bot_pb2.PROBLEM_KIND_MEMORY if out_of_memory else bot_pb2.PROBLEM_KIND_ERROR
+            self._give_up(kind, explain_error(error))
+        else:
+            self._accept(bot, view, action)
+
+    def _choose_together(self, turns: Sequence[bot_pb2.Turn]) -> None:
+        heard = [self._hear(turn) for turn in turns]
+        try:
+            bots, views = [self._bot(game) for game, _ in heard], [view for _, view in heard]
+            chosen = list(zip(bots, views, self._bot_class.choose_batch(bots, views), strict=True))
+        except Exception:
+            # Only the games that fail on their own are charged.
+            for game, view in heard:
+                self._choose(game, view)
+        else:
+            for bot, view, action in chosen:
+                self._accept(bot, view, action)
+
+    def _accept(self, bot: Bot, view: View, action: object) -> None:
+        if bot._note is not None:
+            text = str(take_note(bot)).encode(errors="replace").decode()
+            self._answers.notes.add(answer=len(self._choices), text=text)
+        try:
+            self._choices.append(view.legal.index(action))
+        except Exception:  # comparing with an array, say, raises more than ValueError
+            self._give_up(bot_pb2.PROBLEM_KIND_ILLEGAL, explain_illegal(action, view))
+
+    def _give_up(self, kind: bot_pb2.ProblemKind.ValueType, detail: str) -> None:
+        self._answers.problems.add(answer=len(self._choices), kind=kind, detail=detail[-4000:])
+        self._choices.append(-1)
+
+    def _finish(self, result: bot_pb2.GameOver) -> None:
+        game = self._games.pop(result.game, None)
+        if not self._wants_results:
+            return
+        game = game or _Game(self._seat, result.seed)
+        game.heard.append(bot_pb2.Turn(events=result.events).SerializeToString())
+        history = game.through(len(game.heard))
+        try:
+            self._bot(game).game_over(Result(self._seat.number, tuple(result.places), tuple(result.scores), history))
+        except Exception as error:
+            print(f"game_over failed:\n{explain_error(error)}", file=sys.stderr)
+        self._answers.results_read += 1
+
+
+def _seed_globals(seed: int) -> None:
+    """So that a bot which forgets `self.rng` still repeats its tournaments."""
+    random.seed(seed)
+    if numpy := sys.modules.get("numpy"):
+        numpy.random.seed(seed % 2**32)

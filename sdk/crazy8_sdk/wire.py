@@ -1,0 +1,121 @@
+"""Between game types and protocol messages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import fields
+
+from crazy8_sdk.game import events
+from crazy8_sdk.game.cards import Card, Deck
+from crazy8_sdk.game.events import Ending, Event
+from crazy8_sdk.game.rules import Rules
+from crazy8_sdk.game.settings import RANK_LISTS
+from crazy8_sdk.game.table import Table
+from crazy8_sdk.v1 import bot_pb2, game_pb2
+
+PROTOCOL_VERSION = 1
+ADDRESS_VARIABLE = "CRAZY8_BOT_ADDRESS"
+
+_ENDINGS = {
+    Ending.OUT: game_pb2.ENDING_OUT,
+    Ending.BLOCKED: game_pb2.ENDING_BLOCKED,
+    Ending.MOVE_LIMIT: game_pb2.ENDING_MOVE_LIMIT,
+}
+_ENDINGS_BY_NUMBER = {number: ending for ending, number in _ENDINGS.items()}
+
+
+def describe_table(table: Table, seat: int) -> bot_pb2.Setup:
+    """A setup that lacks only the clock and the seed."""
+    deck = table.deck
+    return bot_pb2.Setup(
+        protocol_version=PROTOCOL_VERSION,
+        rules=game_pb2.Rules(**table.rules.to_dict()),
+        players=table.players,
+        seat=seat,
+        suits=deck.suits,
+        cards=[
+            game_pb2.Card(
+                name=str(card),
+                rank=card.rank,
+                suit=suit,
+                points=deck.points(card, wild=False),
+                wild_points=deck.points(card, wild=True),
+            )
+            for card, suit in zip(deck.cards, table.suit_of, strict=True)
+        ],
+        actions=[
+            game_pb2.Action(
+                kind=game_pb2.ActionKind.Value(f"ACTION_KIND_{action.kind.name}"),
+                card=deck.ids[action.card] if action.card else None,
+                suit=deck.suits.index(action.suit) if action.suit else None,
+                call=action.call,
+            )
+            for action in table.actions
+        ],
+    )
+
+
+def read_rules(message: game_pb2.Rules) -> Rules:
+    settings = {setting.name: getattr(message, setting.name) for setting in fields(Rules)}
+    settings.update({name: list(settings[name]) for name in RANK_LISTS})
+    return Rules(**settings)
+
+
+def write_event(event: Event, deck: Deck) -> game_pb2.Event:
+    """`event` must already be as one seat saw it."""
+    kinds = game_pb2.Event
+
+    def ids(cards: Iterable[Card]) -> list[int]:
+        return [deck.ids[card] for card in cards]
+
+    match event:
+        case events.Deal(dealer, counts, hands, starter, redrawn):
+            own = ids(card for hand in hands for card in hand)
+            deal = kinds.Deal(dealer=dealer, counts=counts, starter=deck.ids[starter], redrawn=ids(redrawn), hand=own)
+            return kinds(deal=deal)
+        case events.Play(seat, card, suit, call):
+            named = deck.suits.index(suit) if suit else None
+            return kinds(play=kinds.Play(seat=seat, card=deck.ids[card], suit=named, call=call))
+        case events.Draw(seat, drawn):
+            return kinds(draw=kinds.Draw(seat=seat, card=deck.ids[drawn] if drawn else None))
+        case events.Pass(seat):
+            return kinds(passed=kinds.Pass(seat=seat))
+        case events.Penalty(seat, count, cards):
+            return kinds(penalty=kinds.Penalty(seat=seat, count=count, cards=ids(cards)))
+        case events.NameSuit(seat, suit):
+            return kinds(name_suit=kinds.NameSuit(seat=seat, suit=deck.suits.index(suit)))
+        case events.Reshuffle():
+            return kinds(reshuffle=kinds.Reshuffle())
+        case events.RoundEnd(end, points):
+            return kinds(round_end=kinds.RoundEnd(end=_ENDINGS[end], points=points))
+
+
+def read_event(message: game_pb2.Event, deck: Deck, seat: int) -> Event | None:
+    """The event as `seat` heard it, or `None` for a kind from a later version."""
+
+    def cards(ids: Iterable[int]) -> tuple[Card, ...]:
+        return tuple(map(deck.cards.__getitem__, ids))
+
+    match message.WhichOneof("kind"):
+        case "play":
+            play = message.play
+            suit = deck.suits[play.suit] if play.HasField("suit") else None
+            return events.Play(play.seat, deck.cards[play.card], suit, play.call)
+        case "draw":
+            draw = message.draw
+            return events.Draw(draw.seat, deck.cards[draw.card] if draw.HasField("card") else None)
+        case "passed":
+            return events.Pass(message.passed.seat)
+        case "penalty":
+            return events.Penalty(message.penalty.seat, message.penalty.count, cards(message.penalty.cards))
+        case "name_suit":
+            return events.NameSuit(message.name_suit.seat, deck.suits[message.name_suit.suit])
+        case "reshuffle":
+            return events.Reshuffle()
+        case "deal":
+            deal = message.deal
+            hands = tuple(cards(deal.hand) if holder == seat else () for holder in range(len(deal.counts)))
+            return events.Deal(deal.dealer, tuple(deal.counts), hands, deck.cards[deal.starter], cards(deal.redrawn))
+        case "round_end":
+            return events.RoundEnd(_ENDINGS_BY_NUMBER[message.round_end.end], tuple(message.round_end.points))
+    return None
