@@ -8,6 +8,10 @@ from typing import NamedTuple
 from crazy8_sdk.game.cards import Card
 
 
+class IllegalActionError(ValueError):
+    """An action that the rules do not allow in this position."""
+
+
 class ActionKind(StrEnum):
     PLAY = "play"
     DRAW = "draw"

@@ -174,12 +174,14 @@ class State:
     def _draw(self) -> None:
         if not self.stock:
             self._reshuffle()
-        seat, rules = self.seat, self.table.rules
-        card = self.stock.pop()
-        hand = self.hands[seat]
-        insort(hand, card)
+        seat, card = self.seat, self.stock.pop()
+        insort(self.hands[seat], card)
         self.log.append(self.table.draw_entries[seat][card])
         self.drawn += 1
+        self._after_draw(card)
+
+    def _after_draw(self, card: int) -> None:
+        rules = self.table.rules
         if rules.draw == "until_playable":
             self.legal = self._plays_of_drawn(card) or self._draw_or_pass()
         elif rules.draw == "one":
@@ -188,7 +190,7 @@ class State:
             plays = self._plays_of_drawn(card)
             self.legal = plays if plays and rules.must_play else plays + _ONLY_PASS
         else:
-            plays = self._plays(hand.translate(None, self._misfits()))
+            plays = self._plays(self.hands[self.seat].translate(None, self._misfits()))
             otherwise = self._draw_or_pass() if self.drawn < rules.draw_limit else _ONLY_PASS
             self.legal = plays if plays and rules.must_play else plays + otherwise
 
@@ -230,6 +232,15 @@ class State:
             return
         plays = self._plays(self.hands[seat].translate(None, self._misfits()))
         self.legal = plays if plays and table.rules.must_play else plays + self._draw_or_pass()
+
+    def reckon_legal(self, last_drawn: int | None = None) -> None:
+        """Work out `legal` for a position that was set up rather than played."""
+        if self.suit == NO_SUIT:
+            self.legal = self.table.name_suits
+        elif last_drawn is None:
+            self._start_turn(0)
+        else:
+            self._after_draw(last_drawn)
 
     def _draw_or_pass(self) -> tuple[int, ...]:
         return _ONLY_DRAW if self.stock or self.can_draw() else _ONLY_PASS

@@ -86,3 +86,10 @@ class Rules:
         for card in DECKS[self.deck].cards:
             if card.suit is None and card.rank not in self.wild:
                 raise RulesError(f"the {self.deck} deck's {card} has no suit, so it must be listed in wild")
+
+
+def as_rules(rules: Rules | str) -> Rules:
+    """For arguments that take either rules or a preset's name."""
+    if not isinstance(rules, Rules | str):
+        raise RulesError(f"rules must be a Rules or the name of a preset, not {rules!r}")
+    return Rules.preset(rules) if isinstance(rules, str) else rules

@@ -61,6 +61,18 @@ class Seat(NamedTuple):
     time_left: Callable[[], float] = lambda: math.inf
 
 
+def discards_after(round_history: Sequence[Event]) -> tuple[Card, ...]:
+    pile: list[Card] = []
+    for event in round_history:
+        if isinstance(event, Play):
+            pile.append(event.card)
+        elif isinstance(event, Deal):
+            pile.append(event.starter)
+        elif isinstance(event, Reshuffle):
+            del pile[:-1]
+    return tuple(pile)
+
+
 class View:
     """All that a person in this seat knows, and nothing more. It does not change as the game goes on."""
 
@@ -222,15 +234,7 @@ class View:
     @property
     def discards(self) -> tuple[Card, ...]:
         """The discard pile, top card last."""
-        pile: list[Card] = []
-        for event in self.round_history:
-            if isinstance(event, Play):
-                pile.append(event.card)
-            elif isinstance(event, Deal):
-                pile.append(event.starter)
-            elif isinstance(event, Reshuffle):
-                del pile[:-1]
-        return tuple(pile)
+        return discards_after(self.round_history)
 
     def __repr__(self) -> str:
         owed = f", pick_up={self.pick_up}" if self.pick_up else ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from crazy8_sdk.game import log
@@ -27,12 +28,18 @@ class Snapshot(NamedTuple):
     move: int
 
 
-class _Heard:
+class Heard:
     """Holds only events already stripped of hidden cards, so a view has no way back to the state."""
 
     def __init__(self) -> None:
         self.events: list[Event] = []
         self.marks = [0]
+
+    def add(self, events: Iterable[Event]) -> int:
+        """Returns the instalment's number."""
+        self.events += events
+        self.marks.append(len(self.events))
+        return len(self.marks) - 1
 
     def through(self, instalment: int) -> tuple[Event, ...]:
         return tuple(self.events[: self.marks[instalment]])
@@ -44,7 +51,7 @@ class Watcher:
     def __init__(self, state: State, seat: int) -> None:
         self._state = state
         self._seat = Seat(state.table, seat)
-        self._heard = _Heard()
+        self._heard = Heard()
 
     def view(self) -> View:
         state, seat = self._state, self._seat.number
@@ -73,6 +80,4 @@ class Watcher:
     def _catch_up(self) -> int:
         heard, deck = self._heard, self._state.table.deck
         unheard = self._state.log[len(heard.events) :]
-        heard.events += [as_seen_by(log.decode(entry, deck), self._seat.number) for entry in unheard]
-        heard.marks.append(len(heard.events))
-        return len(heard.marks) - 1
+        return heard.add([as_seen_by(log.decode(entry, deck), self._seat.number) for entry in unheard])

@@ -1,0 +1,36 @@
+"""A game rebuilt in mid-round from what a view shows, plus a guess at the hidden cards."""
+
+from __future__ import annotations
+
+import random
+
+from crazy8_sdk.game.engine import State
+from crazy8_sdk.game.shuffle import Shuffle
+from crazy8_sdk.game.table import Table
+from crazy8_sdk.game.view import Facts
+
+
+def shuffle_from(seed: int) -> Shuffle:
+    """Keeps no state, so that copies of a game can share it and meet the same cards."""
+
+    def shuffled(cards: bytes, round_number: int, number: int) -> bytes:
+        order = bytearray(cards)
+        random.Random((seed << 16 | round_number) << 24 | number).shuffle(order)
+        return bytes(order)
+
+    return shuffled
+
+
+def state_at(table: Table, seat: int, facts: Facts) -> State:
+    """A state with the public facts and `seat` to move. The caller supplies the cards and what is legal."""
+    state = State.__new__(State)
+    state.table, state.seat, state.shuffle, state.shuffles = table, seat, shuffle_from(0), 0
+    state.hands, state.stock, state.discards = [], bytearray(), bytearray((facts.top,))
+    state.suit, state.named, state.direction = facts.suit, facts.top_is_wild, facts.direction
+    state.pick_up, state.drawn, state.passes = facts.pick_up, facts.drawn, 0
+    state.dealer, state.round, state.moves = facts.dealer, facts.round, facts.move
+    state.round_deadline = facts.move + table.rules.move_limit
+    state.scores = tuple(facts.scores)
+    state.holdings = [table.holding(score) for score in state.scores]
+    state.log, state.legal, state.places = [], tuple(facts.legal), ()
+    return state
