@@ -110,9 +110,8 @@ def test_variants_of_one_deal_each_are_not_taken_as_certain():
     rng = np.random.default_rng(0)
     single = [b for v in range(40) for b in round_robin(rng, [25] * 6, 1, cards=0, variant=str(v))]
     together = [replace(b, variant="classic", first_deal=int(b.variant)) for b in single]
-    assert widths(rate(names(6), single).overall) == pytest.approx(
-        widths(rate(names(6), together).overall), rel=0.6
-    )
+    ratio = widths(rate(names(6), single).overall) / widths(rate(names(6), together).overall)
+    assert ratio.mean(axis=0) == pytest.approx([1, 1], abs=0.1)
 
 
 def test_retired_and_provisional_bots_do_not_blur_the_field():
