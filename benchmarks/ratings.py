@@ -72,10 +72,7 @@ def measure(name: str) -> None:
 
     table = rate(
         [f"bot-{index}" for index in range(case.bots)],
-        (
-            Results("classic", seats, deal_set, 0, places, (0,) * case.seats)
-            for seats, deal_set, places in blocks
-        ),
+        (Results("classic", seats, deal_set, 0, places, (0,) * case.seats) for seats, deal_set, places in blocks),
     ).overall
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)

@@ -12,9 +12,7 @@ from .types import RatingError, Results, Standings, Table
 _Pool = tuple[str, int]
 
 
-def rate(
-    names: Sequence[str], results: Iterable[Results], *, ranked: Collection[int] | None = None
-) -> Standings:
+def rate(names: Sequence[str], results: Iterable[Results], *, ranked: Collection[int] | None = None) -> Standings:
     """Rate the bots called `names` from their results, given in any order.
 
     Every game counts towards the fit, but only the bots in `ranked` (by default all) get rows.
@@ -72,8 +70,6 @@ def _check(block: Results, size: int) -> None:
     if min(seating) < 0 or max(seating) >= size:
         raise ValueError(f"seating {seating} holds an unknown bot: there are {size} names")
     if block.places.shape[1:] != (seats,):
-        raise ValueError(
-            f"seating {seating} needs places of shape (games, {seats}), not {block.places.shape}"
-        )
+        raise ValueError(f"seating {seating} needs places of shape (games, {seats}), not {block.places.shape}")
     if len(block.faults) != seats:
         raise ValueError(f"seating {seating} needs {seats} fault counts, not {len(block.faults)}")

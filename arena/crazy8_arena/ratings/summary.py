@@ -57,9 +57,7 @@ def summarise(games: Games, ranked: list[int]) -> Summary:
     fitted = fit(games.outcomes, len(row))
 
     pools, mu, sigma_squared, faults = columns = np.zeros((4, rows))
-    columns[:, row[wanted]] = np.array([np.ones(len(row)), fitted.mu, fitted.sigma**2, games.faults])[
-        :, wanted
-    ]
+    columns[:, row[wanted]] = np.array([np.ones(len(row)), fitted.mu, fitted.sigma**2, games.faults])[:, wanted]
     spread = np.zeros((rows, rows))
     spread[np.ix_(row[wanted], row[wanted])] = covariance(games, fitted, wanted, _field(row, wins))
     deals = int(games.deal[-1]) + 1

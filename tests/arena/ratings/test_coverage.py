@@ -64,9 +64,7 @@ def test_intervals_cover_at_their_stated_rate(case):
         luck = NormalDist(0, math.sqrt(2 * LUCK))
         hits["mu"] += map(inside, true_mu, [row.mu_interval for row in rows])
         hits["rank"] += map(inside, true_rank, [row.rank_interval for row in rows])
-        hits["score"] += [
-            inside(luck.cdf(skill[d.bot] - skill[d.opponent]), d.interval) for d in table.head_to_head
-        ]
+        hits["score"] += [inside(luck.cdf(skill[d.bot] - skill[d.opponent]), d.interval) for d in table.head_to_head]
         trials.append(rows)
     true_win_rate = np.mean([[row.win_rate for row in rows] for rows in trials], axis=0)
     for rows in trials:

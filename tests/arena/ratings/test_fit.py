@@ -177,9 +177,7 @@ def test_lopsided_records_converge(seed):
     for deal_set in range(rng.integers(1, 2 * size)):
         places = np.sort(places_of(rng.normal(0, rng.choice([0.3, 10]), (1, seats))))
         seating = np.sort(rng.choice(size, seats, replace=False))[:: rng.choice([1, 1, 1, -1])]
-        games.append(
-            block(seating.tolist(), places.repeat(int(10 ** rng.uniform(0, 4)), 0), deal_set=deal_set)
-        )
+        games.append(block(seating.tolist(), places.repeat(int(10 ** rng.uniform(0, 4)), 0), deal_set=deal_set))
     rows = rate(names(size), games).overall.rows
     assert np.mean([row.mu for row in rows]) == pytest.approx(25)
     assert all(0 < row.sigma <= PACKAGE.sigma for row in rows)

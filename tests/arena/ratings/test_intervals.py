@@ -123,7 +123,5 @@ def test_retired_and_provisional_bots_do_not_blur_the_field():
     ]
     alone = rate(names(3), field).overall
     ladder = rate(names(6), field + others, ranked=[0, 1, 2, 5]).overall
-    assert [width(row.mu_interval) for row in by_bot(ladder)[:3]] == pytest.approx(
-        widths(alone)[:, 0], rel=0.02
-    )
+    assert [width(row.mu_interval) for row in by_bot(ladder)[:3]] == pytest.approx(widths(alone)[:, 0], rel=0.02)
     assert np.diff(mus(ladder)[:3]) == pytest.approx(np.diff(mus(alone)), abs=0.01)

@@ -40,18 +40,13 @@ def test_the_order_of_blocks_changes_nothing(mixed):
 
 
 def test_the_order_of_seats_changes_nothing_even_in_ties(mixed):
-    turned = [
-        replace(b, seating=b.seating[::-1], places=b.places[:, ::-1], faults=b.faults[::-1]) for b in mixed
-    ]
+    turned = [replace(b, seating=b.seating[::-1], places=b.places[:, ::-1], faults=b.faults[::-1]) for b in mixed]
     assert rate(names(9), turned) == rate(names(9), mixed)
 
 
 def test_the_size_of_blocks_changes_nothing(mixed):
     heads = [replace(b, places=b.places[:7]) for b in mixed]
-    tails = [
-        replace(b, places=b.places[7:], first_deal=b.first_deal + 7, faults=(0,) * len(b.faults))
-        for b in mixed
-    ]
+    tails = [replace(b, places=b.places[7:], first_deal=b.first_deal + 7, faults=(0,) * len(b.faults)) for b in mixed]
     assert rate(names(9), tails + heads) == rate(names(9), mixed)
 
 
@@ -87,13 +82,9 @@ def test_counts_equal_those_of_a_plain_loop(mixed):
     table = rate(names(9), mixed).overall
     assert (table.games, table.deals) == (sum(len(b.places) for b in mixed), len(deals))
     for row in table.rows:
-        assert [row.games, row.wins, row.faults] == [
-            count[key, row.bot] for key in ("games", "wins", "faults")
-        ]
+        assert [row.games, row.wins, row.faults] == [count[key, row.bot] for key in ("games", "wins", "faults")]
         assert row.win_rate == row.wins / row.games
-    assert [(d.bot, d.opponent) for d in table.head_to_head] == list(
-        permutations([r.bot for r in table.rows], 2)
-    )
+    assert [(d.bot, d.opponent) for d in table.head_to_head] == list(permutations([r.bot for r in table.rows], 2))
     for d in table.head_to_head:
         assert [d.ahead, d.tied, d.behind] == [count[d.bot, d.opponent, sign] for sign in (1, 0, -1)]
         assert d.score == (d.ahead + d.tied / 2) / d.games
@@ -115,9 +106,7 @@ def test_a_shared_first_place_is_a_win_unless_everyone_shares_it():
 
 def test_tables_are_plain_means_of_their_pools(mixed):
     standings = rate(names(9), mixed)
-    assert list(standings.pools) == [
-        (variant, seats) for variant in ("action", "classic") for seats in (2, 3, 8)
-    ]
+    assert list(standings.pools) == [(variant, seats) for variant in ("action", "classic") for seats in (2, 3, 8)]
     groups = [(standings.overall, list(standings.pools))]
     groups += [(t, [(v, seats) for seats in (2, 3, 8)]) for v, t in standings.by_variant.items()]
     groups += [(t, [("action", seats), ("classic", seats)]) for seats, t in standings.by_players.items()]
