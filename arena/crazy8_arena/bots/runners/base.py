@@ -9,6 +9,7 @@ from typing import Protocol
 
 from crazy8_arena.bots.log import Log
 from crazy8_arena.bots.package import Package
+from crazy8_sdk.wire import ADDRESS_VARIABLE
 
 RUNNERS = ("process", "sandbox", "docker")
 
@@ -22,6 +23,20 @@ BOT_ENVIRONMENT = {
     "MKL_NUM_THREADS": "1",
     "GRPC_VERBOSITY": "NONE",
 }
+
+# What a bot finds in a sandbox or container.
+BOT_FOLDER, SCRATCH, SOCKET_NAME = "/bot", "/tmp", "bot.sock"
+OPEN_FILES = 256
+ISOLATED_ENVIRONMENT = BOT_ENVIRONMENT | {
+    ADDRESS_VARIABLE: f"unix:{SCRATCH}/{SOCKET_NAME}",
+    "HOME": SCRATCH,
+    "TMPDIR": SCRATCH,
+    "USER": "bot",
+    "LANG": "C.UTF-8",
+}
+
+# The last words of Python, Rust, C++, Java and Go when an allocation is refused.
+_ALLOCATION_FAILED = ("MemoryError", "memory allocation of", "bad_alloc", "out of memory")
 
 
 @dataclass(frozen=True)
@@ -61,6 +76,15 @@ class Exit:
         if status >= 0:
             return Exit(f"exited with status {status}")
         return Exit(f"was killed by signal {-status} ({signal.strsignal(-status)})")
+
+    @staticmethod
+    def over_memory(limit_mb: int) -> Exit:
+        return Exit(f"ran out of memory (the limit is {limit_mb} MB)", out_of_memory=True)
+
+    def or_memory(self, last_output: str, limit_mb: int) -> Exit:
+        """A bot that is refused memory ends itself, and only its output says why."""
+        last_lines = "\n".join(last_output.splitlines()[-2:])
+        return Exit.over_memory(limit_mb) if any(words in last_lines for words in _ALLOCATION_FAILED) else self
 
 
 class RunningBot(Protocol):

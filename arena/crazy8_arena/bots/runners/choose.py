@@ -5,13 +5,19 @@ from __future__ import annotations
 from functools import cache
 
 from crazy8_arena.bots.runners.base import Runner, RunnerSpec
-from crazy8_arena.bots.runners.process import ProcessRunner
 from crazy8_arena.errors import ArenaFailure
 
 
 @cache
 def runner_for(spec: RunnerSpec) -> Runner:
     """One runner per process and description, since runners keep things warm. They are thread-safe."""
+    # Imported here, so that a worker loads only the runner that it uses.
     if spec.name == "process":
+        from crazy8_arena.bots.runners.process import ProcessRunner
+
         return ProcessRunner()
+    if spec.name == "sandbox":
+        from crazy8_arena.bots.runners.sandbox import SandboxRunner
+
+        return SandboxRunner(spec)
     raise ArenaFailure(f"there is no runner called {spec.name}")

@@ -1,0 +1,5 @@
+"""Programs that run beside a bot, within its sandbox or container.
+
+They are started for every match by the bot's interpreter, which may not have the arena installed. So they import
+nothing of the arena's, and little else.
+"""
