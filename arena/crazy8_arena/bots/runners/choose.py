@@ -17,7 +17,11 @@ def runner_for(spec: RunnerSpec) -> Runner:
 
         return ProcessRunner()
     if spec.name == "sandbox":
-        from crazy8_arena.bots.runners.sandbox import SandboxRunner
+        from crazy8_arena.bots.runners.sandbox.runner import SandboxRunner
 
         return SandboxRunner(spec)
+    if spec.name == "docker":
+        from crazy8_arena.bots.runners.docker.runner import DockerRunner
+
+        return DockerRunner(spec)
     raise ArenaFailure(f"there is no runner called {spec.name}")

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import crazy8_sdk
+from crazy8_arena.bots.runners import inside
 from crazy8_arena.bots.runners.base import BOT_FOLDER, SCRATCH
 from crazy8_arena.errors import ArenaFailure
 
 OWN_CODE = "/opt/crazy8"
-_OWN_PACKAGES = {"crazy8_sdk": Path(crazy8_sdk.__file__).parent, "crazy8_inside": Path(__file__).parent / "inside"}
+_OWN_PACKAGES = {"crazy8_sdk": Path(crazy8_sdk.__file__).parent, "crazy8_inside": Path(inside.__file__).parent}
 
 # Not all of /usr or /etc, where people also keep checkouts, data and keys.
 _SYSTEM = (
@@ -98,8 +99,8 @@ class Mounts:
         options = []
         for shown in self._shown:
             real = shown.resolve()
-            if inside := [parent for parent in private if real in parent.parents]:
-                place = str(shown / inside[-1].relative_to(real))
+            if within := [parent for parent in private if real in parent.parents]:
+                place = str(shown / within[-1].relative_to(real))
                 options += ["--tmpfs", place, "--remount-ro", place]
         return options
 

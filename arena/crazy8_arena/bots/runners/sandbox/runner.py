@@ -1,4 +1,4 @@
-"""The `sandbox` runner: a bubblewrap sandbox for each bot and match, with `inside.warden` as its first process."""
+"""A sandbox for each bot and match, with `inside.warden` as its first process."""
 
 from __future__ import annotations
 
@@ -30,8 +30,8 @@ from crazy8_arena.bots.runners.base import (
     RunnerSpec,
     is_listening,
 )
-from crazy8_arena.bots.runners.mounts import OWN_CODE, Interpreter, Mounts
-from crazy8_arena.bots.runners.syscalls import syscall_filter
+from crazy8_arena.bots.runners.sandbox.mounts import OWN_CODE, Interpreter, Mounts
+from crazy8_arena.bots.runners.sandbox.syscalls import syscall_filter
 from crazy8_arena.errors import ArenaFailure
 
 _WARDEN = "from crazy8_inside.warden import main; main()"

@@ -1,0 +1,167 @@
+"""The first process of a container: it starts the bot, and carries its gRPC bytes over stdin and stdout.
+
+Stdin brings the orders, the bot's files, and then the arena's bytes; when it closes, the relay ends, and the kernel
+kills the rest. Stdout takes frames. The bot's output goes to stderr. Beside a bot that is an image of its own, the
+relay has no files and starts nothing.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import marshal
+import os
+import select
+import signal
+import socket
+import struct
+import sys
+
+from .bot import become_bot
+
+HEADER = struct.Struct("!cI")
+# READY says that only the bot's code is left to run. ENDED holds its exit status, or "memory".
+READY, LISTENING, DATA, CLOSED, ENDED = b"R", b"L", b"D", b"C", b"E"
+BOT_USER, _RELAY_USER = 65534, 65533
+CHUNK = 1 << 18
+
+_MOST_UNREAD = 16 << 20
+_DIAL_EVERY = 0.003
+_OOM_COUNTERS = ("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
+
+
+def main(socket_path: str, folder: str, entry: str | None, command: list[str] | None) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _receive_files(folder)
+    bot = _start(folder, entry, command) if entry or command else None
+    # The effective user can open the bot's socket. The real one keeps the bot from signalling, tracing or limiting us.
+    _become(_RELAY_USER)
+    if bot is None:
+        _send(READY)
+    _Relay(socket_path, bot).run()
+    os._exit(0)
+
+
+def _receive_files(folder: str) -> None:
+    """They belong to root, so the bot cannot change them."""
+    while piece := marshal.load(sys.stdin.buffer):
+        name, data = piece
+        path = os.path.join(os.fsencode(folder), name)
+        if data is None:
+            os.mkdir(path, 0o755)
+        else:
+            with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o755), "wb") as file:
+                file.write(data)
+
+
+def _become(real_user: int) -> None:
+    os.setgroups([])
+    os.setgid(BOT_USER)
+    os.setresuid(real_user, BOT_USER, real_user)
+
+
+def _start(folder: str, entry: str | None, command: list[str] | None) -> int:
+    if bot := os.fork():
+        return bot
+    with open("/proc/self/oom_score_adj", "wb") as score:
+        score.write(b"1000")  # written as root, it cannot be lowered: the bot is always killed before the relay
+    with contextlib.suppress(OSError):
+        os.fchmod(2, 0o622)  # so that the bot can open it again as /dev/stdout
+    _become(BOT_USER)
+    os.setsid()
+    os.chdir(folder)
+    _send(READY)
+    with open(os.devnull) as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    become_bot(entry, command)
+    return 0
+
+
+def _send(kind: bytes, data: bytes = b"") -> None:
+    frame = memoryview(HEADER.pack(kind, len(data)) + data)
+    while frame:
+        frame = frame[os.write(1, frame) :]
+
+
+def _killed_for_memory() -> bool:
+    for path in _OOM_COUNTERS:
+        with contextlib.suppress(OSError), open(path) as counters:
+            return any(line.startswith("oom_kill ") and int(line.split()[1]) for line in counters)
+    return False
+
+
+class _Relay:
+    def __init__(self, socket_path: str, bot: int | None) -> None:
+        self._socket_path, self._bot = socket_path, bot
+        self._socket = socket.socket(socket.AF_UNIX)
+        self._socket.setblocking(False)
+        self._dialling, self._open = True, False
+        self._unread = bytearray()
+        self._woken, waker = os.pipe()
+        os.set_blocking(waker, False)
+        signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        os.write(waker, b".")  # the bot may have ended already
+
+    def run(self) -> None:
+        while True:
+            if self._dialling and self._socket.connect_ex(self._socket_path) == 0:
+                self._dialling = False
+                _send(LISTENING)
+            bot = [self._socket.fileno()] if self._open else []
+            timeout = _DIAL_EVERY if self._dialling else None
+            readable = select.select([0, self._woken, *bot], bot if self._unread else [], [], timeout)[0]
+            # Stdin is read even if the bot reads nothing, or its end could not be seen.
+            if 0 in readable and not self._hear_arena():
+                return
+            if self._open and (self._unread or self._socket.fileno() in readable):
+                self._exchange()
+            if self._woken in readable and self._reap():
+                return
+
+    def _hear_arena(self) -> bool:
+        data = os.read(0, CHUNK)
+        # Only once the arena has spoken is there anyone to pass the bot's bytes to.
+        self._open = self._socket.fileno() != -1
+        if self._open:
+            self._unread += data
+        return bool(data)
+
+    def _exchange(self) -> None:
+        if self._unread:
+            with contextlib.suppress(OSError):  # if the bot has gone, reading will tell
+                del self._unread[: self._socket.send(self._unread)]
+        self._hear_bot()
+        if len(self._unread) > _MOST_UNREAD:
+            self._hang_up()
+
+    def _hear_bot(self) -> bool:
+        try:
+            data = self._socket.recv(CHUNK)
+        except BlockingIOError:
+            return False
+        except OSError:
+            data = b""
+        if data:
+            _send(DATA, data)
+        else:
+            self._hang_up()
+        return bool(data)
+
+    def _hang_up(self) -> None:
+        self._socket.close()
+        self._open = False
+        self._unread.clear()
+        _send(CLOSED)
+
+    def _reap(self) -> bool:
+        """Whether the bot has ended."""
+        os.read(self._woken, 4096)
+        with contextlib.suppress(ChildProcessError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                if ended[0] == self._bot:
+                    if self._open:
+                        self._hear_bot()
+                    _send(ENDED, b"memory" if _killed_for_memory() else b"%d" % os.waitstatus_to_exitcode(ended[1]))
+                    return True
+        return False
