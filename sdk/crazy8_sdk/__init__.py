@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from crazy8_sdk.bot import Bot
-from crazy8_sdk.game.actions import Action, ActionKind
+from crazy8_sdk.game.actions import Action, ActionKind, IllegalActionError
 from crazy8_sdk.game.cards import Card
 from crazy8_sdk.game.events import (
     Deal,
@@ -25,6 +25,7 @@ from crazy8_sdk.game.view import Result, View
 if TYPE_CHECKING:
     from crazy8_sdk.client.client import Client
     from crazy8_sdk.client.errors import ArenaError
+    from crazy8_sdk.game.model import Game
 
 __all__ = [
     "Action",
@@ -37,6 +38,8 @@ __all__ = [
     "Draw",
     "Ending",
     "Event",
+    "Game",
+    "IllegalActionError",
     "NameSuit",
     "Pass",
     "Penalty",
@@ -49,8 +52,12 @@ __all__ = [
     "View",
 ]
 
-# A bot starts afresh for every match, and should not pay for importing the client.
-_LAZY = {"Client": "crazy8_sdk.client.client", "ArenaError": "crazy8_sdk.client.errors"}
+# A bot starts afresh for every match, and should not pay for importing what it does not use.
+_LAZY = {
+    "Game": "crazy8_sdk.game.model",
+    "Client": "crazy8_sdk.client.client",
+    "ArenaError": "crazy8_sdk.client.errors",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -7,16 +7,12 @@ from dataclasses import dataclass, field
 from weakref import WeakSet
 
 from crazy8_sdk.bot import Bot, overrides, seeded, take_note
-from crazy8_sdk.game import log
 from crazy8_sdk.game.actions import IllegalActionError
-from crazy8_sdk.game.engine import State
 from crazy8_sdk.game.events import Event
-from crazy8_sdk.game.rules import Rules, as_rules
-from crazy8_sdk.game.shuffle import Deals
+from crazy8_sdk.game.model import Game, deals_for
+from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.game.staging import position
-from crazy8_sdk.game.table import table_for
 from crazy8_sdk.game.view import View
-from crazy8_sdk.game.watcher import Watcher
 from crazy8_sdk.loading import explain_illegal, load_bot
 
 __all__ = ["PlayedGame", "load_bot", "play_game", "position"]
@@ -51,25 +47,20 @@ def play_game(
     A bot's exception is not caught, and an illegal answer raises `IllegalActionError`. With a preset's name and a
     tournament's seed and deal, the cards and the bots' random numbers are those of that tournament's game.
     """
-    table = table_for(as_rules(rules), len(bots))
-    variant = rules.strip().lower().replace("_", "-") if isinstance(rules, str) else "custom"
-    deals = Deals(str(seed), variant, table.players)
+    game, deals = Game(rules, len(bots), seed, deal=deal), deals_for(rules, len(bots), seed)
     players = tuple(seeded(_ready(bot), deals.bot_seed(deal, seat)) for seat, bot in enumerate(bots))
-    state = State(table, deals.shuffle(deal))
-    watchers = [Watcher(state, seat) for seat in range(table.players)]
     notes: dict[int, str] = {}
-    while state.legal:
-        choice, bot = 0, players[state.seat]
-        if len(state.legal) > 1:
-            choice = _ask(bot, watchers[state.seat].view())
+    while legal := game.legal:
+        choice, bot = 0, players[game.seat]
+        if len(legal) > 1:
+            choice = _ask(bot, game.view())
             if note := take_note(bot):
-                notes[state.moves] = note
-        state.step(state.legal[choice])
-    for bot, watcher in zip(players, watchers, strict=True):
+                notes[game.move] = note
+        game.apply(legal[choice])
+    for seat, bot in enumerate(players):
         if overrides(type(bot), "game_over"):
-            bot.game_over(watcher.result())
-    events = tuple(log.decode(entry, table.deck) for entry in state.log)
-    return PlayedGame(state.places, state.scores, state.moves, events, notes, players)
+            bot.game_over(game.result(seat))
+    return PlayedGame(game.places, game.scores, game.move, game.history, notes, players)
 
 
 def _ready(bot: type[Bot]) -> type[Bot]:

@@ -59,3 +59,12 @@ class Action(NamedTuple):
 
     def __repr__(self) -> str:
         return f"<{self}>"
+
+
+def plays_among(legal: tuple[Action, ...]) -> tuple[Action, ...]:
+    """Relies on the engine's order: plays first, a calling form ahead, and at most one other action after them."""
+    if not legal or legal[0].card is None:
+        return ()
+    if legal[0].call:
+        return tuple(action for action in legal if action.call)
+    return legal if legal[-1].card else legal[:-1]

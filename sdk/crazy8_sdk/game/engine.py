@@ -53,8 +53,12 @@ class State:
 
     def copy(self) -> State:
         twin = State.__new__(State)
-        for name in State.__slots__:
-            setattr(twin, name, getattr(self, name))
+        # Spelt out because searches copy in their inner loop; a test checks that no slot is missed.
+        twin.table, twin.shuffle, twin.shuffles, twin.holdings = self.table, self.shuffle, self.shuffles, self.holdings
+        twin.seat, twin.dealer, twin.direction, twin.legal = self.seat, self.dealer, self.direction, self.legal
+        twin.suit, twin.named, twin.pick_up, twin.drawn = self.suit, self.named, self.pick_up, self.drawn
+        twin.moves, twin.round, twin.round_deadline = self.moves, self.round, self.round_deadline
+        twin.passes, twin.scores, twin.places = self.passes, self.scores, self.places
         twin.hands = [hand.copy() for hand in self.hands]
         twin.stock, twin.discards, twin.log = self.stock.copy(), self.discards.copy(), self.log.copy()
         return twin
@@ -104,7 +108,7 @@ class State:
         self.suit = table.suit_of[starter]
         if not table.countdown and table.holdings[0].wild[starter]:
             self.suit, self.named, self.legal = NO_SUIT, True, table.name_suits
-        elif table.effect[starter] and table.rules.action_starter == "apply" and not table.countdown:
+        elif table.effect[starter] and table.starter_acts:
             self._take_effect(starter)
         else:
             self._start_turn(1)

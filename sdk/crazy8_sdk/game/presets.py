@@ -70,3 +70,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "colours": _COLOURS,
     "colours-500": _COLOURS | {"scoring": "winner_collects", "target": 500},
 }
+
+
+def preset_key(name: str) -> str:
+    return name.strip().lower().replace("_", "-")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 from crazy8_sdk.game.cards import DECKS
-from crazy8_sdk.game.presets import PRESETS
+from crazy8_sdk.game.presets import PRESETS, preset_key
 from crazy8_sdk.game.settings import RulesError, read_setting, setting_name
 from crazy8_sdk.suggest import unknown
 
@@ -55,7 +55,7 @@ class Rules:
     @staticmethod
     def preset(name: str) -> Rules:
         """A built-in variant, such as `classic` or `mau-mau`."""
-        key = name.strip().lower().replace("_", "-")
+        key = preset_key(name)
         if key not in PRESETS:
             raise RulesError(unknown("variant", name, PRESETS))
         return Rules(**PRESETS[key])
@@ -80,8 +80,8 @@ class Rules:
     def _check_wilds(self) -> None:
         if self.scoring == "countdown" and self.deck != "standard":
             raise RulesError(
-                f"countdown makes each rank from 8 down to the ace wild in turn, "
-                f"which the {self.deck} deck cannot supply; use the standard deck"
+                f"countdown needs the ranks from 8 down to the ace and no suitless cards, "
+                f"so it cannot use the {self.deck} deck; use the standard deck"
             )
         for card in DECKS[self.deck].cards:
             if card.suit is None and card.rank not in self.wild:

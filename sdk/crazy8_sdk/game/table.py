@@ -93,6 +93,7 @@ class Table:
         self.other_ranks = [bytes(i for i, c in enumerate(deck.cards) if c.rank != top.rank) for top in deck.cards]
         self.last_resorts = bytes(i for i, card in enumerate(deck.cards) if card.rank in rules.last_resort)
         self.redrawn = [self._is_redrawn(index) for index in range(len(deck.cards))]
+        self.starter_acts = rules.action_starter == "apply" and not self.countdown
         self._check_dealable()
 
         self.actions = [Action.draw(), Action.pass_turn(), Action.take(), *map(Action.name_suit, deck.suits)]

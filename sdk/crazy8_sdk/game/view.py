@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
-from crazy8_sdk.game.actions import Action
+from crazy8_sdk.game.actions import Action, plays_among
 from crazy8_sdk.game.cards import Card
 from crazy8_sdk.game.events import Deal, Event, Play, Reshuffle
 from crazy8_sdk.game.rules import Rules
@@ -95,12 +96,7 @@ class View:
     @property
     def plays(self) -> tuple[Action, ...]:
         """The legal actions that play a card, with "last card" called where it is due."""
-        plays = self._legal
-        if not plays or plays[0].card is None:
-            return ()
-        if plays[0].call:
-            return tuple(action for action in plays if action.call)
-        return plays if plays[-1].card else plays[:-1]
+        return plays_among(self._legal)
 
     @property
     def time_left(self) -> float:
@@ -203,6 +199,11 @@ class View:
     def suits(self) -> tuple[str, ...]:
         return self._seat.table.deck.suits
 
+    @property
+    def cards(self) -> tuple[Card, ...]:
+        """One of each different card in the deck."""
+        return self._seat.table.deck.cards
+
     def is_wild(self, card: Card, seat: int | None = None) -> bool:
         """Whether the card is wild for you, or for `seat`: in countdown that differs."""
         score = self._facts.scores[self.seat if seat is None else seat]
@@ -235,6 +236,14 @@ class View:
     def discards(self) -> tuple[Card, ...]:
         """The discard pile, top card last."""
         return discards_after(self.round_history)
+
+    @property
+    def unseen(self) -> tuple[Card, ...]:
+        """The cards in the other hands and the stock together, by suit and then rank."""
+        table = self._seat.table
+        cards = Counter(map(table.deck.cards.__getitem__, table.pack))
+        cards.subtract(self.hand + self.discards)
+        return tuple(cards.elements())
 
     def __repr__(self) -> str:
         owed = f", pick_up={self.pick_up}" if self.pick_up else ""

@@ -48,10 +48,13 @@ class Heard:
 class Watcher:
     """Follows one game from one seat."""
 
-    def __init__(self, state: State, seat: int) -> None:
+    def __init__(self, state: State, seat: int, past: Iterable[Event] = ()) -> None:
+        """`past` are events from before the state's own log."""
         self._state = state
         self._seat = Seat(state.table, seat)
         self._heard = Heard()
+        self._heard.events += [as_seen_by(event, seat) for event in past]
+        self._read = 0
 
     def view(self) -> View:
         state, seat = self._state, self._seat.number
@@ -79,5 +82,6 @@ class Watcher:
 
     def _catch_up(self) -> int:
         heard, deck = self._heard, self._state.table.deck
-        unheard = self._state.log[len(heard.events) :]
+        unheard = self._state.log[self._read :]
+        self._read += len(unheard)
         return heard.add([as_seen_by(log.decode(entry, deck), self._seat.number) for entry in unheard])
