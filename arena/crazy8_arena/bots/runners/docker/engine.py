@@ -87,7 +87,7 @@ class Engine:
             line, theirs = socket.socketpair()
             with theirs:
                 command = ["docker", "system", "dial-stdio"]
-                proxy = subprocess.Popen(command, stdin=theirs, stdout=theirs, start_new_session=True)
+                proxy = subprocess.Popen(command, stdin=theirs.fileno(), stdout=theirs.fileno(), start_new_session=True)
             threading.Thread(target=proxy.wait, daemon=True).start()
         line.settimeout(TIMEOUT)
         return line

@@ -68,7 +68,7 @@ def can_cover(volume: str) -> bool:
 def _with_relay(spec: RunnerSpec, volumes: Iterable[str]) -> dict[str, Any]:
     """The relay is root only until it has stored the bot's files, before any of them runs."""
     settings = _confined(spec, spec.image, volumes)
-    settings["HostConfig"]["CapAdd"] = ["SETUID", "SETGID", "SYS_RESOURCE"]
+    settings["HostConfig"]["CapAdd"] = ["SETUID", "SETGID"]
     return settings | {
         "Entrypoint": ["python3", "-sPB", "-c", _BOOTSTRAP],
         "User": "0:0",

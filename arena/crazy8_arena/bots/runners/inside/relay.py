@@ -63,7 +63,7 @@ def _start(folder: str, entry: str | None, command: list[str] | None) -> int:
     if bot := os.fork():
         return bot
     with open("/proc/self/oom_score_adj", "wb") as score:
-        score.write(b"1000")  # written as root, it cannot be lowered: the bot is always killed before the relay
+        score.write(b"1000")  # so that a lack of memory kills the bot, and the relay lives to say so
     with contextlib.suppress(OSError):
         os.fchmod(2, 0o622)  # so that the bot can open it again as /dev/stdout
     _become(BOT_USER)
