@@ -63,7 +63,8 @@ class Player:
         self._line = Line(self._runner, self._job.seats[self._seat], self.log, self._setup)
 
     def connect(self) -> None:
-        for attempts_left in reversed(range(START_ATTEMPTS)):
+        # A match without games is a trial start, which wants the first error.
+        for attempts_left in reversed(range(START_ATTEMPTS if self._job.deals else 1)):
             assert self._line is not None
             try:
                 self._line.greet()

@@ -1,0 +1,137 @@
+"""Unpacking a stranger's zip, as people really make them, and packing a bot again."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import stat
+import struct
+import unicodedata
+import zipfile
+import zlib
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from crazy8_arena.bots.manifest import files_in
+from crazy8_arena.errors import BadInput, OverLimit
+from crazy8_sdk.client.packing import MAX_FILES, MAX_UNPACKED_MB, is_clutter
+
+# Clutter does not count against MAX_FILES, but reading the index of a zip costs memory for every entry.
+_MAX_INDEX_BYTES = 8 << 20
+_MAX_DEPTH = 32
+_UTF8_NAMES = 0x800
+_Members = dict[PurePosixPath, zipfile.ZipInfo]
+
+
+def unpack(source: Path, folder: Path) -> None:
+    """Fill the new `folder` with plain files. Every one is executable, since zips often lose that bit."""
+    _check_index_size(source)
+    try:
+        with zipfile.ZipFile(source) as archive:
+            members = _unwrapped(_without_links(archive, _members(archive)))
+            _check_size(members)
+            for path, member in members.items():
+                _extract(archive, member, folder / path)
+    except (FileExistsError, NotADirectoryError, IsADirectoryError):
+        raise BadInput("the zip uses one name for both a file and a folder") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, struct.error) as error:
+        raise BadInput(f"the upload is not a readable zip: {error}") from None
+    for made, _, _ in os.walk(folder):
+        os.chmod(made, 0o755)
+
+
+def pack(folder: Path, target: IO[bytes]) -> None:
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for path in files_in(folder):
+            archive.write(path, path.relative_to(folder))
+
+
+def _check_index_size(source: Path) -> None:
+    with source.open("rb") as file:
+        file.seek(max(0, source.stat().st_size - 66_000))
+        tail = file.read()
+    for signature, layout in ((b"PK\x05\x06", "<12xI"), (b"PK\x06\x06", "<40xQ")):
+        start = tail.rfind(signature)
+        if start >= 0 and len(tail) - start >= struct.calcsize(layout):
+            (size,) = struct.unpack_from(layout, tail, start)
+            # A real index is smaller than its file; anything else is a placeholder, or data that looks like one.
+            if _MAX_INDEX_BYTES < size < source.stat().st_size:
+                raise OverLimit(f"the zip holds far more than the limit of {MAX_FILES} files")
+
+
+def _name(member: zipfile.ZipInfo) -> PurePosixPath:
+    name = member.filename
+    if not member.flag_bits & _UTF8_NAMES:
+        try:  # macOS and many other tools write UTF-8 without saying so
+            name = name.encode("cp437").decode()
+        except UnicodeError:
+            name = member.filename
+    path = PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/"))
+    if path.is_absolute() or ".." in path.parts or (path.parts and path.parts[0].endswith(":")):
+        raise BadInput(f"the zip holds a path that leaves it: {name[:200]!r}")
+    too_long = len(str(path).encode()) > 1000 or any(len(part.encode()) > 255 for part in path.parts)
+    if too_long or len(path.parts) > _MAX_DEPTH:
+        raise BadInput(f"the zip holds a path that is too long: {name[:200]!r}")
+    return path
+
+
+def _members(archive: zipfile.ZipFile) -> _Members:
+    named = {_name(member): member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))}
+    environments = {path.parent for path in named if path.name == "pyvenv.cfg" and len(path.parts) > 1}
+    members = {
+        path: member
+        for path, member in named.items()
+        if path.parts and not any(map(is_clutter, path.parts)) and environments.isdisjoint(path.parents)
+    }
+    if not members:
+        raise BadInput("the upload holds no files")
+    for member in members.values():
+        if member.flag_bits & 1:
+            raise BadInput("the zip is encrypted; make it without a password")
+        # Python inflates the other methods without a bound on memory.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise BadInput("the zip uses an unusual compression; make it with the ordinary one, Deflate")
+    _check_size(members)
+    return members
+
+
+def _check_size(members: _Members) -> None:
+    if len(members) > MAX_FILES:
+        raise OverLimit(f"the upload holds {len(members)} files; the limit is {MAX_FILES}")
+    size = sum(member.file_size for member in members.values())
+    if size > MAX_UNPACKED_MB << 20:
+        raise OverLimit(f"the upload unpacks to {size / (1 << 20):.1f} MB; the limit is {MAX_UNPACKED_MB} MB")
+
+
+def _without_links(archive: zipfile.ZipFile, members: _Members) -> _Members:
+    """A link to a file of the archive becomes a copy of it."""
+
+    def follow(path: PurePosixPath) -> zipfile.ZipInfo:
+        at = path
+        for _ in range(8):
+            member = members.get(at)
+            if member is None:
+                break
+            if not stat.S_ISLNK(member.external_attr >> 16):
+                return member
+            with archive.open(member) as link:
+                at = PurePosixPath(posixpath.normpath(at.parent / link.read(1000).decode(errors="replace")))
+        raise BadInput(f"{path} is a link that leaves the zip, or leads to no file in it")
+
+    return {path: follow(path) for path in members}
+
+
+def _unwrapped(members: _Members) -> _Members:
+    """Drop folders that hold everything."""
+    while len({path.parts[0] for path in members}) == 1 and all(len(path.parts) > 1 for path in members):
+        members = {PurePosixPath(*path.parts[1:]): member for path, member in members.items()}
+    return members
+
+
+def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    # `zipfile` stops at the size that the index declares, and that has been checked.
+    with archive.open(member) as packed, target.open("xb") as file:
+        while data := packed.read(1 << 20):
+            file.write(data)
+    target.chmod(0o755)

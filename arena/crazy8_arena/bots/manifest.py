@@ -1,0 +1,93 @@
+"""Working out how to start the bot in a folder."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import shlex
+from pathlib import Path, PurePosixPath
+
+from crazy8_arena.bots.package import Package
+from crazy8_arena.errors import BadInput
+from crazy8_sdk.client.files import read_toml
+from crazy8_sdk.client.packing import MANIFEST
+from crazy8_sdk.suggest import unknown
+
+_WAYS = ("entry", "command", "image")
+_IMAGE = re.compile(r"[A-Za-z0-9][A-Za-z0-9._/:@-]{0,254}")
+
+
+def files_in(folder: Path) -> list[Path]:
+    return sorted((path for path in folder.rglob("*") if path.is_file()), key=Path.as_posix)
+
+
+def content_hash(folder: Path) -> str:
+    """SHA-256 over each file's path and hash, in the order of paths. Times and modes do not count."""
+    digest = hashlib.sha256()
+    for path in files_in(folder):
+        with path.open("rb") as file:
+            content = hashlib.file_digest(file, "sha256").digest()
+        digest.update(path.relative_to(folder).as_posix().encode() + b"\0" + content)
+    return digest.hexdigest()
+
+
+def read_package(folder: Path, known_hash: str | None = None) -> Package:
+    manifest = read_toml(folder / MANIFEST, MANIFEST) if (folder / MANIFEST).is_file() else {}
+    for key in manifest:
+        if key not in ("name", *_WAYS):
+            raise BadInput(f"{MANIFEST}: {unknown('key', key, ('name', *_WAYS))}")
+    ways = [way for way in _WAYS if way in manifest]
+    if len(ways) > 1:
+        raise BadInput(f"{MANIFEST} has both {ways[0]} and {ways[1]}; keep one")
+    name = manifest.get("name")
+    if not isinstance(name, str | int | None):
+        raise BadInput(f"{MANIFEST}: name must be text")
+    return Package(
+        folder=folder,
+        hash=known_hash or content_hash(folder),
+        entry=_entry(folder, manifest.get("entry")) if ways in ([], ["entry"]) else None,
+        command=_command(folder, manifest["command"]) if "command" in manifest else None,
+        image=_image(manifest["image"]) if "image" in manifest else None,
+        name=None if name is None else str(name),
+    )
+
+
+def _holds(folder: Path, relative: str) -> bool:
+    path = PurePosixPath(relative)
+    return not path.is_absolute() and ".." not in path.parts and os.path.isfile(folder / path)
+
+
+def _entry(folder: Path, entry: object) -> str:
+    if entry is None:
+        scripts = [path.name for path in folder.iterdir() if path.suffix.lower() == ".py" and path.is_file()]
+        chosen = [name for name in scripts if name.lower() == "bot.py"] or scripts
+        if len(chosen) != 1:
+            raise BadInput(f"there is no bot.py, and no {MANIFEST} with an entry, a command or an image")
+        return chosen[0]
+    relative = str(entry).strip().replace("\\", "/")
+    if not _holds(folder, relative):
+        scripts = [path.relative_to(folder).as_posix() for path in folder.rglob("*.py")]
+        raise BadInput(f"{MANIFEST}: {unknown('entry file', relative, scripts)}")
+    return str(PurePosixPath(relative))
+
+
+def _command(folder: Path, command: object) -> tuple[str, ...]:
+    try:
+        words = shlex.split(command) if isinstance(command, str) else command
+    except ValueError as error:
+        raise BadInput(f"{MANIFEST}: cannot read the command: {error}") from None
+    if not isinstance(words, list) or not words or not all(isinstance(word, str | int | float) for word in words):
+        raise BadInput(f'{MANIFEST}: command must be a list of words, like ["./bot", "--fast"]')
+    program, *arguments = (str(word) for word in words)
+    if not program or any("\0" in word for word in (program, *arguments)) or len(str(words)) > 8000:
+        raise BadInput(f"{MANIFEST}: the command is empty, too long, or holds a NUL character")
+    if _holds(folder, program.replace("\\", "/")):
+        program = "./" + str(PurePosixPath(program.replace("\\", "/")))
+    return (program, *arguments)
+
+
+def _image(image: object) -> str:
+    if not isinstance(image, str) or not _IMAGE.fullmatch(image.strip()):
+        raise BadInput(f"{MANIFEST}: {str(image)[:100]!r} is not the name of an image")
+    return image.strip()

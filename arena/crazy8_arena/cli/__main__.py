@@ -1,0 +1,3 @@
+from crazy8_arena.cli.main import main
+
+main()

@@ -1,0 +1,85 @@
+"""`arena serve`."""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import signal
+import threading
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crazy8_arena.cli.common import ClusterOption, Target, WorkersOption, say
+from crazy8_arena.errors import BadInput
+
+commands = typer.Typer()
+
+
+@commands.command()
+def serve(
+    context: typer.Context,
+    listen: Annotated[str, typer.Option(metavar="HOST:PORT", help="For clients.")] = "127.0.0.1:50051",
+    web: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Serve the web site here too.")] = None,
+    ladder: Annotated[Path | None, typer.Option(metavar="FILE.toml", help="Keep a ladder of the submissions.")] = None,
+    tls_cert: Annotated[Path | None, typer.Option(metavar="FILE", help="A PEM certificate chain.")] = None,
+    tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key.")] = None,
+    insecure: Annotated[
+        bool, typer.Option("--insecure", help="Allow other addresses than the loopback without TLS.")
+    ] = False,
+    runner: Annotated[
+        str | None,
+        typer.Option(metavar="sandbox|docker", help="What submissions run in. Default: the first that works."),
+    ] = None,
+    bot_image: Annotated[
+        str, typer.Option(metavar="IMAGE", help="For docker: the image that bots run in.")
+    ] = "crazy8-bot",
+    bot_python: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="For sandbox: the Python whose libraries bots get.")
+    ] = None,
+    memory_mb: Annotated[int, typer.Option(metavar="N", min=64, help="For each bot.")] = 512,
+    processes: Annotated[int, typer.Option(metavar="N", min=16, help="For each bot, counting threads.")] = 64,
+    cpus: Annotated[float, typer.Option(metavar="X", min=0.1, help="For each bot.")] = 1.0,
+    scratch_mb: Annotated[int, typer.Option(metavar="N", min=1, help="For each bot, in /tmp.")] = 64,
+    uploads_per_hour: Annotated[int, typer.Option(metavar="N", min=0, help="For each entrant.")] = 30,
+    private_games: Annotated[int, typer.Option(metavar="N", min=0, help="For each entrant, a day.")] = 100_000,
+    workers: WorkersOption = None,
+    cluster: ClusterOption = None,
+) -> None:
+    """Host an arena until it is stopped. It picks up any unfinished tournaments."""
+    from crazy8_arena.bots.runners.base import Limits, RunnerSpec
+    from crazy8_arena.server.access import OWNER
+    from crazy8_arena.server.hosting import Listener, hosted_arena
+    from crazy8_arena.server.options import Mode, Options, Quotas
+    from crazy8_sdk.client.channel import split_address
+
+    if runner and runner.lower() not in ("sandbox", "docker"):
+        raise BadInput(f"a hosted arena runs submissions in sandbox or docker, not {runner}")
+    target: Target = context.find_root().obj
+    limits = Limits(memory_mb, processes, cpus, scratch_mb)
+    spec = RunnerSpec(limits=limits, image=bot_image, python=str(bot_python.absolute()) if bot_python else None)
+    options = Options(
+        Mode.HOSTED, workers, cluster, runner and runner.lower(), spec, Quotas(uploads_per_hour, private_games)
+    )
+    listener = Listener(*split_address(listen), tls_cert, tls_key, insecure)
+    site = Listener(*split_address(web, default_port=8000), tls_cert, tls_key, insecure) if web else None
+    if site:
+        site.check()
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    with contextlib.ExitStack() as cleanup:
+        arena, port = cleanup.enter_context(hosted_arena(target.data, options, listener, ladder))
+        if site:
+            from crazy8_arena.web.server import web_site
+
+            say(f"The web site is at {cleanup.enter_context(web_site(arena, site))}")
+        stop = threading.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: stop.set())
+        arena.pick_up_work()
+        closed = arena.submissions.why_closed(OWNER)
+        say(f"warning: {closed}" if closed else f"Submissions run in the {arena.runners.isolating().name} runner.")
+        say(f"Listening on {listener.host}:{port}{' with TLS' if tls_cert else ''}, with its data in {target.data}")
+        while not stop.wait(0.5):  # a signal that reaches another thread does not wake this one
+            pass
+    say("Stopped.")

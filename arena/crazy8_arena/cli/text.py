@@ -1,0 +1,41 @@
+"""Keeping users' text as text, in terminals, spreadsheets and Markdown."""
+
+from __future__ import annotations
+
+import re
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def printable(text: str, lines: bool = False) -> str:
+    """Control characters are spelled out, so that nothing can move the cursor or retitle the window."""
+    if text.isprintable():
+        return text
+    kept = "\n\t" if lines else ""
+    text = text.replace("\r\n", "\n")
+    return "".join(c if c.isprintable() or c in kept else c.encode("unicode_escape").decode() for c in text)
+
+
+def csv_cell(value: object) -> object:
+    """A leading apostrophe stops a spreadsheet from running text as a formula."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if not isinstance(value, str):
+        return value
+    return ("'" if value.lstrip(" ").startswith(_FORMULA_STARTS) else "") + printable(value)
+
+
+def markdown_cell(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&~])", r"\\\1", printable(text))
+
+
+def counted(number: int, noun: str) -> str:
+    plural = "es" if noun.endswith("ch") else "s"
+    return f"{number:,} {noun}{'' if number == 1 else plural}"
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return counted(max(1, round(seconds)), "second")

@@ -1,0 +1,45 @@
+"""The names that people give to bots, users and tournaments."""
+
+from __future__ import annotations
+
+import unicodedata
+
+from crazy8_arena.errors import BadInput
+
+SAMPLE_OWNER = "arena"
+LOCAL_USER = "local"
+LADDER = "ladder"
+EVERY_BOT = "all"
+MAX_BOT_NAME = 40
+MAX_NAME = 80
+
+
+def key(name: str) -> str:
+    """What names are compared by: letter case and the way accents are encoded do not count."""
+    return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
+def plain_name(what: str, name: str, longest: int = MAX_NAME) -> str:
+    name = " ".join(unicodedata.normalize("NFC", name).split())
+    if not 0 < len(name) <= longest or not name.isprintable():
+        raise BadInput(f"{what} must be 1 to {longest} printable characters, not {name[:100]!r}")
+    return name
+
+
+def bot_name(name: str) -> str:
+    name = plain_name("a bot's name", name, MAX_BOT_NAME)
+    allowed = all(unicodedata.category(letter)[0] in "LMN" or letter in " _-.+()'" for letter in name)
+    if not allowed or not (name[0].isalnum() or name[0] == "_") or key(name).endswith((".py", ".zip")):
+        raise BadInput(
+            f"{name!r} cannot name a bot: begin with a letter or digit, and use those, spaces and _-.+()' "
+            "(rename it with NAME=PATH)"
+        )
+    return name
+
+
+def split_version(ref: str) -> tuple[str, int | None]:
+    """Read `name` or `name@version`."""
+    name, at, number = ref.strip().partition("@")
+    if at and not (number.isdecimal() and len(number) < 10):
+        raise BadInput(f"{ref[:100]!r} has no version number after its @; write it like {name[:40]}@2")
+    return name, int(number) if at else None

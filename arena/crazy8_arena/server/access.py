@@ -1,0 +1,57 @@
+"""Who is asking, and what they may see."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from crazy8_arena.errors import NotAllowed, NotSignedIn
+from crazy8_arena.names import LOCAL_USER, SAMPLE_OWNER
+from crazy8_arena.store.tokens import Tokens
+from crazy8_arena.store.tournaments import StoredTournament
+
+
+@dataclass(frozen=True)
+class Caller:
+    user: str
+    admin: bool = False
+
+    @property
+    def is_local(self) -> bool:
+        """Whether this is the data folder's owner, on its machine. No token can have that name."""
+        return self.user == LOCAL_USER
+
+    def controls(self, owner: str) -> bool:
+        return self.admin or owner == self.user
+
+    def may_read_secrets_of(self, owner: str) -> bool:
+        """A bot's code, logs, notes and tracebacks."""
+        return self.controls(owner) or owner == SAMPLE_OWNER
+
+    def may_see(self, tournament: StoredTournament) -> bool:
+        return tournament.kind != "private" or self.controls(tournament.owner)
+
+    def require_admin(self, deed: str) -> None:
+        if not self.admin:
+            raise NotAllowed(f"only an admin may {deed}")
+
+
+OWNER = Caller(LOCAL_USER, admin=True)
+VISITOR = Caller("")
+
+
+def sign_in(tokens: Tokens, authorization: str | None) -> Caller:
+    scheme, _, secret = (authorization or "").partition(" ")
+    if scheme.lower() != "bearer" or not secret.strip():
+        raise NotSignedIn("this arena needs a token; ask its organiser for one and set ARENA_TOKEN")
+    token = tokens.find(secret.strip())
+    if token is None:
+        raise NotSignedIn("this arena does not know that token")
+    if token.revoked:
+        raise NotSignedIn("that token has been revoked")
+    return Caller(token.user, token.admin)
+
+
+def require_open(tournament: StoredTournament) -> None:
+    """Admins wait too: they may have bots in it."""
+    if tournament.sealed and not tournament.ended:
+        raise NotAllowed(f"the games, logs and notes of {tournament.id} open when it has ended")

@@ -1,0 +1,139 @@
+"""The queue of tournaments. A few run at once and share the pool, so a short one need not wait for a long one."""
+
+from __future__ import annotations
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable
+
+from crazy8_arena.errors import ArenaProblem
+from crazy8_arena.play.job import MatchJob
+from crazy8_arena.server.runners import Runners
+from crazy8_arena.store.store import Store
+from crazy8_arena.store.tournaments import StoredTournament
+from crazy8_arena.tournament.execution import Execution
+from crazy8_arena.tournament.pool import Pool
+from crazy8_arena.tournament.schedule import Match
+
+# Counted apart, so that entrants' private tournaments can never hold up the ladder or a final.
+_MOST_RUNNING = {"private": 4, "public": 2, "ladder": 1}
+_log = logging.getLogger(__name__)
+
+
+class _Run:
+    def __init__(self, tournament: StoredTournament) -> None:
+        self.tournament = tournament
+        self.execution: Execution | None = None
+        self.stopped = False
+
+    def stop(self) -> None:
+        self.stopped = True
+        if self.execution:
+            self.execution.stop()
+
+
+class Director:
+    def __init__(self, store: Store, pool: Pool, runners: Runners, played: Callable[[StoredTournament], None]) -> None:
+        """`played` is called when a tournament's last match is stored, before it counts as finished."""
+        self._store = store
+        self._pool = pool
+        self._runners = runners
+        self._played = played
+        self._changed = threading.Condition()
+        self._changes = 0
+        self._queue: deque[StoredTournament] = deque()
+        self._running: dict[int, _Run] = {}
+        self._stopping = False
+
+    def enqueue(self, tournament: StoredTournament) -> None:
+        with self._changed:
+            if not self.is_live(tournament.number):
+                self._store.tournaments.set_status(tournament.number, "interrupted" if self._stopping else "queued")
+                self._queue.append(tournament)
+                self._start_next()
+
+    def cancel(self, number: int, reason: str | None = None) -> None:
+        with self._changed:
+            self._store.tournaments.set_status(number, "cancelled", reason)
+            self._queue = deque(waiting for waiting in self._queue if waiting.number != number)
+            if run := self._running.get(number):
+                run.stop()
+            self.notify()
+
+    def is_live(self, number: int) -> bool:
+        with self._changed:
+            return number in self._running or any(waiting.number == number for waiting in self._queue)
+
+    def games_in_flight(self, number: int) -> int:
+        run = self._running.get(number)
+        return run.execution.games_in_flight if run and run.execution else 0
+
+    def notify(self) -> None:
+        with self._changed:
+            self._changes += 1
+            self._changed.notify_all()
+
+    def wait_for_change(self, seen: int, timeout: float) -> int:
+        """Block until something has started, ended or been submitted since the last return value, `seen`."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._changes != seen, timeout)
+            return self._changes
+
+    def stop(self) -> None:
+        """Interrupt everything. Stored matches stay, so it can all be resumed."""
+        with self._changed:
+            self._stopping = True
+            while self._queue:
+                self._store.tournaments.set_status(self._queue.pop().number, "interrupted")
+            for run in self._running.values():
+                run.stop()
+            self._changed.wait_for(lambda: not self._running)
+
+    def _start_next(self) -> None:
+        for tournament in [] if self._stopping else list(self._queue):
+            alike = sum(run.tournament.kind == tournament.kind for run in self._running.values())
+            if alike < _MOST_RUNNING[tournament.kind]:
+                self._queue.remove(tournament)
+                self._store.tournaments.set_status(tournament.number, "running")
+                run = self._running[tournament.number] = _Run(tournament)
+                threading.Thread(target=self._conduct, args=(run,), daemon=True).start()
+        self.notify()
+
+    def _conduct(self, run: _Run) -> None:
+        status, reason = "paused", None
+        try:
+            status = "finished" if self._play(run) else "interrupted"
+        except ArenaProblem as problem:
+            reason = str(problem)
+        except Exception as error:
+            _log.exception("tournament %s failed", run.tournament.id)
+            reason = f"{type(error).__name__}: {error}"
+        with self._changed:
+            del self._running[run.tournament.number]
+            self.notify()
+            self._store.tournaments.set_status(run.tournament.number, status, reason)
+            self._start_next()
+
+    def _play(self, run: _Run) -> bool:
+        tournament, store = run.tournament, self._store
+        plan, runner = tournament.plan, self._runners.require(tournament.runner)
+        packages = [store.packages.get(entrant.hash) for entrant in plan.entrants]
+
+        def job_for(match: Match) -> MatchJob:
+            seats = tuple(packages[position] for position in match.seating)
+            rules = plan.rules[match.variant]
+            return MatchJob(match.variant, rules, tournament.seed, seats, match.deals, plan.clock, runner)
+
+        run.execution = Execution(
+            self._pool,
+            job_for,
+            lambda match, result: store.results.add(tournament.number, match, result),
+            tournament.workers,
+        )
+        stored = store.results.played(tournament.number)
+        remaining = (match for match in plan.schedule.matches(tournament.seed) if match.number not in stored)
+        if run.stopped or not run.execution.play(remaining):
+            return False
+        self._played(store.tournaments.get(tournament.number))
+        return True

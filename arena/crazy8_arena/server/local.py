@@ -1,0 +1,48 @@
+"""An arena behind a socket that only this user can reach."""
+
+from __future__ import annotations
+
+import contextlib
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from crazy8_arena.bots.runners.launcher import scratch_folder
+from crazy8_arena.server.options import Mode, Options
+from crazy8_arena.tournament.pool import LocalPool, Pool, usual_workers
+
+if TYPE_CHECKING:
+    from crazy8_arena.server.arena import Arena
+
+
+def make_pool(options: Options) -> Pool:
+    return LocalPool(options.workers or usual_workers())
+
+
+@contextlib.contextmanager
+def running_arena(data: Path, options: Options, warm_workers: int = 0) -> Iterator[tuple[Arena, Path]]:
+    """The arena and its owner's socket. On leaving, unfinished tournaments are interrupted and no bot is left."""
+    with contextlib.ExitStack() as cleanup:
+        pool = make_pool(options)
+        cleanup.callback(pool.close)
+        if isinstance(pool, LocalPool) and options.mode is not Mode.READER:
+            pool.warm(warm_workers)
+
+        # Imported here, so that the workers load at the same time.
+        from crazy8_arena.server.access import OWNER
+        from crazy8_arena.server.arena import Arena
+        from crazy8_arena.server.service import Service
+        from crazy8_arena.server.transport import make_server
+
+        arena = Arena(data, options, pool)
+        cleanup.callback(arena.store.close)
+        # Not in the data folder, whose path may be too long for a socket.
+        socket_path = scratch_folder("crazy8-arena-") / "arena.sock"
+        cleanup.callback(shutil.rmtree, socket_path.parent, ignore_errors=True)
+        server = make_server(Service(arena), lambda _: OWNER)
+        server.add_insecure_port(f"unix:{socket_path}")
+        server.start()
+        cleanup.callback(lambda: server.stop(grace=1).wait())
+        cleanup.callback(arena.stop_playing)
+        yield arena, socket_path

@@ -1,0 +1,179 @@
+"""Starting a tournament. Everything is checked, and every new bot tried, before anything is stored."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from crazy8_arena.bots.runners.base import RunnerSpec
+from crazy8_arena.errors import BadInput, OverLimit
+from crazy8_arena.names import EVERY_BOT, SAMPLE_OWNER, key, plain_name
+from crazy8_arena.play.job import TimeControl
+from crazy8_arena.server.access import Caller
+from crazy8_arena.server.catalogue import Candidate, require_distinct
+from crazy8_arena.store.database import timestamp
+from crazy8_arena.store.tournaments import StoredTournament
+from crazy8_arena.tournament.check import Trial
+from crazy8_arena.tournament.config import MAX_BOTS, TournamentConfig, read_config
+from crazy8_arena.tournament.estimate import estimate
+from crazy8_arena.tournament.plan import Plan, sized
+from crazy8_arena.tournament.schedule import Schedule
+from crazy8_arena.tournament.variants import resolve_variants
+from crazy8_sdk.client.results import Estimate
+from crazy8_sdk.v1.arena_pb2 import Upload
+
+if TYPE_CHECKING:
+    from crazy8_arena.server.arena import Arena
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A tournament that has passed every check. Its plan has no entrants until the bots are stored."""
+
+    config: TournamentConfig
+    bots: list[Candidate]
+    plan: Plan
+    kind: str
+    runner: RunnerSpec
+
+
+class Starting:
+    def __init__(self, arena: Arena) -> None:
+        self._arena = arena
+
+    def start(self, caller: Caller, settings: object, pieces: Iterable[Upload]) -> StoredTournament:
+        with self._arena.store.packages.staging() as staging:
+            return self.launch(caller, self.draft(caller, settings, pieces, staging))
+
+    def estimate(self, caller: Caller, settings: object, pieces: Iterable[Upload]) -> Estimate:
+        with self._arena.store.packages.staging() as staging:
+            draft = self.draft(caller, settings, pieces, staging)
+        capacity = self._arena.pool.capacity()
+        return estimate(draft.plan, min(draft.config.workers or capacity, capacity), draft.runner.name)
+
+    def draft(self, caller: Caller, settings: object, pieces: Iterable[Upload], staging: Path) -> Draft:
+        arena, config = self._arena, read_config(TournamentConfig, settings)
+        if config.private is False:
+            caller.require_admin("start a public tournament")
+        if config.name is not None:
+            plain_name("a tournament's name", config.name)
+        players = tuple(dict.fromkeys(config.players))
+        variants = resolve_variants(config.variants, config.rules, players)
+        bots, gauntlet = self._field(caller, config, arena.uploads.receive(caller, pieces, staging), staging)
+        schedule = Schedule(len(bots), tuple(variants), players, config.deals, 1, config.tables, gauntlet)
+        plan = Plan(
+            entrants=(),
+            settings={name: rules.to_dict() for name, rules in variants.items()},
+            schedule=sized(schedule, config.deals_per_match),
+            clock=config.clock.control(),
+        )
+        self._check_quota(caller, plan)
+        runner = arena.runners.choose(
+            config.runner,
+            trusted=all(bot.trusted for bot in bots),
+            images=any(bot.package.image for bot in bots),
+            admin=caller.admin,
+        )
+        return Draft(config, bots, plan, "public" if caller.admin and not config.private else "private", runner)
+
+    def launch(self, caller: Caller, draft: Draft) -> StoredTournament:
+        arena, config = self._arena, draft.config
+        # On a hosted arena one entrant's broken bot must not stop everyone's tournament: it forfeits instead.
+        untried = {
+            bot.ref: bot.package
+            for bot in draft.bots
+            if bot.owner != SAMPLE_OWNER and not (bot.version and bot.version.submitted)
+        }
+        Trial(arena.trial_pool, draft.runner, draft.plan.clock).require_start(untried)
+        with arena.store.database.write():
+            self._check_quota(caller, draft.plan)  # again, now that no other request can slip in
+            versions = arena.catalogue.keep(draft.bots)
+            tournament = arena.store.tournaments.create(
+                replace(draft.plan, entrants=tuple(version.entrant for version in versions)),
+                [version.id for version in versions],
+                name=plain_name("a tournament's name", config.name or _usual_name(draft.bots)),
+                kind=draft.kind,
+                owner=caller.user,
+                seed=self._seed(config.seed),
+                sealed=arena.hosted,
+                runner=draft.runner.name,
+                workers=config.workers,
+            )
+        arena.director.enqueue(tournament)
+        return tournament
+
+    def _seed(self, given: str | None) -> str:
+        """A bot could guess a short seed from its own hand, so a hosted arena never uses one as it is."""
+        random_bits = secrets.token_hex(16)
+        if given is None:
+            return random_bits
+        return f"{given}+{random_bits}" if self._arena.hosted else given
+
+    def _field(
+        self, caller: Caller, config: TournamentConfig, uploads: Mapping[str, Candidate], staging: Path
+    ) -> tuple[list[Candidate], tuple[int, ...]]:
+        """The bots, and the positions of those that run the gauntlet, which may be listed in `bots` or not."""
+
+        def resolve(refs: Sequence[str]) -> list[Candidate]:
+            catalogue = self._arena.catalogue
+            return [b for r in refs for b in ([uploads[r]] if r in uploads else catalogue.resolve(caller, r, staging))]
+
+        bots = resolve([ref for ref in config.bots if key(ref) != EVERY_BOT])
+        if any(key(ref) == EVERY_BOT for ref in config.bots):
+            everyone = resolve([EVERY_BOT])
+            if not everyone:
+                raise BadInput('"all" means every active submission, and there are none')
+            bots += [entry for entry in everyone if not any(entry.version == bot.version for bot in bots)]
+        gauntlet = set()
+        for ref in config.gauntlet:
+            listed = [at for at, bot in enumerate(bots) if ref == bot.ref or key(ref) == key(bot.name)]
+            for challenger in [] if listed else resolve([ref]):
+                same = [
+                    at
+                    for at, b in enumerate(bots)
+                    if (b.name, b.package.hash) == (challenger.name, challenger.package.hash)
+                ]
+                listed += same or [len(bots)]
+                bots += [] if same else [challenger]
+            gauntlet.update(listed)
+        if len(bots) > MAX_BOTS:
+            raise OverLimit(f"that is {len(bots)} bots; the limit is {MAX_BOTS}")
+        require_distinct(bots)
+        return bots, tuple(sorted(gauntlet))
+
+    def _check_quota(self, caller: Caller, plan: Plan) -> None:
+        if caller.admin:
+            return
+        quotas, tournaments = self._arena.options.quotas, self._arena.store.tournaments
+        _check_clock(plan.clock, self._arena.ladder.clock)
+        if len(tournaments.select("owner = ? AND ended IS NULL", caller.user)) >= quotas.private_tournaments_at_once:
+            most = quotas.private_tournaments_at_once
+            raise OverLimit(f"you may have {most} unfinished tournaments; wait for one, or cancel it")
+        today = tournaments.select(
+            "owner = ? AND created > ?", caller.user, timestamp(datetime.now(UTC) - timedelta(1))
+        )
+        games = sum(t.games_played if t.ended else t.plan.schedule.games for t in today)
+        matches = sum(max(1, t.matches_played) if t.ended else t.plan.schedule.match_count for t in today)
+        for what, wanted, used, quota in (
+            ("games", plan.schedule.games, games, quotas.private_games_per_day),
+            ("matches", plan.schedule.match_count, matches, quotas.private_matches_per_day),
+        ):
+            if used + wanted > quota:
+                left = max(0, quota - used)
+                raise OverLimit(f"that is {wanted:,} {what}, but you have {left:,} left of your {quota:,} a day")
+
+
+def _check_clock(wanted: TimeControl, ladder: TimeControl) -> None:
+    for setting in ("start_s", "move_ms", "reserve_ms"):
+        most = max(getattr(ladder, setting), getattr(TimeControl(), setting))
+        if getattr(wanted, setting) > most:
+            raise OverLimit(f"clock.{setting} may be at most {most:g} in a private tournament")
+
+
+def _usual_name(bots: Sequence[Candidate]) -> str:
+    names = " vs ".join(bot.name for bot in bots)
+    return names if len(names) <= 50 else f"{bots[0].name} and {len(bots) - 1} more"

@@ -1,0 +1,158 @@
+"""Entering, checking, withdrawing and disqualifying bots."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from crazy8_arena.bots.package import Package
+from crazy8_arena.bots.runners.base import RunnerSpec
+from crazy8_arena.errors import ArenaFailure, BadInput, NotAllowed, NotFound
+from crazy8_arena.server.access import Caller
+from crazy8_arena.server.catalogue import Candidate
+from crazy8_arena.store.bots import Entry
+from crazy8_arena.store.database import timestamp
+from crazy8_arena.tournament.check import USUAL_PLAYERS, USUAL_VARIANTS, Trial
+from crazy8_arena.tournament.variants import resolve_variants
+from crazy8_sdk.client.results import Submission, Verdict
+from crazy8_sdk.game.rules import Rules
+from crazy8_sdk.suggest import unknown
+from crazy8_sdk.v1.arena_pb2 import Upload
+
+if TYPE_CHECKING:
+    from crazy8_arena.server.arena import Arena
+
+DEADLINE = "deadline"
+
+
+class Submissions:
+    def __init__(self, arena: Arena) -> None:
+        self._arena = arena
+        self._bots = arena.store.bots
+
+    def why_closed(self, caller: Caller) -> str | None:
+        deadline = self._arena.store.database.setting(DEADLINE)
+        if deadline and timestamp() > deadline and not caller.admin:
+            return f"submissions closed at {deadline}"
+        try:
+            self._runner(trusted=self._trusts(caller), images=False)
+        except ArenaFailure as failure:
+            return str(failure)
+        return None
+
+    def check(
+        self,
+        caller: Caller,
+        ref: str,
+        pieces: Iterable[Upload],
+        variants: Sequence[str],
+        players: Sequence[int],
+        runner: str | None,
+    ) -> Verdict:
+        arena = self._arena
+        games = self._games(variants, players)
+        with arena.store.packages.staging() as staging:
+            uploaded = list(arena.uploads.receive(caller, pieces, staging).values())
+            if not uploaded:
+                arena.uploads.count(caller)
+            bot = _only(uploaded or arena.catalogue.resolve(caller, ref, staging))
+            if not caller.may_read_secrets_of(bot.owner):
+                raise NotAllowed(f"only its owner may check {bot.name}, since that shows its output")
+            spec = arena.runners.choose(runner, trusted=bot.trusted, images=bool(bot.package.image), admin=caller.admin)
+            return self._verdict(bot, spec, staging, *games)
+
+    def submit(self, caller: Caller, pieces: Iterable[Upload]) -> Submission:
+        """What counts for the deadline is when the upload has arrived, however long its check then takes."""
+        arena = self._arena
+        self._require_open(caller)
+        with arena.store.packages.staging() as staging:
+            bot = _only(list(arena.uploads.receive(caller, pieces, staging).values()))
+            bot = replace(bot, trusted=self._trusts(caller))
+            self._require_open(caller)
+            self._owner_for(caller, bot.name)
+            runner = self._runner(bot.trusted, bool(bot.package.image))
+            verdict = self._verdict(bot, runner, staging, *self._games((), ()))
+            if not verdict.passed:
+                return Submission(False, bot.name, None, bot.package.hash, False, (), verdict)
+            with arena.store.database.write():
+                owner, before = self._owner_for(caller, bot.name), self._bots.entry(bot.name)
+                arena.store.packages.keep(bot.package)
+                version = self._bots.submit(bot.name, owner, bot.package.hash, bot.trusted)
+                most = arena.ladder.bots_per_user
+                replaced = self._bots.keep_newest_active(owner, most) if most else []
+        arena.director.notify()
+        unchanged = before is not None and before.latest.id == version.id
+        entrant = version.entrant
+        return Submission(True, entrant.name, entrant.version, entrant.hash, unchanged, tuple(replaced), verdict)
+
+    def withdraw(self, caller: Caller, name: str) -> None:
+        bot = self._entry(name).latest.entrant
+        if not caller.controls(bot.owner):
+            raise NotAllowed(f"{bot.name} belongs to {bot.owner}")
+        self._bots.set_status(bot.name, "withdrawn")
+        self._arena.director.notify()
+
+    def disqualify(self, caller: Caller, name: str, undo: bool) -> None:
+        caller.require_admin("disqualify a bot")
+        self._bots.set_disqualified(self._entry(name).latest.entrant.name, not undo)
+        self._arena.director.notify()
+
+    def source(self, caller: Caller, ref: str) -> Package:
+        bot = self._arena.catalogue.find(caller, ref).entrant
+        if not caller.may_read_secrets_of(bot.owner):
+            raise NotAllowed(f"only its owner and admins may read the code of {bot.name}")
+        return self._arena.store.packages.get(bot.hash)
+
+    def _trusts(self, caller: Caller) -> bool:
+        """On a hosted arena even the organiser's submissions may be other people's code."""
+        return caller.is_local and not self._arena.hosted
+
+    def _runner(self, trusted: bool, images: bool) -> RunnerSpec:
+        return self._arena.runners.choose(None, trusted=trusted, images=images, admin=True)
+
+    def _require_open(self, caller: Caller) -> None:
+        if reason := self.why_closed(caller):
+            raise NotAllowed(reason)
+
+    def _owner_for(self, caller: Caller, name: str) -> str:
+        entry = self._bots.entry(name)
+        if entry is None:
+            return caller.user
+        bot = entry.latest.entrant
+        if not caller.controls(bot.owner):
+            raise NotAllowed(f"the name {bot.name} belongs to {bot.owner}; choose another with --name")
+        if entry.status == "disqualified":
+            raise NotAllowed(f"{bot.name} has been disqualified")
+        return bot.owner
+
+    def _entry(self, name: str) -> Entry:
+        if "@" in name:
+            raise BadInput("this applies to a bot as a whole, so give its name without a version")
+        entry = self._bots.entry(name)
+        if entry is None:
+            raise NotFound(unknown("submitted bot", name, [e.latest.entrant.name for e in self._bots.entries()]))
+        return entry
+
+    def _games(self, variants: Sequence[str], players: Sequence[int]) -> tuple[Mapping[str, Rules], Sequence[int]]:
+        """By default a bot is tried on what the ladder plays."""
+        ladder = self._arena.ladder.config
+        players = players or (ladder.players if ladder else USUAL_PLAYERS)
+        names = variants or (ladder.variants if ladder else USUAL_VARIANTS)
+        return resolve_variants(names, ladder.rules if ladder else {}, players), players
+
+    def _verdict(
+        self, bot: Candidate, runner: RunnerSpec, staging: Path, variants: Mapping[str, Rules], players: Sequence[int]
+    ) -> Verdict:
+        arena = self._arena
+        opponent = arena.catalogue.sample("random", staging).package
+        return Trial(arena.trial_pool, runner, arena.ladder.clock).check(
+            bot.name, bot.package, opponent, variants, players
+        )
+
+
+def _only(bots: Sequence[Candidate]) -> Candidate:
+    if len(bots) != 1:
+        raise BadInput(f"give exactly one bot, not {len(bots)}")
+    return bots[0]

@@ -1,0 +1,129 @@
+"""gRPC servers. Every method is registered by one loop, so none can miss the sign-in or the error mapping."""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import grpc
+from google.protobuf.descriptor import MethodDescriptor
+
+from crazy8_arena import errors
+from crazy8_arena.server.access import Caller
+from crazy8_arena.server.service import Service
+from crazy8_sdk.client.errors import ArenaError
+from crazy8_sdk.game.settings import RulesError
+from crazy8_sdk.v1 import arena_pb2
+
+SERVICE = arena_pb2.DESCRIPTOR.services_by_name["ArenaService"]
+# A progress stream holds a thread for as long as it lasts. Threads are only made when needed.
+MOST_CALLS = 1024
+MOST_CALLS_PER_USER = 128
+_LONGEST_MESSAGE = 2400  # it travels percent-encoded in a trailer, and clients take 8 KiB of those
+_CODES = (
+    (errors.NotFound, grpc.StatusCode.NOT_FOUND),
+    (errors.OverLimit, grpc.StatusCode.RESOURCE_EXHAUSTED),
+    ((errors.BadInput, RulesError, ArenaError), grpc.StatusCode.INVALID_ARGUMENT),
+    (errors.NotSignedIn, grpc.StatusCode.UNAUTHENTICATED),
+    (errors.NotAllowed, grpc.StatusCode.PERMISSION_DENIED),
+    (errors.ArenaProblem, grpc.StatusCode.ABORTED),
+)
+_OPTIONS = [
+    ("grpc.so_reuseport", 0),
+    # Find clients that vanished in the middle of a stream.
+    ("grpc.keepalive_time_ms", 60_000),
+    ("grpc.keepalive_timeout_ms", 60_000),
+]
+_log = logging.getLogger(__name__)
+
+SignIn = Callable[[str | None], Caller]
+
+
+def make_server(service: Service, sign_in: SignIn) -> grpc.Server:
+    """`sign_in` is given each call's authorization header."""
+    gate = _Gate(sign_in)
+    handlers = {method.name: gate.handler(method, getattr(service, method.name)) for method in SERVICE.methods}
+    return grpc.server(
+        ThreadPoolExecutor(MOST_CALLS, thread_name_prefix="rpc"),
+        handlers=[grpc.method_handlers_generic_handler(SERVICE.full_name, handlers)],
+        options=_OPTIONS,
+        maximum_concurrent_rpcs=MOST_CALLS,
+    )
+
+
+class _Gate:
+    def __init__(self, sign_in: SignIn) -> None:
+        self._sign_in = sign_in
+        self._lock = threading.Lock()
+        self._calls: Counter[str] = Counter()
+
+    def handler(self, method: MethodDescriptor, work: Callable[..., Any]) -> grpc.RpcMethodHandler[Any, Any]:
+        """Requests are always read as a stream, which is the same on the wire. For a single one, gRPC would
+        otherwise hold a thread until it arrived, before we had seen the token.
+        """
+
+        def begin(caller: Caller, requests: Iterator[Any]) -> Any:
+            request = requests if method.client_streaming else next(requests, None)
+            if request is None:
+                raise errors.BadInput("the request is empty")
+            return work(caller, request)
+
+        def once(requests: Iterator[Any], context: grpc.ServicerContext) -> Any:
+            with _reported(context), self._admitted(context) as caller:
+                return begin(caller, requests)
+
+        def stream(requests: Iterator[Any], context: grpc.ServicerContext) -> Iterator[Any]:
+            with _reported(context), self._admitted(context) as caller:
+                for response in begin(caller, requests):
+                    self._caller(context)  # revoking a token ends its streams too
+                    yield response
+
+        read = getattr(arena_pb2, method.input_type.name).FromString
+        write = getattr(arena_pb2, method.output_type.name).SerializeToString
+        if method.server_streaming:
+            return grpc.stream_stream_rpc_method_handler(stream, read, write)
+        return grpc.stream_unary_rpc_method_handler(once, read, write)
+
+    def _caller(self, context: grpc.ServicerContext) -> Caller:
+        header = dict(context.invocation_metadata()).get("authorization")
+        return self._sign_in(header if isinstance(header, str) else None)
+
+    @contextlib.contextmanager
+    def _admitted(self, context: grpc.ServicerContext) -> Iterator[Caller]:
+        caller = self._caller(context)
+        with self._lock:
+            if self._calls[caller.user] >= MOST_CALLS_PER_USER:
+                raise errors.OverLimit(f"you have reached the limit of {MOST_CALLS_PER_USER} calls at once")
+            self._calls[caller.user] += 1
+        try:
+            yield caller
+        finally:
+            with self._lock:
+                self._calls[caller.user] -= 1
+
+
+@contextlib.contextmanager
+def _reported(context: grpc.ServicerContext) -> Iterator[None]:
+    try:
+        yield
+    except grpc.RpcError:  # the client has gone
+        raise
+    except Exception as error:
+        code = next((code for kinds, code in _CODES if isinstance(error, kinds)), None)
+        if code is None and context.is_active():
+            _log.exception("a request failed")
+        message = str(error) if code else f"the arena failed: {type(error).__name__}: {error}"
+        context.abort(code or grpc.StatusCode.INTERNAL, _shortened(message))
+
+
+def _shortened(message: str) -> str:
+    """A traceback's first and last lines matter most."""
+    data = message.encode(errors="replace")
+    if len(data) > _LONGEST_MESSAGE:
+        data = data[:400] + b"\n[...]\n" + data[400 - _LONGEST_MESSAGE :]
+    return data.decode(errors="ignore")

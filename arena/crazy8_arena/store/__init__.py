@@ -1,0 +1,1 @@
+"""The data folder: one SQLite database, and each bot version's files."""

@@ -1,0 +1,125 @@
+"""Versions of bots, and which submitted names are in play."""
+
+from __future__ import annotations
+
+import sqlite3
+from dataclasses import dataclass
+
+from crazy8_arena.names import key
+from crazy8_arena.store.database import Database, timestamp
+from crazy8_arena.tournament.plan import Entrant
+
+
+@dataclass(frozen=True)
+class Version:
+    id: int
+    entrant: Entrant
+    submitted: bool
+    trusted: bool
+    created: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A submitted name and its newest version."""
+
+    latest: Version
+    status: str
+    """One of: active, replaced, withdrawn, disqualified."""
+
+
+def _version(row: sqlite3.Row) -> Version:
+    entrant = Entrant(row["name"], row["number"], row["owner"], row["hash"])
+    return Version(row["id"], entrant, bool(row["submitted"]), bool(row["trusted"]), row["created"])
+
+
+def _entry(row: sqlite3.Row) -> Entry:
+    return Entry(_version(row), "disqualified" if row["disqualified"] else row["status"])
+
+
+_ENTRIES = "SELECT versions.*, status, disqualified FROM entries JOIN versions ON id = version"
+
+
+class Bots:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def version(self, version_id: int) -> Version:
+        return _version(self._database.rows("SELECT * FROM versions WHERE id = ?", version_id)[0])
+
+    def versions(self, name: str | None = None) -> list[Version]:
+        """Of every owner, oldest first."""
+        where, parameters = ("", []) if name is None else ("WHERE key = ?", [key(name)])
+        return [
+            _version(row) for row in self._database.rows(f"SELECT * FROM versions {where} ORDER BY id", *parameters)
+        ]
+
+    def entry(self, name: str) -> Entry | None:
+        rows = self._database.rows(f"{_ENTRIES} WHERE entries.key = ?", key(name))
+        return _entry(rows[0]) if rows else None
+
+    def entries(self) -> list[Entry]:
+        """In the order of their latest submission."""
+        return [_entry(row) for row in self._database.rows(f"{_ENTRIES} ORDER BY sequence")]
+
+    def active(self) -> list[Version]:
+        return [entry.latest for entry in self.entries() if entry.status == "active"]
+
+    def snapshot(self, name: str, owner: str, content_hash: str, trusted: bool) -> Version:
+        """The owner's version with these files, made if there is none."""
+        with self._database.write() as sql:
+            earlier = self._earlier(sql, name, owner)
+            same = [version for version in earlier if version.entrant.hash == content_hash]
+            return same[0] if same else self._add(sql, Entrant(name, 0, owner, content_hash), earlier, trusted)
+
+    def submit(self, name: str, owner: str, content_hash: str, trusted: bool) -> Version:
+        """Make these files the active version. Going back to older files makes a new version."""
+        with self._database.write() as sql:
+            earlier = self._earlier(sql, name, owner)
+            in_play = sql.execute(f"{_ENTRIES} WHERE entries.key = ?", (key(name),)).fetchall()
+            same = [v for v in (*map(_version, in_play), *earlier[:1]) if v.entrant.hash == content_hash]
+            version = same[0] if same else self._add(sql, Entrant(name, 0, owner, content_hash), earlier, trusted)
+            (row,) = sql.execute(
+                "UPDATE versions SET submitted = 1, trusted = trusted AND ? WHERE id = ? RETURNING *",
+                (trusted, version.id),
+            ).fetchall()
+            sql.execute(
+                "INSERT INTO entries (key, owner, version, status, sequence)"
+                " VALUES (?, ?, ?, 'active', (SELECT coalesce(max(sequence), 0) + 1 FROM entries))"
+                " ON CONFLICT DO UPDATE"
+                " SET version = excluded.version, status = 'active', sequence = excluded.sequence",
+                (key(name), owner, version.id),
+            )
+        return _version(row)
+
+    def keep_newest_active(self, owner: str, count: int) -> list[str]:
+        """Take the owner's older names out of play, and return them."""
+        with self._database.write() as sql:
+            active = f"{_ENTRIES} WHERE entries.owner = ? AND status = 'active' ORDER BY sequence DESC"
+            older = [row["name"] for row in sql.execute(active, (owner,))][count:]
+            for name in older:
+                self.set_status(name, "replaced")
+        return older
+
+    def set_status(self, name: str, status: str) -> None:
+        with self._database.write() as sql:
+            sql.execute("UPDATE entries SET status = ? WHERE key = ?", (status, key(name)))
+
+    def set_disqualified(self, name: str, disqualified: bool) -> None:
+        with self._database.write() as sql:
+            sql.execute("UPDATE entries SET disqualified = ? WHERE key = ?", (disqualified, key(name)))
+
+    @staticmethod
+    def _earlier(sql: sqlite3.Connection, name: str, owner: str) -> list[Version]:
+        query = "SELECT * FROM versions WHERE key = ? AND owner = ? ORDER BY number DESC"
+        return [_version(row) for row in sql.execute(query, (key(name), owner))]
+
+    @staticmethod
+    def _add(sql: sqlite3.Connection, bot: Entrant, earlier: list[Version], trusted: bool) -> Version:
+        name, number = (earlier[0].entrant.name, earlier[0].entrant.version + 1) if earlier else (bot.name, 1)
+        (row,) = sql.execute(
+            "INSERT INTO versions (name, key, owner, number, hash, submitted, trusted, created)"
+            " VALUES (?, ?, ?, ?, ?, 0, ?, ?) RETURNING *",
+            (name, key(name), bot.owner, number, bot.hash, trusted, timestamp()),
+        ).fetchall()
+        return _version(row)

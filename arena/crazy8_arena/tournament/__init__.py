@@ -1,0 +1,1 @@
+"""Tournaments: from a config to a schedule, and from a schedule to stored matches."""

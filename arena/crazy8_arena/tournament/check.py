@@ -1,0 +1,81 @@
+"""Trying a bot out before it is relied on."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Mapping, Sequence
+from itertools import islice, product
+
+from crazy8_arena.bots.package import Package
+from crazy8_arena.bots.runners.base import RunnerSpec
+from crazy8_arena.errors import ArenaFailure, BadInput
+from crazy8_arena.play.job import MatchJob, MatchResult, TimeControl
+from crazy8_arena.tournament.execution import REPLAYS
+from crazy8_arena.tournament.pool import Pool
+from crazy8_sdk.client.results import Verdict
+from crazy8_sdk.game.rules import Rules
+
+USUAL_VARIANTS = ("classic", "action")
+USUAL_PLAYERS = (2, 4)
+_MOST_MATCHES = 16
+_DEALS = 10
+_DEALS_OF_LONG_GAMES = 2
+
+
+class Trial:
+    """Its games have seeds of their own, and are not stored."""
+
+    def __init__(self, pool: Pool, runner: RunnerSpec, clock: TimeControl) -> None:
+        self._pool = pool
+        self._runner = runner
+        self._clock = clock
+
+    def require_start(self, bots: Mapping[str, Package]) -> None:
+        """Raise `BadInput`, with the bot's own error, unless every bot loads and greets."""
+        names = list(bots)
+        # A match of no games only starts its bots, side by side. It takes a pair.
+        for first in range(0, len(names), 2):
+            pair = (names[first : first + 2] * 2)[:2]
+            result = self._play("classic", Rules(), [bots[name] for name in pair], deals=0)
+            for name, error in zip(pair, result.start_errors, strict=True):
+                if error:
+                    raise BadInput(f"{name} cannot start:\n{error}{_advice(error, bots[name])}")
+
+    def check(
+        self, name: str, bot: Package, opponent: Package, variants: Mapping[str, Rules], players: Sequence[int]
+    ) -> Verdict:
+        """A few games of each variant and table size. It passes if it has no fault."""
+        games = wins = 0
+        played, output, problem = [], "", None
+        for number, (size, variant) in enumerate(islice(product(players, variants), _MOST_MATCHES)):
+            rules, seat = variants[variant], number % size
+            deals = _DEALS if rules.scoring == "single_round" else _DEALS_OF_LONG_GAMES
+            result = self._play(variant, rules, [bot if at == seat else opponent for at in range(size)], deals)
+            played.append(f"{variant} for {size}")
+            faults = [fault for fault in result.faults if fault.seat == seat]
+            if error := result.start_errors[seat]:
+                output, problem = "", f"it cannot start:\n{error}{_advice(error, bot)}"
+                break
+            games, wins = games + deals, wins + result.places[seat::size].count(1)
+            output = output or result.logs[seat]
+            if faults:
+                first = next((fault for fault in faults if fault.kind != "forfeit"), faults[0])
+                where = f"{len(faults)} of {deals} games of {played[-1]}; the first, at move {first.move}"
+                output, problem = result.logs[seat], f"it had a fault in {where} ({first.kind}):\n{first.detail}"
+                break
+        return Verdict(name, problem is None, games, wins, problem, output, tuple(played), self._runner.name)
+
+    def _play(self, variant: str, rules: Rules, seats: Sequence[Package], deals: int) -> MatchResult:
+        job = MatchJob(variant, rules, secrets.token_hex(16), tuple(seats), range(deals), self._clock, self._runner)
+        for _ in range(REPLAYS):
+            try:
+                return self._pool.submit(job, lambda games: None).result()
+            except ArenaFailure:
+                continue
+        return self._pool.submit(job, lambda games: None).result()
+
+
+def _advice(error: str, bot: Package) -> str:
+    if "ModuleNotFoundError" in error and len(list(bot.folder.iterdir())) == 1:
+        return "\nA single file is sent alone. If it imports files beside it, give their folder instead."
+    return ""

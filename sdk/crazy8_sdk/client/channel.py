@@ -1,0 +1,94 @@
+"""The connection to an arena: credentials, the token, and errors that people can read."""
+
+from __future__ import annotations
+
+import ipaddress
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import grpc
+
+from crazy8_sdk.client.errors import ArenaError
+from crazy8_sdk.v1 import arena_pb2_grpc
+
+DEFAULT_PORT = 50051
+
+
+def split_address(address: str, default_port: int = DEFAULT_PORT) -> tuple[str, int]:
+    """Read `HOST:PORT`, `[::1]:PORT`, `HOST`, `:PORT` or `PORT`. The host defaults to the loopback."""
+    text = address.strip()
+    host, colon, port = text.rpartition(":")
+    if not text.isdecimal() and (not colon or text.endswith("]")):
+        host, port = text, str(default_port)
+    if not port.isdecimal() or int(port) > 65535 or "/" in host:
+        raise ArenaError(f"{address!r} is not an address; write it as HOST:PORT")
+    return host or "127.0.0.1", int(port)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+class Channel:
+    def __init__(self, address: str, token: str | None, tls: bool | None, ca: str | os.PathLike[str] | None) -> None:
+        local = address.startswith("unix:")
+        if not local:
+            host, port = split_address(address)
+            address, local = f"{host}:{port}", is_loopback(host)
+        token = (token or "").strip()
+        if not (token.isascii() and token.isprintable()):
+            raise ArenaError("the token has characters that no token has; copy it again", "UNAUTHENTICATED")
+        self._address = address
+        self._tls = (ca is not None or not local) if tls is None else tls
+        self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
+        options = [
+            ("grpc.enable_http_proxy", int(not local)),
+            ("grpc.max_receive_message_length", 256 << 20),
+            ("grpc.max_metadata_size", 1 << 16),
+            ("grpc.use_local_subchannel_pool", 1),
+        ]
+        if self._tls:
+            self._channel = grpc.secure_channel(address, grpc.ssl_channel_credentials(_read(ca)), options)
+        else:
+            self._channel = grpc.insecure_channel(address, options)
+        self._stub = arena_pb2_grpc.ArenaServiceStub(self._channel)
+
+    def call(self, method: str, request: Any) -> Any:
+        try:
+            return getattr(self._stub, method)(request, metadata=self._metadata)
+        except grpc.RpcError as error:
+            raise self._explain(error) from None
+
+    def stream(self, method: str, request: Any) -> Iterator[Any]:
+        responses = getattr(self._stub, method)(request, metadata=self._metadata)
+        try:
+            yield from responses
+        except grpc.RpcError as error:
+            raise self._explain(error) from None
+        finally:
+            responses.cancel()
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def _explain(self, error: grpc.RpcError) -> ArenaError:
+        message = error.details() or error.code().name
+        if error.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
+            if self._address.startswith("unix:"):
+                message = "the arena has stopped; `arena resume` finishes what it was playing"
+            else:
+                how = "with TLS" if self._tls else "without TLS"
+                message = f"cannot reach the arena at {self._address} {how}: {message}"
+        return ArenaError(message, error.code().name)
+
+
+def _read(path: str | os.PathLike[str] | None) -> bytes | None:
+    try:
+        return None if path is None else Path(path).read_bytes()
+    except OSError as error:
+        raise ArenaError(f"cannot read the certificate {path}: {error.strerror}") from None

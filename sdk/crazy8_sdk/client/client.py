@@ -1,0 +1,172 @@
+"""The client of an arena."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from crazy8_sdk.client.admin import Admin, save
+from crazy8_sdk.client.channel import Channel
+from crazy8_sdk.client.convert import read, read_rows
+from crazy8_sdk.client.errors import ArenaError
+from crazy8_sdk.client.files import read_toml
+from crazy8_sdk.client.packing import LocalBot, local_name, locate
+from crazy8_sdk.client.results import BotInfo, Estimate, Info, Logs, Rows, Submission, TournamentInfo, Verdict
+from crazy8_sdk.client.tournament import Tournament
+from crazy8_sdk.v1 import arena_pb2 as pb
+
+PathLike = str | os.PathLike[str]
+
+
+class Client:
+    """Every method raises `ArenaError` when it fails.
+
+    `address` and `token` default to ARENA_SERVER and ARENA_TOKEN. TLS is used for every address but the
+    loopback, unless `tls` says otherwise; `ca` is a certificate file to trust instead of the public roots.
+    """
+
+    def __init__(
+        self,
+        address: str | None = None,
+        token: str | None = None,
+        *,
+        tls: bool | None = None,
+        ca: PathLike | None = None,
+    ) -> None:
+        address = address or os.environ.get("ARENA_SERVER") or "127.0.0.1"
+        self._channel = Channel(address, os.environ.get("ARENA_TOKEN") if token is None else token, tls, ca)
+        self.admin = Admin(self._channel)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def info(self) -> Info:
+        return read(Info, self._channel.call("GetInfo", pb.GetInfoRequest()).info)
+
+    # Tournaments
+
+    def run(self, file: PathLike | None = None, /, **settings: Any) -> Tournament:
+        """Start a tournament from a tournament file, from its keys as arguments, or from both.
+
+        Bots may be names or paths on this machine; arguments replace the file's keys.
+        """
+        return self._handle(self._channel.call("StartTournament", _start_requests(file, settings, dry_run=False)))
+
+    def estimate(self, file: PathLike | None = None, /, **settings: Any) -> Estimate:
+        """Check what `run` would be given, and size the work without starting it."""
+        response = self._channel.call("StartTournament", _start_requests(file, settings, dry_run=True))
+        return read(Estimate, response.estimate)
+
+    def tournament(self, id: str | None = None) -> Tournament:
+        """By id or name, "ladder", or else the latest."""
+        return self._handle(self._channel.call("GetTournament", pb.GetTournamentRequest(tournament=id or "")))
+
+    def tournaments(self, ladder: bool = False) -> Rows[TournamentInfo]:
+        """Those you may see, newest first; with `ladder`, the ladder's rounds."""
+        found = Rows(TournamentInfo)
+        while True:
+            request = pb.ListTournamentsRequest(ladder=ladder, offset=len(found))
+            page = self._channel.call("ListTournaments", request).tournaments
+            if not page:
+                return found
+            found += read_rows(TournamentInfo, page)
+
+    def resume(self, id: str | None = None) -> Tournament:
+        """Continue an interrupted or paused tournament, by default the latest."""
+        return self._handle(self._channel.call("ResumeTournament", pb.ResumeTournamentRequest(tournament=id or "")))
+
+    def game(self, id: str) -> dict[str, Any]:
+        """One game as in an export, with your own bots' notes and fault details."""
+        game: dict[str, Any] = json.loads(self._channel.call("GetGame", pb.GetGameRequest(game=id)).json)
+        return game
+
+    def logs(self, bot: PathLike, tournament: str | None = None) -> Logs:
+        """A bot's faults and output, by default from the latest tournament in which it played."""
+        request = pb.GetLogsRequest(bot=local_name(os.fspath(bot)), tournament=tournament or "")
+        return read(Logs, self._channel.call("GetLogs", request).logs)
+
+    # Bots
+
+    def check(
+        self,
+        bot: PathLike,
+        variants: Sequence[str] = (),
+        players: Sequence[int] = (),
+        runner: str | None = None,
+    ) -> Verdict:
+        """Play a few games with the bot, and store nothing."""
+        ref = os.fspath(bot)
+        local = _local_bot(ref, Path.cwd())
+
+        def requests() -> Iterator[pb.CheckBotRequest]:
+            yield pb.CheckBotRequest(bot=ref, variants=variants, players=players, runner=runner or "")
+            yield from (pb.CheckBotRequest(upload=piece) for piece in (local.pieces() if local else ()))
+
+        return read(Verdict, self._channel.call("CheckBot", requests()).verdict)
+
+    def submit(self, path: PathLike, name: str | None = None, *, raise_on_rejection: bool = True) -> Submission:
+        """Enter a file, folder or zip as the newest version of its name, if it passes the check."""
+        ref = os.fspath(path)
+        found, renamed = locate(ref, Path.cwd()) or locate(f"./{ref}", Path.cwd()) or (Path(ref), "")
+        pieces = LocalBot(ref, found, name or renamed).pieces()
+        response = self._channel.call("SubmitBot", (pb.SubmitBotRequest(upload=piece) for piece in pieces))
+        submission = read(Submission, response.submission)
+        if raise_on_rejection and not submission.accepted:
+            raise ArenaError(f"{submission.bot} was not accepted: {submission.verdict.problem}")
+        return submission
+
+    def bots(self, all_versions: bool = False) -> Rows[BotInfo]:
+        return read_rows(BotInfo, self._channel.call("ListBots", pb.ListBotsRequest(all_versions=all_versions)).bots)
+
+    def withdraw(self, bot: str) -> None:
+        """Take a bot out of the ladder and of `bots = "all"`. Submitting it again brings it back."""
+        self._channel.call("WithdrawBot", pb.WithdrawBotRequest(bot=bot))
+
+    def download(self, bot: str, path: PathLike) -> None:
+        """Save a bot's files as a zip."""
+        save(self._channel.stream("DownloadBot", pb.DownloadBotRequest(bot=bot)), path)
+
+    def _handle(self, response: Any) -> Tournament:
+        return Tournament(self._channel, read(TournamentInfo, response.tournament))
+
+
+def _local_bot(ref: str, base: Path) -> LocalBot | None:
+    located = locate(ref, base)
+    return LocalBot(ref, *located) if located else None
+
+
+def _start_requests(
+    file: PathLike | None, settings: Mapping[str, Any], dry_run: bool
+) -> Iterator[pb.StartTournamentRequest]:
+    """Not a generator itself: bad files must be reported before the call begins."""
+    given = {key: value for key, value in settings.items() if value is not None}
+    config = given if file is None else {"name": Path(file).stem} | read_toml(Path(file)) | given
+    uploads: dict[str, LocalBot] = {}
+    for key in ("bots", "gauntlet"):
+        base = Path.cwd() if file is None or key in given else Path(file).parent
+        refs = config.get(key, [])
+        for ref in refs if isinstance(refs, list | tuple) else [refs]:
+            text = str(ref).strip()
+            if text not in uploads and (local := _local_bot(text, base)):
+                uploads[text] = local
+    first = pb.StartTournamentRequest(config_json=json.dumps(config, default=_json_value), dry_run=dry_run)
+
+    def requests() -> Iterator[pb.StartTournamentRequest]:
+        yield first
+        for local in uploads.values():
+            yield from (pb.StartTournamentRequest(upload=piece) for piece in local.pieces())
+
+    return requests()
+
+
+def _json_value(value: object) -> object:
+    return list(value) if isinstance(value, range) else str(value)

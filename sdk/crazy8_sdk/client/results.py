@@ -1,0 +1,217 @@
+"""What an arena reports. Each class mirrors the message of its name in arena.proto, which explains the fields."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+if TYPE_CHECKING:
+    import pandas
+    from _typeshed import DataclassInstance
+
+R = TypeVar("R", bound="DataclassInstance")
+
+
+class Rows(list[R], Generic[R]):
+    """A list of results of one kind."""
+
+    def __init__(self, kind: type[R], rows: Iterable[R] = ()) -> None:
+        super().__init__(rows)
+        self.columns = [field.name for field in fields(kind)]
+
+    def to_pandas(self) -> pandas.DataFrame:
+        import pandas  # bots have the SDK without it
+
+        return pandas.DataFrame([asdict(row) for row in self], columns=self.columns)
+
+
+@dataclass(frozen=True)
+class Info:
+    version: str
+    user: str
+    admin: bool
+    hosted: bool
+    runner: str | None
+    closed: str | None
+    deadline: str | None
+    workers: int
+    limits: Mapping[str, float]
+    libraries: Mapping[str, str]
+    ladder_variants: tuple[str, ...]
+    ladder_players: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class TournamentInfo:
+    id: str
+    name: str
+    kind: str
+    owner: str
+    status: str
+    reason: str | None
+    bots: tuple[str, ...]
+    variants: tuple[str, ...]
+    players: tuple[int, ...]
+    deals: int
+    games: int
+    games_played: int
+    matches: int
+    matches_played: int
+    faults: int
+    seed_hash: str
+    seed: str | None
+    runner: str
+    created: str
+    ended: str | None
+    pruned: bool
+
+
+@dataclass(frozen=True)
+class Estimate:
+    games: int
+    matches: int
+    tables: int
+    workers: int
+    fastest_seconds: float
+    slowest_seconds: float
+
+
+@dataclass(frozen=True)
+class Rating:
+    rank: int
+    bot: str
+    version: int
+    owner: str
+    mu: float
+    sigma: float
+    mu_low: float | None
+    mu_high: float | None
+    rank_low: int | None
+    rank_high: int | None
+    win_rate: float
+    win_rate_low: float | None
+    win_rate_high: float | None
+    games: int
+    wins: int
+    faults: int
+    provisional: bool
+    disqualified: bool
+
+
+@dataclass(frozen=True)
+class HeadToHead:
+    bot: str
+    version: int
+    opponent: str
+    opponent_version: int
+    games: int
+    ahead: int
+    tied: int
+    behind: int
+    score: float
+    score_low: float | None
+    score_high: float | None
+
+
+@dataclass(frozen=True)
+class VariantSummary:
+    variant: str
+    players: int
+    games: int
+    moves: float
+    rounds: float
+    choices: float
+    first_seat_advantage: float
+    blocked: float
+    win_rate_spread: float
+    mu_spread: float
+
+
+@dataclass(frozen=True)
+class GameFault:
+    game: str
+    seat: int
+    kind: str
+    round: int
+    move: int
+    detail: str | None
+
+
+@dataclass(frozen=True)
+class GameSummary:
+    game: str
+    variant: str
+    deal: int
+    seats: tuple[str, ...]
+    versions: tuple[int, ...]
+    places: tuple[int, ...]
+    moves: int
+    faults: tuple[GameFault, ...]
+
+
+@dataclass(frozen=True)
+class MatchLog:
+    first_game: str
+    last_game: str
+    variant: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Logs:
+    tournament: str
+    bot: str
+    version: int
+    faults: tuple[GameFault, ...]
+    fault_count: int
+    matches: tuple[MatchLog, ...]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    bot: str
+    passed: bool
+    games: int
+    wins: int
+    problem: str | None
+    output: str
+    played: tuple[str, ...]
+    runner: str
+
+
+@dataclass(frozen=True)
+class Submission:
+    accepted: bool
+    bot: str
+    version: int | None
+    hash: str
+    unchanged: bool
+    replaced: tuple[str, ...]
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class BotInfo:
+    bot: str
+    version: int | None
+    owner: str
+    status: str
+    hash: str | None
+    created: str | None
+
+
+@dataclass(frozen=True)
+class Token:
+    id: int
+    user: str
+    admin: bool
+    created: str
+    revoked: str | None
+    token: str | None
+
+
+@dataclass(frozen=True)
+class Pruned:
+    tournaments: int
+    games: int

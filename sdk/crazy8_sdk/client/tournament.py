@@ -1,0 +1,113 @@
+"""A handle on one tournament, or on the ladder."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any, Self
+
+from crazy8_sdk.client.channel import Channel
+from crazy8_sdk.client.convert import read, read_rows
+from crazy8_sdk.client.errors import ArenaError
+from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating, Rows, TournamentInfo, VariantSummary
+from crazy8_sdk.v1 import arena_pb2 as pb
+
+_PAGE = 5000
+
+
+class Tournament:
+    def __init__(self, channel: Channel, info: TournamentInfo) -> None:
+        self._channel = channel
+        self.id = info.id
+        self.info = info
+        """As last heard; `refresh`, `watch` and `wait` bring it up to date."""
+
+    def __repr__(self) -> str:
+        return f"<Tournament {self.id} {self.info.status}, {self.info.games_played} of {self.info.games} games>"
+
+    def refresh(self) -> Self:
+        return self._update(self._channel.call("GetTournament", pb.GetTournamentRequest(tournament=self.id)))
+
+    def watch(self) -> Iterator[TournamentInfo]:
+        """Progress, until the tournament is neither queued nor running."""
+        for response in self._channel.stream("WatchTournament", pb.WatchTournamentRequest(tournament=self.id)):
+            yield self._update(response).info
+
+    def wait(self) -> Self:
+        """Block until it has finished. Raises `ArenaError` if it is cancelled, paused or interrupted instead."""
+        for _ in self.watch():
+            pass
+        info = self.info
+        if info.status != "finished":
+            why = f": {info.reason}" if info.reason else ""
+            next_step = "" if info.ended else f"\nContinue it with: arena resume {self.id}"
+            raise ArenaError(f"tournament {self.id} was {info.status}{why}{next_step}", "ABORTED")
+        return self
+
+    def cancel(self) -> Self:
+        """End it for good. The games already played are kept."""
+        return self._update(self._channel.call("CancelTournament", pb.CancelTournamentRequest(tournament=self.id)))
+
+    def ratings(self, variant: str | None = None, players: int | None = None) -> Rows[Rating]:
+        """Best first; overall unless a variant or table size is given."""
+        return read_rows(Rating, self._ratings(variant, players, head_to_head=False).ratings)
+
+    def head_to_head(self, variant: str | None = None, players: int | None = None) -> Rows[HeadToHead]:
+        return read_rows(HeadToHead, self._ratings(variant, players, head_to_head=True).head_to_head)
+
+    def summary(self) -> Rows[VariantSummary]:
+        """What each variant and table size was like to play."""
+        response = self._channel.call("GetSummary", pb.GetSummaryRequest(tournament=self.id))
+        return read_rows(VariantSummary, response.variants)
+
+    def games(
+        self,
+        *,
+        bot: str | None = None,
+        variant: str | None = None,
+        players: int | None = None,
+        result: str | None = None,
+        faults: bool = False,
+        deal: int | None = None,
+        limit: int | None = None,
+    ) -> Rows[GameSummary]:
+        """Games without their moves. `result` is "win" or "loss" for `bot`."""
+        request = pb.ListGamesRequest(
+            tournament=self.id,
+            bot=bot or "",
+            variant=variant or "",
+            players=players or 0,
+            result=result or "",
+            faults=faults,
+            deal=deal,
+        )
+        games = Rows(GameSummary)
+        while limit is None or len(games) < limit:
+            request.offset, request.limit = len(games), _PAGE if limit is None else min(_PAGE, limit - len(games))
+            response = self._channel.call("ListGames", request)
+            games += read_rows(GameSummary, response.games)
+            if not response.more:
+                break
+        return games
+
+    def export(self) -> Iterator[bytes]:
+        """Every game with all its cards and moves, as pieces of a JSON Lines file."""
+        for response in self._channel.stream("ExportGames", pb.ExportGamesRequest(tournament=self.id)):
+            yield response.data
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        """The lines of `export`, parsed."""
+        rest = b""
+        for piece in self.export():
+            *lines, rest = (rest + piece).split(b"\n")
+            yield from map(json.loads, lines)
+
+    def _ratings(self, variant: str | None, players: int | None, head_to_head: bool) -> Any:
+        request = pb.GetRatingsRequest(
+            tournament=self.id, variant=variant or "", players=players or 0, head_to_head=head_to_head
+        )
+        return self._channel.call("GetRatings", request)
+
+    def _update(self, response: Any) -> Self:
+        self.info = read(TournamentInfo, response.tournament)
+        return self

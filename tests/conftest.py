@@ -1,0 +1,31 @@
+import contextlib
+
+import pytest
+
+from crazy8_arena.server.local import running_arena
+from crazy8_arena.server.options import Options
+from crazy8_sdk import Client
+from support.cli import Cli
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """The `arena` command, in a scratch folder."""
+    with contextlib.closing(Cli(tmp_path)) as commands:
+        yield commands
+
+
+@pytest.fixture
+def local_arena(tmp_path, monkeypatch):
+    """An arena in this process, and its owner's client: much quicker than a command for each step."""
+    monkeypatch.chdir(tmp_path)
+    with (
+        running_arena(tmp_path / "arena-data", Options(workers=2)) as (arena, socket_path),
+        Client(f"unix:{socket_path}", token="") as client,
+    ):
+        yield arena, client
+
+
+@pytest.fixture
+def client(local_arena):
+    return local_arena[1]
