@@ -53,6 +53,9 @@ class ContainedBot:
         if self._exit is None:
             tunnel = self._ready()
             self._exit = self._exit or (self._image_exit if self._package.image else self._files_exit)(tunnel, wait)
+            if self._exit is None and tunnel.address:  # once it listens, we are only asked because it is silent
+                for container in self._containers:
+                    container.check_served()
         return self._exit
 
     def pid(self) -> int | None:

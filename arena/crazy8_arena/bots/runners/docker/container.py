@@ -16,6 +16,7 @@ from crazy8_arena.bots.runners.docker.engine import Engine, Refused
 from crazy8_arena.errors import ArenaFailure
 
 STDOUT = 1
+_STALL = 2.0
 _OUTPUT_HEADER = struct.Struct("!B3xI")
 
 
@@ -60,6 +61,15 @@ class Container:
             if self.id in Path(f"/proc/{pid}/cgroup").read_text():
                 return pid
         return None
+
+    def check_served(self) -> None:
+        """Raises if the container's silence may be the engine's doing."""
+        began = monotonic()
+        with contextlib.suppress(Refused):
+            if self._engine.call("GET", f"{self._path}/json")["State"]["Paused"]:
+                raise ArenaFailure("a bot's container was paused from outside")
+        if monotonic() - began > _STALL:
+            raise ArenaFailure("Docker stalled while a bot was on the clock")
 
     def ended(self, wait: float) -> bool:
         """Brings `fate` up to date."""

@@ -94,13 +94,15 @@ def _watch(bot: int, arena: socket.socket, memory: int, cores: list[int], scratc
     events = select.poll()
     for descriptor in (arena.fileno(), os.pidfd_open(bot)):
         events.register(descriptor, select.POLLIN)
-    core_limit = usage.CoreLimit(cores)
+    core_limit, looks_over = usage.CoreLimit(cores), 0
     while arena.fileno() not in dict(events.poll(_WATCH_EVERY * 1000)):
         while (ended := os.waitpid(-1, os.WNOHANG))[0]:
             if ended[0] == bot:
                 return b"%d" % os.waitstatus_to_exitcode(ended[1])
         processes = usage.bot_processes()
-        if usage.over_memory(processes, memory, scratch):
+        # Twice running, because a child shows all its parent's memory for a moment while it starts a program.
+        looks_over = looks_over + 1 if usage.over_memory(processes, memory, scratch) else 0
+        if looks_over >= 2:
             return OUT_OF_MEMORY
         core_limit.enforce(processes)
     return None

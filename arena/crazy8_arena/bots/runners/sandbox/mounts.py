@@ -34,18 +34,17 @@ _DEVICES = (
 
 # A sandbox cannot save bytecode, and compiling gRPC or NumPy for every match would take longer than playing it.
 _PROBE = """
-import importlib.util, os, sys
+import compileall, contextlib, importlib.util, os, sys
 print(sys.executable, sys.prefix, sys.base_prefix, sep="\\0", end="")
-sys.path[:0] = sys.argv[1:]
-for name in ("grpc", "numpy", "crazy8_sdk", "inside"):
-    spec = importlib.util.find_spec(name)
+for folder in sys.argv[1:]:
+    if os.access(folder, os.W_OK):
+        compileall.compile_dir(folder, quiet=2)
+sys.path.insert(0, os.path.dirname(sys.argv[1]))
+for library, user in (("grpc", "crazy8_sdk.serving.server"), ("numpy", "numpy.random")):
+    spec = importlib.util.find_spec(library)
     if spec and spec.cached and not os.path.exists(spec.cached) and os.access(os.path.dirname(spec.origin), os.W_OK):
-        for module in ("inside.warden", "crazy8_sdk.serving.server", "numpy.random"):
-            try:
-                __import__(module)
-            except ImportError:
-                pass
-        break
+        with contextlib.suppress(ImportError):
+            __import__(user)
 """
 
 
@@ -57,9 +56,9 @@ class Interpreter:
 
     @staticmethod
     def find(python: str) -> Interpreter:
-        parents = [str(folder.parent) for folder in _OWN_PACKAGES.values()]
+        own = map(str, _OWN_PACKAGES.values())
         try:
-            answer = subprocess.run([python, "-I", "-c", _PROBE, *parents], capture_output=True, check=True).stdout
+            answer = subprocess.run([python, "-I", "-c", _PROBE, *own], capture_output=True, check=True).stdout
             executable, *prefixes = os.fsdecode(answer).split("\0")
         except (OSError, subprocess.CalledProcessError) as error:
             why = error.strerror if isinstance(error, OSError) else error.stderr.decode(errors="replace")[-500:]
