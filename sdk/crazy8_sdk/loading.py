@@ -7,6 +7,7 @@ import os
 import sys
 import traceback
 from importlib.machinery import SourceFileLoader
+from types import FrameType
 
 from crazy8_sdk.bot import Bot, overrides
 from crazy8_sdk.game.actions import Action
@@ -57,8 +58,19 @@ def explain_error(error: BaseException) -> str:
     frames = error.__traceback__
     while frames and frames.tb_frame.f_code.co_filename.startswith((_SDK, "<frozen")):
         frames = frames.tb_next
-    text = "".join(traceback.format_exception(type(error), error, frames))
-    return text.replace(os.path.join(os.getcwd(), ""), "").rstrip().encode(errors="replace").decode()
+    return _tidied(traceback.format_exception(type(error), error, frames))
+
+
+def explain_stack(frame: FrameType) -> str:
+    """The calls from the bot's own first frame down to `frame`; empty if the bot is not being called."""
+    stack = traceback.extract_stack(frame)
+    in_sdk = [entry.filename.startswith(_SDK) for entry in stack]
+    own = [at for at in range(1, len(stack)) if in_sdk[at - 1] and not in_sdk[at]]
+    return _tidied(traceback.format_list(stack[own[0] :])) if own else ""
+
+
+def _tidied(lines: list[str]) -> str:
+    return "".join(lines).replace(os.path.join(os.getcwd(), ""), "").rstrip().encode(errors="replace").decode()
 
 
 def explain_illegal(answer: object, view: View) -> str:

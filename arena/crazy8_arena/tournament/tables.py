@@ -28,7 +28,7 @@ def choose_tables(bots: Sequence[int], size: int, most: int | None, seed: str) -
         return list(itertools.combinations(bots, size))
     shuffled = sorted(bots, key=lambda bot: sha256(f"tables/{seed}/{size}/{bot}".encode()).digest())
     sample = _Sample(shuffled, size)
-    return [sample.add() for _ in range(most)]
+    return _evened([sample.add() for _ in range(most)], shuffled)
 
 
 class _Sample:
@@ -63,3 +63,20 @@ class _Sample:
         best = sorted(free, key=lambda bot: (self._played[bot], self._group[bot] in groups, met.get(bot, 0)))
         for index in range(len(best) - (self._size - len(seated)) + 1):
             yield from self._candidates((*seated, best[index]), best[index + 1 :])
+
+
+def _evened(tables: list[tuple[int, ...]], bots: list[int]) -> list[tuple[int, ...]]:
+    """The last bots to be seated may already have met. Give them others' seats, until counts differ by at most one."""
+    played = Counter(dict.fromkeys(bots, 0))
+    played.update(bot for table in tables for bot in table)
+    while played[most := max(bots, key=played.__getitem__)] - played[least := min(bots, key=played.__getitem__)] > 1:
+        # `most` has more tables without `least` than the other way round, so some exchange makes a new table.
+        exchanges = (
+            (at, tuple(sorted({*table, least} - {most})))
+            for at, table in reversed(list(enumerate(tables)))
+            if most in table and least not in table
+        )
+        at, table = next((at, table) for at, table in exchanges if table not in tables)
+        tables[at] = table
+        played.update({most: -1, least: 1})
+    return tables

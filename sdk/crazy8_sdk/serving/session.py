@@ -77,6 +77,9 @@ class Session:
         if self._choices or self._answers.results_read:
             yield self._take_answers()
 
+    def is_low_on_time(self) -> bool:
+        return self._deadline - monotonic() < self._reserve / 2
+
     def _take_answers(self) -> bot_pb2.Answers:
         answers, self._answers = self._answers, bot_pb2.Answers()
         answers.choices.extend(self._choices)
