@@ -56,7 +56,8 @@ def test_games_are_the_same_as_with_the_process_runner(bench):
 @either_runner
 def test_a_python_bot_has_numpy_its_modules_and_its_data(bench):
     code = f"""
-import numpy, helpers.größe
+import asyncio, grpc, numpy, helpers.größe
+assert grpc.aio.Metadata(("a", "b"))["a"] == asyncio.run(asyncio.sleep(0, "b"))
 assert numpy.fromfile("data/model file.bin", numpy.uint8).sum() == 3 << 20
 assert open("empty").read() == ""
 {FIRST_LEGAL}"""

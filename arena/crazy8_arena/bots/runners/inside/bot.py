@@ -6,6 +6,25 @@ import gc
 import os
 import signal
 import sys
+from importlib import import_module
+from types import ModuleType
+
+# gRPC imports these, a fifth of a bot's start-up, for an interface that the SDK does not use.
+_SELDOM_USED = ("asyncio", "grpc.aio")
+
+
+class _Deferred(ModuleType):
+    """Stands in for a module, and imports it if it is ever used."""
+
+    def __getattr__(self, name: str) -> object:
+        if name.startswith("__") and name != "__path__":
+            raise AttributeError(name)
+        self.withdraw()
+        return getattr(import_module(self.__name__), name)
+
+    def withdraw(self) -> None:
+        if sys.modules.get(self.__name__) is self:
+            del sys.modules[self.__name__]
 
 
 def become_bot(entry: str | None, command: list[str] | None) -> None:
@@ -26,8 +45,13 @@ def become_bot(entry: str | None, command: list[str] | None) -> None:
 def _serve(entry: str) -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     gc.disable()  # imports make no garbage worth looking for
+    stand_ins = [_Deferred(name) for name in _SELDOM_USED]
+    for stand_in in stand_ins:
+        sys.modules.setdefault(stand_in.__name__, stand_in)
     from crazy8_sdk.serving.server import serve_file
 
+    for stand_in in stand_ins:
+        stand_in.withdraw()
     gc.freeze()
     gc.enable()
     sys.argv = [entry]
