@@ -35,7 +35,7 @@ def summary(rules: Rules) -> str:
 
 def _one_of(ranks: Iterable[str]) -> str:
     """A card of these ranks, with its article: "an ace or 8"."""
-    *others, last = (_RANK_NAMES.get(rank, f"{rank} card" if rank.isalpha() else rank) for rank in ranks)
+    *others, last = (_RANK_NAMES.get(rank, f'"{rank}"' if rank[0].isalpha() else rank) for rank in ranks)
     listed = f"{', '.join(others)} or {last}" if others else last
     return f"{'an' if listed.startswith(('a', '8', '11')) else 'a'} {listed}"
 
@@ -99,7 +99,7 @@ def _playing(rules: Rules) -> Iterator[str]:
     if _has_wilds(rules):
         yield from _wilds(rules)
     if rules.last_resort:
-        yield f"You may play {_one_of(rules.last_resort)} only if you hold no other kind of card in the suit to follow."
+        yield f"Only with no ordinary card of the suit to follow may you play {_one_of(rules.last_resort)}."
 
 
 def _wilds(rules: Rules) -> Iterator[str]:
@@ -122,7 +122,7 @@ def _drawing(rules: Rules) -> Iterator[str]:
         "until_playable": "You draw one card at a time until one fits, and must play that card.",
         "one": "You draw one card, and that ends your turn.",
         "one_then_play": f"You draw one card; {after_one}.",
-        "up_to": f"You draw up to {most}, one at a time; {stopping}, and you pass only at the limit.",
+        "up_to": f"You draw up to {most}, one at a time; {stopping}, and you pass when you can draw no more.",
     }[rules.draw]
     if rules.empty_stock == "reshuffle":
         yield "When the stock runs out, the discards below the top card are shuffled to make a new one."
@@ -191,9 +191,12 @@ def _differences(rules: Rules) -> Iterator[str]:
     phrases = {
         "deck": f"{rules.deck} deck",
         "scoring": scoring.get(rules.scoring),
-        "wild": None if countdown else f"{'/'.join(rules.wild) or 'nothing'} is wild",
-        "skip": f"{'/'.join(rules.skip)} skips",
-        "reverse": f"{'/'.join(rules.reverse)} reverses",
+        # A card's own name can go without saying what it does.
+        "wild": None
+        if countdown or rules.wild == ("wild", "wild4")
+        else f"{'/'.join(rules.wild) or 'nothing'} is wild",
+        "skip": None if rules.skip == ("skip",) else f"{'/'.join(rules.skip)} skips",
+        "reverse": None if rules.reverse == ("reverse",) else f"{'/'.join(rules.reverse)} reverses",
         "play_again": f"{'/'.join(rules.play_again)} plays again",
         "others_draw": f"{'/'.join(rules.others_draw)} makes others draw",
         "pick_up": ", ".join(f"{rank} picks up {count}" for rank, count in rules.pick_up.items()),

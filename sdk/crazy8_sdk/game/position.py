@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import random
+from collections.abc import Sequence
 
 from crazy8_sdk.game.engine import State
+from crazy8_sdk.game.events import Deal, Event, Penalty, Play, Reshuffle
 from crazy8_sdk.game.shuffle import Shuffle
 from crazy8_sdk.game.table import Table
 from crazy8_sdk.game.view import Facts
@@ -19,6 +21,22 @@ def shuffle_from(seed: int) -> Shuffle:
         return bytes(order)
 
     return shuffled
+
+
+def moves_in(events: Sequence[Event], table: Table) -> int:
+    """In one round. Of the penalties, only taking a pick-up is a move."""
+    moves, attacker = 0, None
+    for event in events:
+        if isinstance(event, Deal):
+            attacker = event.dealer if table.starter_acts and event.starter.rank in table.rules.pick_up else None
+        elif isinstance(event, Penalty):
+            if attacker not in (None, event.seat):
+                moves, attacker = moves + 1, None
+        elif not isinstance(event, Reshuffle):
+            moves += 1
+            if isinstance(event, Play):
+                attacker = event.seat if event.card.rank in table.rules.pick_up else None
+    return moves
 
 
 def state_at(table: Table, seat: int, facts: Facts) -> State:

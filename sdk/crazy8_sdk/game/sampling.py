@@ -5,13 +5,12 @@ from __future__ import annotations
 import contextlib
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import takewhile
 
 from crazy8_sdk.game.engine import State
-from crazy8_sdk.game.events import Deal, Event, Pass, Penalty, Play, Reshuffle
-from crazy8_sdk.game.position import shuffle_from, state_at
-from crazy8_sdk.game.table import Table
+from crazy8_sdk.game.events import Pass
+from crazy8_sdk.game.position import moves_in, shuffle_from, state_at
 from crazy8_sdk.game.unseen import Contradiction, Unseen, tokens_in
 from crazy8_sdk.game.view import View
 
@@ -41,27 +40,11 @@ def _public_state(view: View) -> State:
     state = state_at(table, view.seat, view._facts)
     state.hands = [bytearray(view._facts.hand if seat == view.seat else ()) for seat in range(table.players)]
     state.discards = bytearray(table.deck.ids[card] for card in view.discards)
-    state.round_deadline -= _moves_in(events, table)
+    state.round_deadline -= moves_in(events, table)
     in_hands = sum(view.counts)
     if not view.stock and (table.rules.empty_stock == "pass" or in_hands == len(table.pack) - 1):
         state.passes = len(list(takewhile(lambda event: isinstance(event, Pass), reversed(events))))
     return state
-
-
-def _moves_in(events: Sequence[Event], table: Table) -> int:
-    """Of the penalties, only taking a pick-up is a move."""
-    moves, attacker = 0, None
-    for event in events:
-        if isinstance(event, Deal):
-            attacker = event.dealer if table.starter_acts and event.starter.rank in table.rules.pick_up else None
-        elif isinstance(event, Penalty):
-            if attacker not in (None, event.seat):
-                moves, attacker = moves + 1, None
-        elif not isinstance(event, Reshuffle):
-            moves += 1
-            if isinstance(event, Play):
-                attacker = event.seat if event.card.rank in table.rules.pick_up else None
-    return moves
 
 
 def deduce(view: View, assume_forced: bool) -> Unseen:

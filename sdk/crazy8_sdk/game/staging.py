@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from crazy8_sdk.game.cards import Card
 from crazy8_sdk.game.events import Deal, Draw, Event, NameSuit, Penalty, Play, Reshuffle, as_seen_by
-from crazy8_sdk.game.position import state_at
+from crazy8_sdk.game.position import moves_in, state_at
 from crazy8_sdk.game.rules import Rules, as_rules
 from crazy8_sdk.game.table import COUNTDOWN_START, NO_SUIT, Table, table_for
 from crazy8_sdk.game.view import Seat, View, discards_after
@@ -78,7 +78,7 @@ def position(
         drawn=len(drawn_cards),
         dealer=seat if suit_id == NO_SUIT else deal.dealer,
         round=0,
-        move=sum(not isinstance(event, Reshuffle) for event in events),
+        move=moves_in([deal, *events], table),
     )
     legal = _legal(table, seat, facts, ids[drawn_cards[-1]] if drawn_cards else None)
     heard = Heard()

@@ -1,0 +1,142 @@
+import json
+import pickle
+import random
+import re
+from dataclasses import fields
+
+import pytest
+
+from crazy8_sdk import Game, Rules, RulesError
+from crazy8_sdk.game.describe import describe, summary
+from crazy8_sdk.game.presets import PRESETS
+from crazy8_sdk.game.settings import NAMES
+from support.games import REPOSITORY, random_variant
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"draws": "one"}, "unknown setting 'draws'; did you mean 'draw'?"),
+        ({"draw": "until_playabel"}, "did you mean 'until_playable'?"),
+        ({"deck": "tarot"}, "unknown deck value 'tarot'"),
+        ({"decks": 5}, 'decks must be "auto" or a whole number from 1 to 4'),
+        ({"hand_size": 0}, "hand_size must be"),
+        ({"hand_size": 2.5}, "hand_size must be"),
+        ({"hand_size": True}, "hand_size must be"),
+        ({"move_limit": "auto"}, "move_limit must be a whole number"),
+        ({"must_play": "maybe"}, "must_play must be true or false"),
+        ({"deck": "short", "skip": [2]}, "skip names the rank 2, which the short deck lacks"),
+        ({"pick_up": {"draw2": 2}}, "pick_up names the rank 'draw2'"),
+        ({"pick_up": {"2": 0}}, "pick_up 2 must be a whole number"),
+        ({"pick_up": ["2"]}, "pick_up maps ranks to counts"),
+        ({"skip": "Q", "reverse": "Q"}, "rank Q has two actions, skip and reverse"),
+        ({"play_again": 2, "pick_up": {2: 2}}, "rank 2 has two actions"),
+        ({"deck": "whot"}, "20 has no suit, so it must be listed in wild"),
+        ({"deck": "colours", "wild": "wild"}, "wild4 has no suit"),
+        ({"deck": "short", "scoring": "countdown"}, "cannot use the short deck"),
+    ],
+)
+def test_a_bad_variant_is_refused_with_its_cause(settings, cause):
+    with pytest.raises(RulesError, match=re.escape(cause)):
+        Rules().changed(**settings)
+
+
+@pytest.mark.parametrize(
+    ("rules", "players", "cause"),
+    [
+        (Rules(), 1, "2 to 8 players"),
+        (Rules(), 9, "2 to 8 players"),
+        (Rules(hand_size=24), 2, "too few cards"),  # the four left could all be eights
+        (Rules(hand_size=26, wild=()), 2, "too few cards"),
+        (Rules(scoring="countdown", decks=1), 7, "too few cards"),
+        ("clasic", 2, "did you mean 'classic'"),
+        ({"draw": "one"}, 2, "rules must be a Rules or the name of a preset"),
+    ],
+)
+def test_a_table_that_cannot_be_dealt_is_refused(rules, players, cause):
+    with pytest.raises(RulesError, match=cause):
+        Game(rules, players)
+
+
+def test_one_sure_starter_is_enough():
+    rules = Rules(hand_size=13, wild=("2", "3", "4"))
+    assert all(Game(rules, 3, seed).top.rank not in rules.wild for seed in range(50))
+
+
+def test_settings_are_read_as_people_write_them():
+    written = {"Draw": "One-Then-Play", "must-play": "False", "wild": 8, "skip": ["queen", "q"], "hand_size": "7"}
+    assert Rules().changed(**written, pick_up={2: 2.0}) == Rules(
+        draw="one_then_play", must_play=False, skip=("Q",), hand_size=7, pick_up={"2": 2}
+    )
+    assert Rules.preset(" Mau_Mau ") == Rules.preset("mau-mau")
+
+
+def test_rules_survive_json_and_pickle():
+    for seed in range(50):
+        rules, _ = random_variant(random.Random(seed))
+        assert Rules(**json.loads(json.dumps(rules.to_dict()))) == pickle.loads(pickle.dumps(rules)) == rules
+
+
+def test_variants_that_differ_only_in_pick_ups_get_their_own_tables():
+    assert [Game(Rules(pick_up={"2": count})).rules.pick_up for count in (2, 3)] == [{"2": 2}, {"2": 3}]
+
+
+def test_the_rules_page_lists_every_setting_and_preset():
+    page = (REPOSITORY / "docs" / "rules.md").read_text()
+    assert set(NAMES) == {setting.name for setting in fields(Rules)}
+    assert [name for name in (*NAMES, *PRESETS) if f"| `{name}` |" not in page] == []
+
+
+CHANGES = {
+    "deck": "short",
+    "decks": 3,
+    "hand_size": 4,
+    "wild": ["8", "J"],
+    "draw": "one",
+    "draw_limit": 2,
+    "must_play": False,
+    "empty_stock": "pass",
+    "wild_starter": "name_suit",
+    "action_starter": "ignore",
+    "wild_must_match": True,
+    "finish_on_wild": False,
+    "skip": "Q",
+    "reverse": "K",
+    "reverse_skips_with_two": False,
+    "play_again": "9",
+    "others_draw": "10",
+    "pick_up": {"7": 3},
+    "stack_pick_ups": False,
+    "last_resort": "K",
+    "last_card_penalty": 1,
+    "scoring": "winner_collects",
+    "target": 77,
+    "move_limit": 99,
+    "round_limit": 9,
+}
+
+
+@pytest.mark.parametrize("setting", NAMES)
+def test_every_setting_shows_in_the_words(setting):
+    base = Rules(draw="up_to", reverse=("A",), pick_up={"7": 2}, scoring="penalties")
+    changed = base.changed(**{setting: CHANGES[setting]})
+    assert describe(changed) != describe(base)
+    assert summary(changed) != summary(base)
+
+
+def test_descriptions_are_sentences():
+    for rules in [*map(Rules.preset, PRESETS), *(random_variant(random.Random(seed))[0] for seed in range(100))]:
+        for sentence in describe(rules):
+            assert re.fullmatch(r"[A-Z].*\.", sentence), sentence
+            assert not re.search(r"None|auto|\b1 (card|round|move|point)s|_|  ", sentence), sentence
+    assert len({summary(Rules.preset(name)) for name in PRESETS}) == len(PRESETS)
+
+
+def test_the_words_for_action():
+    rules = Rules.preset("action")
+    assert summary(rules) == "Q skips; A reverses; 2 picks up 2"
+    assert {
+        "An 8 is wild.",
+        "A queen makes the next player lose a turn.",
+        "A 2 makes the next player pick up 2 cards and lose the turn.",
+    } < set(describe(rules))
