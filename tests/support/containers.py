@@ -17,6 +17,7 @@ import sys
 import tempfile
 import tomllib
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,14 @@ def need_docker():
     answer = subprocess.run([need_program("docker"), "version"], capture_output=True, text=True)
     if answer.returncode:
         unavailable(f"there is no Docker engine: {answer.stderr.strip()}")
+
+
+@functools.cache
+def compose_command():
+    need_docker()
+    if subprocess.run(["docker", "compose", "version"], capture_output=True).returncode == 0:
+        return ("docker", "compose")
+    return (need_program("docker-compose"),)
 
 
 def isolated_spec(runner, **settings):
@@ -156,10 +165,13 @@ def _import_base(tag, requirements):
         unavailable("debootstrap needs root to make the base image")
     with tempfile.TemporaryDirectory(prefix="crazy8-base-") as folder:
         root = Path(folder, "root")
-        run(debootstrap, "--variant=minbase", "--include=python3,python3-pip", _SUITE, root)
+        with ThreadPoolExecutor() as meanwhile:
+            fetching = meanwhile.submit(_fetch_wheels, requirements, Path(folder, "wheels"), Path(folder, "venv"))
+            run(debootstrap, "--variant=minbase", "--include=python3,python3-pip", _SUITE, root)
+            fetching.result()
+        Path(folder, "wheels").rename(root / "wheels")
         for unneeded in ("var/cache/apt", "var/lib/apt/lists", "usr/share/doc", "usr/share/locale", "usr/share/man"):
             shutil.rmtree(root / unneeded, ignore_errors=True)
-        _fetch_wheels(requirements, root / "wheels", Path(folder, "venv"))
         run("tar", "-C", root, "--one-file-system", "-cf", Path(folder, "root.tar"), ".")
         docker("import", "--change", _BASE_SETTINGS, Path(folder, "root.tar"), tag)
 

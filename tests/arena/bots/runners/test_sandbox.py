@@ -73,6 +73,14 @@ def test_an_organiser_adds_libraries_with_another_python(make_bench, venv):
     assert (result.start_errors, result.faults) == ([None, None], [])
 
 
+def test_a_python_installed_behind_a_linked_folder_is_the_one_that_runs(make_bench, tmp_path):
+    (tmp_path / "latest").symlink_to(sys.base_prefix)
+    run(tmp_path / "latest/bin/python3", "-m", "venv", "--without-pip", tmp_path / "venv")
+    python = tmp_path / "venv/bin/python"
+    bench = make_bench("sandbox", python=str(python))
+    assert bench.start("say(sys.version)").said() == run(python, "-c", "import sys; print(sys.version)")
+
+
 @pytest.mark.parametrize("place", [".", "lib"])
 def test_a_data_folder_within_the_bots_python_stays_hidden(make_bench, venv, place):
     bench = make_bench("sandbox", venv / place, python=str(venv / "bin/python"))
@@ -160,3 +168,19 @@ def test_it_all_holds_for_an_ordinary_user():
         command = ["bwrap", "--dev-bind", "/", "/", *view, "--chdir", home, *nobody, *tests, Path(__file__).parent]
         answer = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert answer.returncode == 0, answer.stdout[-5000:] + answer.stderr
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can lend a range of user ids")
+def test_root_with_few_user_ids_still_keeps_bots_apart():
+    """As in a system container, which has 65,536 of them."""
+    need_sandbox()
+    tests = (sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", Path(__file__).parent, "-k")
+    chosen = "sandbox and (no_privileges or own_limit_on_processes)"
+    once_mapped = (need_program("unshare"), "--user", "sh", "-c", 'echo; read _; exec "$@"', "sh")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*once_mapped, *tests, chosen], **pipes) as inner:
+        inner.stdout.readline()
+        for ids in ("uid_map", "gid_map"):
+            Path(f"/proc/{inner.pid}/{ids}").write_text("0 0 65536")
+        output = inner.communicate("\n")[0]
+    assert "2 passed" in output, output

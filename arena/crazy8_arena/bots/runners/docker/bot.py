@@ -18,7 +18,7 @@ from crazy8_arena.errors import ArenaFailure
 
 _KILLED = 128 + signal.SIGKILL
 # How the engine words a failure to start that lies in the image.
-_IMAGE_AT_FAULT = ("exec: ", "no command specified", "chdir to cwd", "mkdir ", "to rootfs at")
+_IMAGE_AT_FAULT = ("exec: ", "no command specified", "chdir to cwd", "not a directory")
 
 
 def image_volumes(engine: Engine, image: str, advice: str) -> list[str]:

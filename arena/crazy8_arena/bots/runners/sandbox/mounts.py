@@ -63,6 +63,7 @@ class Interpreter:
         except (OSError, subprocess.CalledProcessError) as error:
             why = error.strerror if isinstance(error, OSError) else error.stderr.decode(errors="replace")[-500:]
             raise ArenaFailure(f"cannot run {python}, the Python for bots: {why}") from error
+        prefixes += [os.path.realpath(prefix) for prefix in prefixes]  # where it was built to look for libraries
         parts = [os.path.join(prefix, part) for prefix in prefixes for part in ("bin", "lib", "lib64", "pyvenv.cfg")]
         return Interpreter(executable, (*filter(os.path.exists, parts), *_links_from(executable)))
 
