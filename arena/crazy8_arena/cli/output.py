@@ -6,7 +6,7 @@ import csv
 import json
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from typing import Any
 
 from crazy8_arena.cli.common import Format
@@ -60,8 +60,8 @@ def show_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
 
 
 def _flat(value: object) -> object:
-    if isinstance(value, Mapping):
-        return json.dumps(value)
+    if isinstance(value, Mapping) or is_dataclass(value):
+        return json.dumps(plain(value))
     if isinstance(value, tuple | list):
         simple = all(isinstance(item, str | int | float) for item in value)
         return "; ".join(map(str, value)) if simple else json.dumps(plain(value))

@@ -42,10 +42,7 @@ def _bar(ratings: Sequence[Rating], row: Rating) -> str:
     return "".join("●" if at == middle else "─" if low <= at <= high else " " for at in range(_BAR_WIDTH))
 
 
-def show_ratings(
-    tournament: Tournament, format: Format, variant: str | None = None, players: int | None = None
-) -> None:
-    ratings, info = tournament.ratings(variant, players), tournament.info
+def rating_columns(ratings: Sequence[Rating], format: Format) -> list[Column]:
     label = _labeller(ratings)
 
     def name(row: Rating) -> str:
@@ -57,7 +54,7 @@ def show_ratings(
         return "" if low is None or high is None else _span(100 * low, 100 * high, ".1f")
 
     hosted = any(row.owner not in (LOCAL_USER, SAMPLE_OWNER) for row in ratings)
-    columns = [
+    return [
         Column("Rank", lambda row: row.rank, right=True),
         Column("95%", lambda row: _span(row.rank_low, row.rank_high, "d")),
         Column("Bot", name),
@@ -71,7 +68,13 @@ def show_ratings(
         Column("Games", lambda row: f"{row.games:,}", right=True, spare=True),
         Column("Faults", lambda row: f"{row.faults:,}", right=True),
     ]
-    show(ratings, columns, format, _title(tournament, variant, players))
+
+
+def show_ratings(
+    tournament: Tournament, format: Format, variant: str | None = None, players: int | None = None
+) -> None:
+    ratings, info = tournament.ratings(variant, players), tournament.info
+    show(ratings, rating_columns(ratings, format), format, _title(tournament, variant, players))
     if format is Format.TABLE:
         if any(row.provisional for row in ratings):
             say("* provisional: too few games to be ranked with the others")

@@ -1,0 +1,83 @@
+"""What the benchmarks of whole commands share."""
+
+from __future__ import annotations
+
+import os
+import platform
+import sqlite3
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from crazy8_arena.bots.samples import samples
+from crazy8_arena.store.store import Store
+
+ARENA = str(Path(sys.executable).with_name("arena"))
+
+
+class Play(NamedTuple):
+    """A move is any action of a player, forced ones included."""
+
+    seconds: float
+    games: int
+    moves: int
+    asked: int
+
+    @property
+    def rate(self) -> float:
+        return self.moves / self.seconds
+
+
+class Usage(NamedTuple):
+    seconds: float
+    peak_mb: float
+    """Of the largest single process: the arena or one of its workers."""
+
+
+def arena(data: Path, *words: object) -> Usage:
+    """Run the command as a user would, from the start of its interpreter to its exit."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
+    began = time.perf_counter()
+    with subprocess.Popen(
+        [ARENA, "--data", str(data), *map(str, words)],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        env=environment,
+    ) as process:
+        errors = process.stderr.read().decode()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(errors.strip())
+    return Usage(time.perf_counter() - began, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10))
+
+
+def random_bots(count: int) -> list[str]:
+    """Copies of the `random` sample, given as a user's files are."""
+    return [f"random-{number}={samples()['random']}" for number in range(count)]
+
+
+def stored_play(data: Path, seconds: float) -> Play:
+    with closing(Store(data)) as store:
+        if store.tournaments.get(1).faults:
+            raise RuntimeError("a bot had faults, so the figure would mean nothing")
+        counts = [(len(match.games), match.total_moves(), match.asked) for match in store.results.matches(1)]
+    return Play(seconds, *map(sum, zip(*counts, strict=True)))
+
+
+def print_row(cells: Sequence[object]) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def print_header(titles: Sequence[str]) -> None:
+    print()
+    print_row(titles)
+    print_row(["---", *["--:"] * (len(titles) - 1)])
+
+
+def machine() -> str:
+    versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
+    return f"{os.cpu_count()} CPUs, {platform.system()} {platform.machine()}, {versions}"
