@@ -41,6 +41,7 @@ class Usage(NamedTuple):
 def arena(data: Path, *words: object) -> Usage:
     """Run the command as a user would, from the start of its interpreter to its exit."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # or compiling the imports would be measured every time
     began = time.perf_counter()
     with subprocess.Popen(
         [ARENA, "--data", str(data), *map(str, words)],

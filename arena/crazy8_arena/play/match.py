@@ -21,7 +21,7 @@ from crazy8_sdk.game.events import Ending
 from crazy8_sdk.game.shuffle import Deals
 from crazy8_sdk.game.table import DRAW, PASS, table_for
 
-MOST_OPEN_GAMES = 1000
+MOST_OPEN_GAMES = 2500
 _STALLED = {log.ROUND_END | log.ENDINGS.index(end) for end in (Ending.BLOCKED, Ending.MOVE_LIMIT)}
 
 
@@ -44,8 +44,6 @@ class _Match:
         self._deals = Deals(job.seed, job.variant, table.players)
         self._players = [Player(job, table, self._deals, seat, runner) for seat in range(table.players)]
         self._waiting: list[list[LiveGame]] = [[] for _ in self._players]
-        # Under `must_play` everyone knows that a draw or a pass was forced, so these need not wait.
-        self._plainly_forced = (DRAW, PASS) if job.rules.must_play else ()
         self._records = [b""] * len(job.deals)
         self._places: list[tuple[int, ...]] = [()] * len(job.deals)
         self._moves = [0] * len(job.deals)
@@ -91,13 +89,17 @@ class _Match:
             progress(self._ended)
 
     def _advance(self, games: list[LiveGame], step: bool) -> None:
-        waiting, plainly_forced = self._waiting, self._plainly_forced
+        # Some moves need not wait, because everyone can see that they were forced: a draw or a pass under
+        # `must_play`, and whatever has only one form after a draw that leaves only the drawn card playable.
+        rules, waiting = self._job.rules, self._waiting
+        plainly_forced = (DRAW, PASS) if rules.must_play else ()
+        draw_decides = rules.draw == "until_playable" or (rules.draw == "one_then_play" and rules.must_play)
         for game in games:
             state = game.state
             if step:
                 state.step(state.legal[game.choice])
                 game.choice = 0
-            while (legal := state.legal) and legal[0] in plainly_forced:
+            while len(legal := state.legal) == 1 and (legal[0] in plainly_forced or (draw_decides and state.drawn)):
                 state.step(legal[0])
             if legal:
                 waiting[state.seat].append(game)

@@ -59,7 +59,8 @@ _DEALT = _headers(Event.Deal.HAND_FIELD_NUMBER)
 # `game`, `seed` and `events` have the same numbers in `Turn` and `GameOver`.
 _GAME = _fields(Turn, "game")
 _SEED = _varint(Turn.SEED_FIELD_NUMBER << 3 | 1)
-_LEGAL = _fields(Turn, "legal")
+# An unpacked list is as valid as a packed one, and needs no length.
+_LEGAL = _Pieces(lambda action: _varint(Turn.LEGAL_FIELD_NUMBER << 3) + _varint(action)).__getitem__
 _PILE = _fields(Turn, "top", "suit", "top_is_wild", "direction", "pick_up", "drawn")
 _COUNTS = _fields(Turn, "counts")
 _STOCK = _fields(Turn, "stock")
@@ -86,12 +87,12 @@ class Messages:
                 seed,
                 _HAND[len(hand)],
                 hand,
-                _LEGAL[state.legal],
                 _PILE[state.discards[-1], state.suit, state.named, state.direction, state.pick_up, state.drawn],
                 _COUNTS[tuple(map(len, state.hands))],
                 _STOCK[len(state.stock)],
                 _ROUND[state.scores, state.dealer, state.round],
                 _MOVE[state.moves],
+                *map(_LEGAL, state.legal),
                 *map(self._events.__getitem__, state.log[heard:]),
             )
         )
