@@ -162,9 +162,13 @@ def list_tournaments(
 
 
 def _see_through(session: Session, tournament: Tournament, format: Format) -> None:
+    from crazy8_arena.cli.comparison import see_comparison_through
     from crazy8_arena.cli.progress import follow
     from crazy8_arena.cli.tables import show_ratings, show_summary
 
+    if tournament.info.comparison:
+        see_comparison_through(session, tournament, format)
+        return
     follow(tournament, session.embedded)
     show_ratings(tournament, format)
     swept = any(":" in variant for variant in tournament.info.variants)

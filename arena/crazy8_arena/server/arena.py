@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -73,9 +73,11 @@ class Arena:
         return self.describe(self.scopes.find(caller, ref))
 
     def describe(self, scope: Scope) -> TournamentInfo:
-        return self.scopes.info(
-            scope, self.director.games_in_flight(scope.tournament.number) if scope.tournament else 0
-        )
+        tournament = scope.tournament
+        info = self.scopes.info(scope, self.director.games_in_flight(tournament.number) if tournament else 0)
+        if tournament and tournament.plan.comparison:
+            return replace(info, comparison=self.store.tournaments.comparison(tournament.number))
+        return info
 
     def resume(self, caller: Caller, ref: str) -> TournamentInfo:
         if not ref:

@@ -6,9 +6,10 @@ import logging
 import threading
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 
 from crazy8_arena.errors import ArenaProblem
-from crazy8_arena.play.job import MatchJob
+from crazy8_arena.play.job import MatchJob, MatchResult
 from crazy8_arena.server.runners import Runners
 from crazy8_arena.store.store import Store
 from crazy8_arena.store.tournaments import StoredTournament
@@ -125,15 +126,29 @@ class Director:
             rules = plan.rules[match.variant]
             return MatchJob(match.variant, rules, tournament.seed, seats, match.deals, plan.clock, runner)
 
-        run.execution = Execution(
-            self._pool,
-            job_for,
-            lambda match, result: store.results.add(tournament.number, match, result),
-            tournament.workers,
-        )
-        stored = store.results.played(tournament.number)
-        remaining = (match for match in plan.schedule.matches(tournament.seed) if match.number not in stored)
-        if run.stopped or not run.execution.play(remaining):
+        if not (self._play_stages if plan.comparison else self._play_all)(run, job_for):
             return False
         self._played(store.tournaments.get(tournament.number))
         return True
+
+    def _play_all(self, run: _Run, job_for: Callable[[Match], MatchJob]) -> bool:
+        tournament, results = run.tournament, self._store.results
+        run.execution = Execution(self._pool, job_for, partial(results.add, tournament.number), tournament.workers)
+        stored = results.played(tournament.number)
+        remaining = (match for match in tournament.plan.schedule.matches(tournament.seed) if match.number not in stored)
+        return not run.stopped and run.execution.play(remaining)
+
+    def _play_stages(self, run: _Run, job_for: Callable[[Match], MatchJob]) -> bool:
+        from crazy8_arena.server.stages import Stages  # it loads NumPy, which most commands need not wait for
+
+        stages = Stages(self._store, self._store.tournaments.get(run.tournament.number))
+
+        def land(match: Match, result: MatchResult) -> None:
+            stages.land(match, result)
+            if stages.over:
+                run.stop()
+
+        run.execution = Execution(self._pool, job_for, land, run.tournament.workers)
+        if not run.stopped:
+            run.execution.play(stages.remaining())
+        return stages.over

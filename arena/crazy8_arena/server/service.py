@@ -69,9 +69,10 @@ class Service:
     ) -> pb.StartTournamentResponse:
         first, uploads = first_and_uploads(requests)
         settings, starting = read_json(first.config_json), self._arena.starting
+        terms = first.comparison if first.HasField("comparison") else None
         if first.dry_run:
-            return pb.StartTournamentResponse(estimate=plain(starting.estimate(caller, settings, uploads)))
-        started = starting.start(caller, settings, uploads)
+            return pb.StartTournamentResponse(estimate=plain(starting.estimate(caller, settings, uploads, terms)))
+        started = starting.start(caller, settings, uploads, terms)
         return pb.StartTournamentResponse(tournament=plain(self._arena.progress(caller, started.id)))
 
     def GetTournament(self, caller: Caller, request: pb.GetTournamentRequest) -> pb.GetTournamentResponse:

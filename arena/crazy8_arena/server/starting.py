@@ -13,6 +13,7 @@ from crazy8_arena.bots.runners.base import RunnerSpec
 from crazy8_arena.errors import BadInput, OverLimit
 from crazy8_arena.names import EVERY_BOT, SAMPLE_OWNER, key, plain_name
 from crazy8_arena.play.job import TimeControl
+from crazy8_arena.server import comparing
 from crazy8_arena.server.access import Caller
 from crazy8_arena.server.catalogue import Candidate, require_distinct
 from crazy8_arena.store.database import timestamp
@@ -20,14 +21,16 @@ from crazy8_arena.store.tournaments import StoredTournament
 from crazy8_arena.tournament.check import Trial
 from crazy8_arena.tournament.config import MAX_BOTS, TournamentConfig, read_config
 from crazy8_arena.tournament.estimate import estimate
-from crazy8_arena.tournament.plan import Plan, sized
+from crazy8_arena.tournament.plan import Plan, Terms, sized
 from crazy8_arena.tournament.schedule import Schedule
 from crazy8_arena.tournament.variants import resolve_variants
 from crazy8_sdk.client.results import Estimate
-from crazy8_sdk.v1.arena_pb2 import Upload
+from crazy8_sdk.v1.arena_pb2 import ComparisonTerms, Upload
 
 if TYPE_CHECKING:
     from crazy8_arena.server.arena import Arena
+
+_NOBODY = '"all" means every active submission, and there are none'
 
 
 @dataclass(frozen=True)
@@ -45,17 +48,28 @@ class Starting:
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
 
-    def start(self, caller: Caller, settings: object, pieces: Iterable[Upload]) -> StoredTournament:
+    def start(
+        self, caller: Caller, settings: object, pieces: Iterable[Upload], terms: ComparisonTerms | None = None
+    ) -> StoredTournament:
         with self._arena.store.packages.staging() as staging:
-            return self.launch(caller, self.draft(caller, settings, pieces, staging))
+            return self.launch(caller, self.draft(caller, settings, pieces, staging, terms))
 
-    def estimate(self, caller: Caller, settings: object, pieces: Iterable[Upload]) -> Estimate:
+    def estimate(
+        self, caller: Caller, settings: object, pieces: Iterable[Upload], terms: ComparisonTerms | None = None
+    ) -> Estimate:
         with self._arena.store.packages.staging() as staging:
-            draft = self.draft(caller, settings, pieces, staging)
+            draft = self.draft(caller, settings, pieces, staging, terms)
         capacity = self._arena.pool.capacity()
         return estimate(draft.plan, min(draft.config.workers or capacity, capacity), draft.runner.name)
 
-    def draft(self, caller: Caller, settings: object, pieces: Iterable[Upload], staging: Path) -> Draft:
+    def draft(
+        self,
+        caller: Caller,
+        settings: object,
+        pieces: Iterable[Upload],
+        staging: Path,
+        terms: ComparisonTerms | None = None,
+    ) -> Draft:
         arena, config = self._arena, read_config(TournamentConfig, settings)
         if config.private is False:
             caller.require_admin("start a public tournament")
@@ -63,13 +77,20 @@ class Starting:
             plain_name("a tournament's name", config.name)
         players = tuple(dict.fromkeys(config.players))
         variants = resolve_variants(config.variants, config.rules, players)
-        bots, gauntlet = self._field(caller, config, arena.uploads.receive(caller, pieces, staging), staging)
-        schedule = Schedule(len(bots), tuple(variants), players, config.deals, 1, config.tables, gauntlet)
+        margin = None if terms is None else comparing.read_margin(terms, config)
+        uploads = arena.uploads.receive(caller, pieces, staging)
+        if margin is None:
+            bots, gauntlet = self._field(caller, config, uploads, staging)
+            schedule = Schedule(len(bots), tuple(variants), players, config.deals, 1, config.tables, gauntlet)
+            schedule = sized(schedule, config.deals_per_match)
+        else:
+            bots, schedule = self._comparison(caller, config, tuple(variants), uploads, staging)
         plan = Plan(
             entrants=(),
             settings={name: rules.to_dict() for name, rules in variants.items()},
-            schedule=sized(schedule, config.deals_per_match),
+            schedule=schedule,
             clock=config.clock.control(),
+            comparison=None if margin is None else Terms(margin, schedule.deals),
         )
         self._check_quota(caller, plan)
         runner = arena.runners.choose(
@@ -78,7 +99,8 @@ class Starting:
             images=any(bot.package.image for bot in bots),
             admin=caller.admin,
         )
-        return Draft(config, bots, plan, "public" if caller.admin and not config.private else "private", runner)
+        private = bool(plan.comparison and arena.hosted) if config.private is None else config.private
+        return Draft(config, bots, plan, "public" if caller.admin and not private else "private", runner)
 
     def launch(self, caller: Caller, draft: Draft) -> StoredTournament:
         arena, config = self._arena, draft.config
@@ -91,11 +113,16 @@ class Starting:
         Trial(arena.trial_pool, draft.runner, draft.plan.clock).require_start(untried)
         with arena.store.database.write():
             self._check_quota(caller, draft.plan)  # again, now that no other request can slip in
-            versions = arena.catalogue.keep(draft.bots)
+            # Backwards in a comparison, so that of two new files with one name, OLD gets the lower version.
+            order = -1 if draft.plan.comparison else 1
+            versions = arena.catalogue.keep(draft.bots[::order])[::order]
             tournament = arena.store.tournaments.create(
-                replace(draft.plan, entrants=tuple(version.entrant for version in versions)),
+                replace(draft.plan, entrants=comparing.named_apart([version.entrant for version in versions])),
                 [version.id for version in versions],
-                name=plain_name("a tournament's name", config.name or _usual_name(draft.bots)),
+                name=plain_name(
+                    "a tournament's name",
+                    config.name or _usual_name(draft.bots[:2] if draft.plan.comparison else draft.bots),
+                ),
                 kind=draft.kind,
                 owner=caller.user,
                 seed=self._seed(config.seed),
@@ -103,6 +130,10 @@ class Starting:
                 runner=draft.runner.name,
                 workers=config.workers,
             )
+            if draft.plan.comparison:
+                from crazy8_arena.server.stages import Stages  # it loads NumPy
+
+                Stages(arena.store, tournament).publish()
         arena.director.enqueue(tournament)
         return tournament
 
@@ -113,20 +144,46 @@ class Starting:
             return random_bits
         return f"{given}+{random_bits}" if self._arena.hosted else given
 
+    def _resolve(
+        self, caller: Caller, refs: Sequence[str], uploads: Mapping[str, Candidate], staging: Path
+    ) -> list[Candidate]:
+        catalogue = self._arena.catalogue
+        return [b for r in refs for b in ([uploads[r]] if r in uploads else catalogue.resolve(caller, r, staging))]
+
+    def _comparison(
+        self,
+        caller: Caller,
+        config: TournamentConfig,
+        variants: Sequence[str],
+        uploads: Mapping[str, Candidate],
+        staging: Path,
+    ) -> tuple[list[Candidate], Schedule]:
+        named = self._resolve(caller, config.bots, uploads, staging)
+        if len(named) == 2 < len(config.bots):
+            raise BadInput(_NOBODY)
+        if len(named) > MAX_BOTS:
+            raise OverLimit(f"that is {len(named)} bots; the limit is {MAX_BOTS}")
+        bots, schedule = comparing.seat(named, config, variants, tuple(dict.fromkeys(config.players)))
+        if "deals" not in config.model_fields_set:
+            # Half of what is left, because a tournament holds its whole length against the quota until it ends.
+            allowance = () if caller.admin else (left // 2 for left in self._left_today(caller))
+            schedule = comparing.with_usual_length(schedule, *allowance)
+        comparing.check_length(schedule)
+        return bots, schedule
+
     def _field(
         self, caller: Caller, config: TournamentConfig, uploads: Mapping[str, Candidate], staging: Path
     ) -> tuple[list[Candidate], tuple[int, ...]]:
         """The bots, and the positions of those that run the gauntlet, which may be listed in `bots` or not."""
 
         def resolve(refs: Sequence[str]) -> list[Candidate]:
-            catalogue = self._arena.catalogue
-            return [b for r in refs for b in ([uploads[r]] if r in uploads else catalogue.resolve(caller, r, staging))]
+            return self._resolve(caller, refs, uploads, staging)
 
         bots = resolve([ref for ref in config.bots if key(ref) != EVERY_BOT])
         if any(key(ref) == EVERY_BOT for ref in config.bots):
             everyone = resolve([EVERY_BOT])
             if not everyone:
-                raise BadInput('"all" means every active submission, and there are none')
+                raise BadInput(_NOBODY)
             bots += [entry for entry in everyone if not any(entry.version == bot.version for bot in bots)]
         gauntlet = set()
         for ref in config.gauntlet:
@@ -153,18 +210,21 @@ class Starting:
         if len(tournaments.select("owner = ? AND ended IS NULL", caller.user)) >= quotas.private_tournaments_at_once:
             most = quotas.private_tournaments_at_once
             raise OverLimit(f"you may have {most} unfinished tournaments; wait for one, or cancel it")
-        today = tournaments.select(
-            "owner = ? AND created > ?", caller.user, timestamp(datetime.now(UTC) - timedelta(1))
-        )
-        games = sum(t.games_played if t.ended else t.plan.schedule.games for t in today)
-        matches = sum(max(1, t.matches_played) if t.ended else t.plan.schedule.match_count for t in today)
-        for what, wanted, used, quota in (
+        games, matches = self._left_today(caller)
+        for what, wanted, left, quota in (
             ("games", plan.schedule.games, games, quotas.private_games_per_day),
             ("matches", plan.schedule.match_count, matches, quotas.private_matches_per_day),
         ):
-            if used + wanted > quota:
-                left = max(0, quota - used)
+            if wanted > left:
                 raise OverLimit(f"that is {wanted:,} {what}, but you have {left:,} left of your {quota:,} a day")
+
+    def _left_today(self, caller: Caller) -> tuple[int, int]:
+        """The games and the matches that remain of an entrant's quota."""
+        quotas, since = self._arena.options.quotas, timestamp(datetime.now(UTC) - timedelta(1))
+        today = self._arena.store.tournaments.select("owner = ? AND created > ?", caller.user, since)
+        games = sum(t.games_played if t.ended else t.plan.schedule.games for t in today)
+        matches = sum(max(1, t.matches_played) if t.ended else t.plan.schedule.match_count for t in today)
+        return max(0, quotas.private_games_per_day - games), max(0, quotas.private_matches_per_day - matches)
 
 
 def _check_clock(wanted: TimeControl, ladder: TimeControl) -> None:

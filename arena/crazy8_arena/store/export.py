@@ -87,6 +87,9 @@ class Exporter:
             labels = [entrant.label for entrant in plan.entrants]
             about["seed"], about["status"] = tournament.seed, tournament.status
             about["schedule"] = {"format": SCHEDULE_FORMAT, **asdict(plan.schedule), "bots": labels}
+            about["games_played"] = tournament.games_played
+            if plan.comparison:
+                about["comparison"] = asdict(plan.comparison)
         self._about = _members(about)
 
     def all_lines(self) -> Iterator[str]:

@@ -10,6 +10,9 @@ from functools import cached_property
 from crazy8_arena.names import key
 from crazy8_arena.store.database import Database, timestamp
 from crazy8_arena.tournament.plan import Plan
+from crazy8_sdk.client.convert import plain, read
+from crazy8_sdk.client.results import Comparison
+from crazy8_sdk.v1 import arena_pb2
 
 LIVE = ("queued", "running")
 ENDED = ("finished", "cancelled")
@@ -107,6 +110,21 @@ class Tournaments:
         """The versions that have had a round of the ladder to themselves."""
         query = "SELECT version FROM entrants JOIN tournaments ON id = tournament WHERE kind = 'ladder' AND challenger"
         return {row[0] for row in self._database.rows(query)}
+
+    def comparison(self, number: int) -> Comparison | None:
+        stored = self._database.value("SELECT result FROM comparisons WHERE tournament = ?", number)
+        return None if stored is None else read(Comparison, arena_pb2.Comparison.FromString(stored))
+
+    def set_comparison(self, number: int, result: Comparison) -> None:
+        with self._database.write() as sql:
+            sql.execute(
+                "INSERT OR REPLACE INTO comparisons SELECT id, ? FROM tournaments WHERE id = ? AND ended IS NULL",
+                (arena_pb2.Comparison(**plain(result)).SerializeToString(), number),
+            )
+
+    def set_plan(self, number: int, plan: Plan) -> None:
+        with self._database.write() as sql:
+            sql.execute("UPDATE tournaments SET plan = ? WHERE id = ? AND ended IS NULL", (plan.to_json(), number))
 
     def set_status(self, number: int, status: str, reason: str | None = None) -> None:
         """Nothing changes a tournament that has ended."""

@@ -9,9 +9,12 @@ from typing import Any
 
 from crazy8_arena.names import key
 from crazy8_arena.play.job import TimeControl
-from crazy8_arena.tournament.schedule import SCHEDULE_FORMAT, Schedule, usual_deals_per_match
+from crazy8_arena.tournament.schedule import SCHEDULE_FORMAT, Schedule, read_schedule, usual_deals_per_match
 from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.game.shuffle import SHUFFLE_VERSION
+
+COMPARISON_METHOD = 1
+"""Raise it with any change in `crazy8_arena.compare` that could move the stage at which a comparison stops."""
 
 
 @dataclass(frozen=True)
@@ -32,12 +35,22 @@ class Entrant:
 
 
 @dataclass(frozen=True)
+class Terms:
+    """When a comparison stops."""
+
+    margin: float
+    max_deals: int
+    method: int = COMPARISON_METHOD
+
+
+@dataclass(frozen=True)
 class Plan:
     entrants: tuple[Entrant, ...]
     settings: dict[str, dict[str, Any]]
     """Each variant's rules in full, so that a stored tournament does not depend on today's presets."""
     schedule: Schedule
     clock: TimeControl
+    comparison: Terms | None = None
 
     @cached_property
     def rules(self) -> dict[str, Rules]:
@@ -49,11 +62,10 @@ class Plan:
     @staticmethod
     def from_json(text: str) -> Plan:
         stored = json.loads(text)
-        schedule: dict[str, Any] = {
-            name: tuple(value) if isinstance(value, list) else value for name, value in stored["schedule"].items()
-        }
         entrants = tuple(Entrant(**entrant) for entrant in stored["entrants"])
-        return Plan(entrants, stored["settings"], Schedule(**schedule), TimeControl(**stored["clock"]))
+        terms = Terms(**stored["comparison"]) if stored.get("comparison") else None
+        schedule, clock = read_schedule(stored["schedule"]), TimeControl(**stored["clock"])
+        return Plan(entrants, stored["settings"], schedule, clock, terms)
 
 
 def sized(schedule: Schedule, deals_per_match: int | None) -> Schedule:

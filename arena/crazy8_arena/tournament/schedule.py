@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
 
 from crazy8_arena.errors import BadInput, OverLimit
 from crazy8_arena.tournament.tables import choose_tables, circles
@@ -18,6 +18,8 @@ from crazy8_arena.tournament.tables import choose_tables, circles
 SCHEDULE_FORMAT = 1
 MAX_GAMES = 20_000_000
 MAX_MATCHES = 200_000
+NEW, OLD = 0, 1
+"""The first two entrants of a comparison."""
 
 
 class Match(NamedTuple):
@@ -99,6 +101,67 @@ class Schedule:
 
     def _block_count(self, share: range) -> int:
         return math.ceil(len(share) / self.deals_per_match)
+
+
+@dataclass(frozen=True)
+class StagedSchedule(Schedule):
+    """A comparison's. A stage plays one block of deals at every table, from every seat, and is a third as long as all
+    before it: few bots are started, yet little is played past the decision. Lowering `deals` to the end of a stage
+    leaves the stages up to there as they were.
+    """
+
+    field: int = 0
+    """How many of the entrants after NEW and OLD are not just there to fill a large table."""
+    first_stage: int = 50
+
+    def table_count(self, size: int) -> int:
+        possible = math.comb(len(self._rivals(size)), size - 1)
+        return 2 * min(possible, self.tables or possible) if self.gauntlet else 1
+
+    @property
+    def match_count(self) -> int:
+        in_a_stage = len(self.variants) * sum(self.table_count(size) * size for size in self.players)
+        return in_a_stage * sum(1 for _ in self._blocks())
+
+    def matches(self, seed: str) -> Iterator[Match]:
+        return itertools.chain.from_iterable(self.stages(seed))
+
+    def stages(self, seed: str) -> Iterator[list[Match]]:
+        """The order round a table changes from stage to stage."""
+        tables = {size: self._tables(size, seed) for size in self.players}
+        number = first_game = 0
+        for stage, block in enumerate(self._blocks()):
+            matches = []
+            for variant, size in itertools.product(self.variants, self.players):
+                circle = circles(size)[stage % len(circles(size))]
+                for table, turn in itertools.product(tables[size], range(size)):
+                    seating = tuple(table[circle[(seat + turn) % size]] for seat in range(size))
+                    matches.append(Match(number, variant, seating, block, first_game))
+                    number, first_game = number + 1, first_game + len(block)
+            yield matches
+
+    def _blocks(self) -> Iterator[range]:
+        done = 0
+        while done < self.deals:
+            length = max(self.first_stage, min(done // 3, self.deals_per_match))
+            yield range(done, done := min(done + length, self.deals))
+
+    def _rivals(self, size: int) -> range:
+        return range(OLD + 1, OLD + 1 + max(self.field, size - 1))
+
+    def _tables(self, size: int, seed: str) -> list[tuple[int, ...]]:
+        if not self.gauntlet:
+            return [(NEW, OLD)]
+        others = choose_tables(self._rivals(size), size - 1, self.tables, seed)
+        return [(bot, *rest) for rest in others for bot in self.gauntlet]
+
+
+def read_schedule(stored: Mapping[str, Any]) -> Schedule:
+    """From its fields as JSON holds them. Other keys are ignored."""
+    kind = StagedSchedule if "first_stage" in stored else Schedule
+    known = {field.name: stored[field.name] for field in fields(kind) if field.name in stored}
+    values: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in known.items()}
+    return kind(**values)
 
 
 def usual_deals_per_match(games: int) -> int:

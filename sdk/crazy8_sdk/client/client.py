@@ -66,6 +66,34 @@ class Client:
         response = self._channel.call("StartTournament", _start_requests(file, settings, dry_run=True))
         return read(Estimate, response.estimate)
 
+    def compare(
+        self,
+        new: PathLike,
+        old: PathLike,
+        *,
+        field: Sequence[PathLike] | PathLike = (),
+        margin: float | None = None,
+        max_deals: int | None = None,
+        file: PathLike | None = None,
+        **settings: Any,
+    ) -> Tournament:
+        """Start playing until `new` proves better than `old`, worse, or within `margin` points of win rate.
+
+        `settings` are keys of a tournament file, such as `variants`, `players` and `seed`. From `file` come only the
+        variants, rules, players and clock. The verdict is `.wait().comparison()`.
+        """
+        if taken := {"bots", "deals"} & settings.keys():
+            raise ArenaError(f"a comparison takes field and max_deals, not {' or '.join(sorted(taken))}")
+        written = read_toml(Path(file)) if file else {}
+        config = {key: value for key, value in written.items() if key in ("variants", "rules", "players", "clock")}
+        config |= {key: value for key, value in settings.items() if value is not None}
+        config |= {
+            "bots": [new, old, *([field] if isinstance(field, str | os.PathLike) else field)],
+            "deals": max_deals,
+        }
+        requests = _start_requests(None, config, dry_run=False, comparison=pb.ComparisonTerms(margin=margin))
+        return self._handle(self._channel.call("StartTournament", requests))
+
     def tournament(self, id: str | None = None) -> Tournament:
         """By id or name, "ladder", or else the latest."""
         return self._handle(self._channel.call("GetTournament", pb.GetTournamentRequest(tournament=id or "")))
@@ -145,7 +173,7 @@ def _local_bot(ref: str, base: Path) -> LocalBot | None:
 
 
 def _start_requests(
-    file: PathLike | None, settings: Mapping[str, Any], dry_run: bool
+    file: PathLike | None, settings: Mapping[str, Any], dry_run: bool, comparison: pb.ComparisonTerms | None = None
 ) -> Iterator[pb.StartTournamentRequest]:
     """Not a generator itself: bad files must be reported before the call begins."""
     given = {key: value for key, value in settings.items() if value is not None}
@@ -158,7 +186,8 @@ def _start_requests(
             text = str(ref).strip()
             if text not in uploads and (local := _local_bot(text, base)):
                 uploads[text] = local
-    first = pb.StartTournamentRequest(config_json=json.dumps(config, default=_json_value), dry_run=dry_run)
+    config_json = json.dumps(config, default=_json_value)
+    first = pb.StartTournamentRequest(config_json=config_json, dry_run=dry_run, comparison=comparison)
 
     def requests() -> Iterator[pb.StartTournamentRequest]:
         yield first

@@ -43,6 +43,36 @@ class Info:
 
 
 @dataclass(frozen=True)
+class ComparisonPart:
+    variant: str
+    players: int
+    difference: float
+    interval: tuple[float, float]
+    games: int
+
+
+@dataclass(frozen=True)
+class Comparison:
+    verdict: str
+    difference: float
+    interval: tuple[float, float]
+    margin: float
+    games: int
+    deals: int
+    max_deals: int
+    new: str
+    old: str
+    field: tuple[str, ...]
+    new_win_rate: float
+    old_win_rate: float
+    new_faults: int
+    old_faults: int
+    efficiency: float | None
+    parts: tuple[ComparisonPart, ...]
+    tournament: str
+
+
+@dataclass(frozen=True)
 class TournamentInfo:
     id: str
     name: str
@@ -65,6 +95,7 @@ class TournamentInfo:
     created: str
     ended: str | None
     pruned: bool
+    comparison: Comparison | None = None
 
 
 @dataclass(frozen=True)

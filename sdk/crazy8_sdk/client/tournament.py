@@ -9,7 +9,7 @@ from typing import Any, Self
 from crazy8_sdk.client.channel import Channel
 from crazy8_sdk.client.convert import read, read_rows
 from crazy8_sdk.client.errors import ArenaError
-from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating, Rows, TournamentInfo, VariantSummary
+from crazy8_sdk.client.results import Comparison, GameSummary, HeadToHead, Rating, Rows, TournamentInfo, VariantSummary
 from crazy8_sdk.v1 import arena_pb2 as pb
 
 _PAGE = 5000
@@ -47,6 +47,13 @@ class Tournament:
     def cancel(self) -> Self:
         """End it for good. The games already played are kept."""
         return self._update(self._channel.call("CancelTournament", pb.CancelTournamentRequest(tournament=self.id)))
+
+    def comparison(self) -> Comparison:
+        """The verdict of a tournament that `Client.compare` started, on the deals judged so far."""
+        found = self.refresh().info.comparison
+        if found is None:
+            raise ArenaError(f"{self.id} is not a comparison")
+        return found
 
     def ratings(self, variant: str | None = None, players: int | None = None) -> Rows[Rating]:
         """Best first; overall unless a variant or table size is given."""

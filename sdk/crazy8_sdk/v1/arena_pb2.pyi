@@ -200,6 +200,7 @@ class TournamentInfo(google.protobuf.message.Message):
     CREATED_FIELD_NUMBER: builtins.int
     ENDED_FIELD_NUMBER: builtins.int
     PRUNED_FIELD_NUMBER: builtins.int
+    COMPARISON_FIELD_NUMBER: builtins.int
     id: builtins.str
     name: builtins.str
     kind: builtins.str
@@ -232,6 +233,10 @@ class TournamentInfo(google.protobuf.message.Message):
     def variants(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
     @property
     def players(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]: ...
+    @property
+    def comparison(self) -> global___Comparison:
+        """Set if it is a comparison. Until that is decided, `deals`, `games` and `matches` are the most it may play."""
+
     def __init__(
         self,
         *,
@@ -256,9 +261,12 @@ class TournamentInfo(google.protobuf.message.Message):
         created: builtins.str = ...,
         ended: builtins.str | None = ...,
         pruned: builtins.bool = ...,
+        comparison: global___Comparison | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_ended", b"_ended", "_reason", b"_reason", "_seed", b"_seed", "ended", b"ended", "reason", b"reason", "seed", b"seed"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_ended", b"_ended", "_reason", b"_reason", "_seed", b"_seed", "bots", b"bots", "created", b"created", "deals", b"deals", "ended", b"ended", "faults", b"faults", "games", b"games", "games_played", b"games_played", "id", b"id", "kind", b"kind", "matches", b"matches", "matches_played", b"matches_played", "name", b"name", "owner", b"owner", "players", b"players", "pruned", b"pruned", "reason", b"reason", "runner", b"runner", "seed", b"seed", "seed_hash", b"seed_hash", "status", b"status", "variants", b"variants"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_comparison", b"_comparison", "_ended", b"_ended", "_reason", b"_reason", "_seed", b"_seed", "comparison", b"comparison", "ended", b"ended", "reason", b"reason", "seed", b"seed"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_comparison", b"_comparison", "_ended", b"_ended", "_reason", b"_reason", "_seed", b"_seed", "bots", b"bots", "comparison", b"comparison", "created", b"created", "deals", b"deals", "ended", b"ended", "faults", b"faults", "games", b"games", "games_played", b"games_played", "id", b"id", "kind", b"kind", "matches", b"matches", "matches_played", b"matches_played", "name", b"name", "owner", b"owner", "players", b"players", "pruned", b"pruned", "reason", b"reason", "runner", b"runner", "seed", b"seed", "seed_hash", b"seed_hash", "status", b"status", "variants", b"variants"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_comparison", b"_comparison"]) -> typing.Literal["comparison"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_ended", b"_ended"]) -> typing.Literal["ended"] | None: ...
     @typing.overload
@@ -267,6 +275,133 @@ class TournamentInfo(google.protobuf.message.Message):
     def WhichOneof(self, oneof_group: typing.Literal["_seed", b"_seed"]) -> typing.Literal["seed"] | None: ...
 
 global___TournamentInfo = TournamentInfo
+
+@typing.final
+class Comparison(google.protobuf.message.Message):
+    """Whether one version is better than another, on the deals judged so far. Differences are in points of win rate:
+    +2 means that NEW wins 2 more games in 100 than OLD does in its place. Head to head, that is 52% against 48%.
+    """
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    VERDICT_FIELD_NUMBER: builtins.int
+    DIFFERENCE_FIELD_NUMBER: builtins.int
+    INTERVAL_FIELD_NUMBER: builtins.int
+    MARGIN_FIELD_NUMBER: builtins.int
+    GAMES_FIELD_NUMBER: builtins.int
+    DEALS_FIELD_NUMBER: builtins.int
+    MAX_DEALS_FIELD_NUMBER: builtins.int
+    NEW_FIELD_NUMBER: builtins.int
+    OLD_FIELD_NUMBER: builtins.int
+    FIELD_FIELD_NUMBER: builtins.int
+    NEW_WIN_RATE_FIELD_NUMBER: builtins.int
+    OLD_WIN_RATE_FIELD_NUMBER: builtins.int
+    NEW_FAULTS_FIELD_NUMBER: builtins.int
+    OLD_FAULTS_FIELD_NUMBER: builtins.int
+    EFFICIENCY_FIELD_NUMBER: builtins.int
+    PARTS_FIELD_NUMBER: builtins.int
+    TOURNAMENT_FIELD_NUMBER: builtins.int
+    verdict: builtins.str
+    """"better", "worse", "equal" (no difference beyond the margin) or "undecided"."""
+    difference: builtins.float
+    """With the luck of the cards taken out, and averaged over `parts`."""
+    margin: builtins.float
+    games: builtins.int
+    deals: builtins.int
+    max_deals: builtins.int
+    new: builtins.str
+    """As "name@version". The field is empty when the two play each other."""
+    old: builtins.str
+    new_win_rate: builtins.float
+    """As played, luck included, from 0 to 1."""
+    old_win_rate: builtins.float
+    new_faults: builtins.int
+    old_faults: builtins.int
+    efficiency: builtins.float
+    """How many times the games independent deals would need for the same precision. Unset while every deal agrees."""
+    tournament: builtins.str
+    @property
+    def interval(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]:
+        """Low and high. With 95% confidence it holds the true difference every time you look."""
+
+    @property
+    def field(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
+    @property
+    def parts(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___ComparisonPart]: ...
+    def __init__(
+        self,
+        *,
+        verdict: builtins.str = ...,
+        difference: builtins.float = ...,
+        interval: collections.abc.Iterable[builtins.float] | None = ...,
+        margin: builtins.float = ...,
+        games: builtins.int = ...,
+        deals: builtins.int = ...,
+        max_deals: builtins.int = ...,
+        new: builtins.str = ...,
+        old: builtins.str = ...,
+        field: collections.abc.Iterable[builtins.str] | None = ...,
+        new_win_rate: builtins.float = ...,
+        old_win_rate: builtins.float = ...,
+        new_faults: builtins.int = ...,
+        old_faults: builtins.int = ...,
+        efficiency: builtins.float | None = ...,
+        parts: collections.abc.Iterable[global___ComparisonPart] | None = ...,
+        tournament: builtins.str = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_efficiency", b"_efficiency", "efficiency", b"efficiency"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_efficiency", b"_efficiency", "deals", b"deals", "difference", b"difference", "efficiency", b"efficiency", "field", b"field", "games", b"games", "interval", b"interval", "margin", b"margin", "max_deals", b"max_deals", "new", b"new", "new_faults", b"new_faults", "new_win_rate", b"new_win_rate", "old", b"old", "old_faults", b"old_faults", "old_win_rate", b"old_win_rate", "parts", b"parts", "tournament", b"tournament", "verdict", b"verdict"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_efficiency", b"_efficiency"]) -> typing.Literal["efficiency"] | None: ...
+
+global___Comparison = Comparison
+
+@typing.final
+class ComparisonPart(google.protobuf.message.Message):
+    """One variant and table size of a comparison."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    VARIANT_FIELD_NUMBER: builtins.int
+    PLAYERS_FIELD_NUMBER: builtins.int
+    DIFFERENCE_FIELD_NUMBER: builtins.int
+    INTERVAL_FIELD_NUMBER: builtins.int
+    GAMES_FIELD_NUMBER: builtins.int
+    variant: builtins.str
+    players: builtins.int
+    difference: builtins.float
+    games: builtins.int
+    @property
+    def interval(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]: ...
+    def __init__(
+        self,
+        *,
+        variant: builtins.str = ...,
+        players: builtins.int = ...,
+        difference: builtins.float = ...,
+        interval: collections.abc.Iterable[builtins.float] | None = ...,
+        games: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["difference", b"difference", "games", b"games", "interval", b"interval", "players", b"players", "variant", b"variant"]) -> None: ...
+
+global___ComparisonPart = ComparisonPart
+
+@typing.final
+class ComparisonTerms(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    MARGIN_FIELD_NUMBER: builtins.int
+    margin: builtins.float
+    """In points of win rate; 1 if unset."""
+    def __init__(
+        self,
+        *,
+        margin: builtins.float | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_margin", b"_margin", "margin", b"margin"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_margin", b"_margin", "margin", b"margin"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_margin", b"_margin"]) -> typing.Literal["margin"] | None: ...
+
+global___ComparisonTerms = ComparisonTerms
 
 @typing.final
 class Estimate(google.protobuf.message.Message):
@@ -309,6 +444,7 @@ class StartTournamentRequest(google.protobuf.message.Message):
     CONFIG_JSON_FIELD_NUMBER: builtins.int
     DRY_RUN_FIELD_NUMBER: builtins.int
     UPLOAD_FIELD_NUMBER: builtins.int
+    COMPARISON_FIELD_NUMBER: builtins.int
     config_json: builtins.str
     """In the first message: the keys of a tournament file, as a JSON object."""
     dry_run: builtins.bool
@@ -317,15 +453,22 @@ class StartTournamentRequest(google.protobuf.message.Message):
     def upload(self) -> global___Upload:
         """Bots that the arena does not have yet. They are kept for this tournament, but not submitted."""
 
+    @property
+    def comparison(self) -> global___ComparisonTerms:
+        """In the first message: make it a comparison, which stops once it is decided. `bots` are then the new version,
+        the old one and any field, and `deals` is the most to play.
+        """
+
     def __init__(
         self,
         *,
         config_json: builtins.str = ...,
         dry_run: builtins.bool = ...,
         upload: global___Upload | None = ...,
+        comparison: global___ComparisonTerms | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["upload", b"upload"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["config_json", b"config_json", "dry_run", b"dry_run", "upload", b"upload"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["comparison", b"comparison", "upload", b"upload"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["comparison", b"comparison", "config_json", b"config_json", "dry_run", b"dry_run", "upload", b"upload"]) -> None: ...
 
 global___StartTournamentRequest = StartTournamentRequest
 

@@ -59,6 +59,12 @@ CREATE TABLE tournaments (
     plan TEXT NOT NULL
 );
 
+-- Where a comparison stands after its last stored stage, as the protocol's Comparison.
+CREATE TABLE comparisons (
+    tournament INTEGER PRIMARY KEY REFERENCES tournaments,
+    result BLOB NOT NULL
+);
+
 CREATE TABLE entrants (
     tournament INTEGER NOT NULL REFERENCES tournaments,
     position INTEGER NOT NULL,

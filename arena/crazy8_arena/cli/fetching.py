@@ -1,0 +1,67 @@
+"""Bots' files for the commands that run them on this machine, outside any tournament."""
+
+from __future__ import annotations
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import typer
+
+from crazy8_arena.bots import archive
+from crazy8_arena.bots.manifest import read_package
+from crazy8_arena.bots.package import Package
+from crazy8_arena.bots.samples import samples
+from crazy8_arena.cli.common import connect
+from crazy8_arena.errors import BadInput, NotAllowed
+from crazy8_arena.names import key, split_version
+from crazy8_sdk.client.packing import MANIFEST, LocalBot, locate
+
+
+@dataclass(frozen=True)
+class Fetched:
+    name: str
+    package: Package
+    """A copy, packed as it would be for a tournament, and so with the same hash."""
+    source: Path
+    """The folder of the files that the author edits, if there is one; else that of the copy."""
+
+
+def fetch(context: typer.Context, ref: str, scratch: Path) -> Fetched:
+    """Only a stored version needs the arena."""
+    place = Path(tempfile.mkdtemp(dir=scratch))
+    located = locate(ref, Path.cwd()) or (key(ref) in samples() and (samples()[key(ref)], key(ref)))
+    if not located:
+        _download(context, ref, place / "bot.zip")
+        package = _unpack(ref, place)
+        return Fetched(split_version(ref)[0], package, package.folder)
+    first, *pieces = LocalBot(ref, *located).pieces()
+    (place / "bot.zip").write_bytes(b"".join(piece.data for piece in pieces))
+    package, path = _unpack(ref, place), located[0].absolute()
+    source = path if path.is_dir() else path.parent
+    in_place = (path.is_dir() or path.suffix.lower() == ".py" or path.name == MANIFEST) and (
+        source / (package.entry or "")
+    ).exists()
+    return Fetched(first.name or package.name or first.default_name, package, source if in_place else package.folder)
+
+
+def _unpack(ref: str, place: Path) -> Package:
+    try:
+        archive.unpack(place / "bot.zip", place / "bot")
+        return read_package(place / "bot")
+    except BadInput as problem:
+        raise BadInput(f"{ref}: {problem}") from None
+
+
+def _download(context: typer.Context, ref: str, target: Path) -> None:
+    """An admin may download anyone's bot, but must not run it unawares with their own rights."""
+    name = key(split_version(ref)[0])
+    with connect(context) as session:
+        client = session.client
+        owners = {bot.owner for bot in client.bots(all_versions=True) if key(bot.bot) == name and bot.version}
+        if strangers := owners - {client.info().user}:
+            raise NotAllowed(
+                f"{ref} belongs to {min(strangers)}, and this command runs a bot on your machine with your rights; "
+                "give a file, a sample or a bot of your own"
+            )
+        client.download(ref, target)

@@ -1,0 +1,205 @@
+"""A person's seat in the terminal. It is told only what a bot in that seat would be."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from crazy8_arena.cli.text import counted, printable
+from crazy8_sdk.game import events
+from crazy8_sdk.game.actions import Action, ActionKind
+from crazy8_sdk.game.cards import Card
+from crazy8_sdk.game.describe import describe, summary
+from crazy8_sdk.game.table import Table
+from crazy8_sdk.game.view import View
+
+_SUIT_NAMES = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
+_COLOURS = {
+    "red": ("H", "red", "circle"),
+    "green": ("C", "green", "triangle"),
+    "yellow": ("D", "yellow", "square"),
+    "bright_blue": ("S", "blue", "cross"),
+    "magenta": ("star",),
+}
+_STYLES = {suit: colour for colour, suits in _COLOURS.items() for suit in suits}
+_ENDINGS = {"out": "The round is over", "blocked": "Nobody can move", "move_limit": "The move limit is reached"}
+_HELP = (
+    "Type an option's number or name; Enter takes the only one. A wild and its suit can go together, as in `8h s`. "
+    '"Last card" is called for you. Also: rules, help, quit.'
+)
+
+
+class Left(Exception):
+    """The person has left the game."""
+
+
+def _suit(suit: str) -> Text:
+    return Text(_SUIT_NAMES.get(suit, suit), _STYLES[suit])
+
+
+def _cards(cards: Iterable[Card]) -> Text:
+    return Text(" ").join(Text(str(card), f"bold {_STYLES.get(card.suit or '', '')}") for card in cards)
+
+
+def _squeezed(text: str) -> str:
+    """So that `7 star`, `7-Star` and `7star` are one."""
+    return re.sub(r"[\s,-]", "", text).lower()
+
+
+class Person:
+    def __init__(self, variant: str, table: Table, names: Sequence[str], seat: int) -> None:
+        self._table, self._names, self._seat = table, [printable(name) for name in names], seat
+        self._console = Console(highlight=False, markup=False, emoji=False)
+        self._draws: list[events.Draw] = []
+        self._several_rounds = table.rules.scoring != "single_round"
+        if sys.stdin.isatty():
+            with contextlib.suppress(ImportError):
+                import readline  # noqa: F401 (importing it gives `input` line editing)
+        self._print((variant, "bold"), f": {summary(table.rules)}")
+        self._print((_HELP, "dim"))
+
+    # Listening
+
+    def hear(self, heard: Iterable[events.Event], scores: Sequence[int]) -> None:
+        for event in heard:
+            if self._draws and not (isinstance(event, events.Draw) and event.seat == self._draws[0].seat):
+                self._tell_draws()
+            if isinstance(event, events.Draw):
+                self._draws.append(event)
+            else:
+                self._tell(event, scores)
+
+    def hear_of_fault(self, seat: int, kind: str, detail: str) -> None:
+        """Only the cause: the rest of a fault's detail may show the bot's hand."""
+        cause = f": {printable(detail.rpartition(chr(10))[2])[:200]}" if kind == "error" else ""
+        self._print(
+            (f"{self._names[seat]} has a fault ({kind}{cause}). It comes last; the arena plays on for it.", "red")
+        )
+
+    def see_result(self, places: Sequence[int], scores: Sequence[int]) -> None:
+        self._print()
+        for seat in sorted(range(len(places)), key=places.__getitem__):
+            self._print(f"{places[seat]}. {self._names[seat]}" + (f" ({scores[seat]})" if self._several_rounds else ""))
+        won = places[self._seat] == 1
+        self._print(
+            ("You lose." if not won else "You win!" if places.count(1) == 1 else "You share first place.", "bold")
+        )
+
+    def _tell(self, event: events.Event, scores: Sequence[int]) -> None:
+        match event:
+            case events.Deal(dealer, _, _, starter, _):
+                self._print()
+                self._does(dealer, "deal", " and ", self._verb(dealer, "turn"), " up ", _cards([starter]))
+            case events.Play(seat, card, suit, call):
+                naming = Text.assemble(", naming ", _suit(suit)) if suit else ""
+                self._does(seat, "play", " ", _cards([card]), naming, ': "Last card!"' if call else "")
+            case events.Penalty(seat, count, cards):
+                self._does(seat, "take", " ", _cards(cards) if cards else counted(count, "card"))
+            case events.NameSuit(seat, suit):
+                self._does(seat, "name", " ", _suit(suit))
+            case events.Pass(seat):
+                self._does(seat, "pass")
+            case events.Reshuffle():
+                self._print("  The discards are reshuffled")
+            case events.RoundEnd(end, points):
+                self._print(f"\n{_ENDINGS[end]}. Points left in hand: {self._by_seat(points)}")
+                if self._several_rounds:
+                    self._print(f"Scores: {self._by_seat(scores)}")
+
+    def _tell_draws(self) -> None:
+        draws, self._draws = self._draws, []
+        cards = [draw.card for draw in draws if draw.card]
+        if draws:
+            self._does(draws[0].seat, "draw", " ", _cards(cards) if cards else counted(len(draws), "card"))
+
+    def _does(self, seat: int, verb: str, *rest: Text | str) -> None:
+        self._print(f"  {self._names[seat]} {self._verb(seat, verb)}", *rest)
+
+    def _verb(self, seat: int, verb: str) -> str:
+        return verb if seat == self._seat else verb + ("es" if verb.endswith("s") else "s")
+
+    def _by_seat(self, numbers: Sequence[int]) -> str:
+        return ", ".join(f"{name} {number}" for name, number in zip(self._names, numbers, strict=True))
+
+    def _print(self, *parts: Text | str | tuple[str, str]) -> None:
+        self._console.print(Text.assemble(*parts))
+
+    # Choosing
+
+    def choose(self, view: View) -> Action:
+        """A forced draw, pass or pick-up is made at once, but even a forced play waits for the person."""
+        if len(view.legal) == 1 and not view.plays:
+            return view.legal[0]
+        self._tell_draws()
+        self._show(view)
+        if view.legal[0].kind is ActionKind.NAME_SUIT:
+            return self._choose_suit(view.legal)
+        options: dict[str, list[Action]] = {}
+        for action in (*view.plays, *(action for action in view.legal if not action.card)):
+            options.setdefault(str(action.card or action.kind), []).append(action)
+        labels = [_cards([a.card]) if a.card else Text(name) for name, (a, *_) in options.items()]
+        spellings = options | {name[0]: actions for name, actions in options.items() if not actions[0].card}
+        for action in view.plays:
+            spellings |= {f"{action.card}{suit}": [action] for suit in self._spellings(action.suit)}
+        actions = self._ask(labels, list(options.values()), spellings)
+        return actions[0] if len(actions) == 1 else self._choose_suit(actions)
+
+    def _choose_suit(self, actions: Sequence[Action]) -> Action:
+        self._print("Name a suit.")
+        spellings = {suit: [action] for action in actions for suit in self._spellings(action.suit)}
+        return self._ask([_suit(action.suit or "") for action in actions], [[a] for a in actions], spellings)[0]
+
+    def _spellings(self, suit: str | None) -> list[str]:
+        """Every start of the suit's name that no other suit shares."""
+        others = [_SUIT_NAMES.get(other, other) for other in self._table.deck.suits if other != suit]
+        name = _SUIT_NAMES.get(suit or "", suit or "")
+        starts = (name[:length] for length in range(1, len(name) + 1))
+        return [start for start in starts if not any(other.startswith(start) for other in others)]
+
+    def _show(self, view: View) -> None:
+        others = ", ".join(f"{self._names[seat]} {view.counts[seat]}" for seat in view.opponents)
+        self._print(f"\nCards  {others}; stock {view.stock}")
+        follow = Text.assemble(", follow ", _suit(view.suit)) if view.top_is_wild and view.suit else ""
+        owed = f"; take {view.pick_up} or pass them on" if view.pick_up else ""
+        self._print("Top    ", _cards([view.top]), follow, owed)
+        wilds = ", ".join(self._table.holding(view.scores[self._seat]).wild_ranks)
+        self._print("Hand   ", _cards(view.hand), (f"   (wild: {wilds})" if wilds else "", "dim"))
+
+    def _ask(
+        self, labels: Sequence[Text], options: Sequence[list[Action]], spellings: Mapping[str, list[Action]]
+    ) -> list[Action]:
+        # A number means an option before it means a card, such as Whot's 20.
+        known = {_squeezed(text): actions for text, actions in spellings.items()}
+        known |= {str(number): actions for number, actions in enumerate(options, start=1)}
+        if len(options) == 1:
+            known[""] = options[0]
+        self._print(Text("  ").join(Text.assemble((f"[{n}]", "dim"), label) for n, label in enumerate(labels, start=1)))
+        while (answer := self._read()) not in known:
+            if answer == "rules":
+                self._print("\n".join(f"- {sentence}" for sentence in describe(self._table.rules)))
+            elif answer in ("help", "?", ""):
+                self._print(_HELP)
+            else:
+                self._print(
+                    f"That is not one of your options. Type 1{f' to {len(options)}' * (len(options) > 1)}, or help."
+                )
+        return known[answer]
+
+    def _read(self) -> str:
+        try:
+            answer = _squeezed(input("> "))
+        except EOFError:
+            answer = "quit"
+        except UnicodeDecodeError:
+            answer = "help"
+        if not sys.stdin.isatty():
+            self._print()
+        if answer in ("q", "quit", "exit"):
+            self._print("You left the game.")
+            raise Left
+        return answer.removeprefix("play")

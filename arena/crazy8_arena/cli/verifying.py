@@ -1,0 +1,85 @@
+"""`arena verify`: the report on an export, for people and for scripts."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from crazy8_arena.cli.common import Format, say
+from crazy8_arena.cli.comparison import conclusion
+from crazy8_arena.cli.output import show, show_json
+from crazy8_arena.cli.tables import rating_columns
+from crazy8_arena.cli.text import counted, markdown_cell, printable
+from crazy8_arena.errors import ArenaProblem, BadInput
+from crazy8_arena.verify.report import Report, verify
+
+_SECONDS_BETWEEN_LINES = 5.0
+
+
+class _Progress:
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _SECONDS_BETWEEN_LINES
+
+    def __call__(self, games: int) -> None:
+        if games % 500 == 0 and time.monotonic() >= self._due:
+            self._due = time.monotonic() + _SECONDS_BETWEEN_LINES
+            say(f"{games:,} games so far")
+
+
+def verify_export(path: Path, seed_hashes: Sequence[str], format: Format) -> None:
+    published = [text.strip().lower() for text in seed_hashes]
+    for text in published:
+        if not re.fullmatch("[0-9a-f]{64}", text):
+            raise BadInput(f"{text[:80]!r} is not a seed hash, which is 64 hexadecimal digits")
+    report = verify(path, published, _Progress())
+    if format is Format.JSON:
+        show_json(report)
+    else:
+        _show(report, published, format)
+    if report.problem_count:
+        raise ArenaProblem(f"{path} has {counted(report.problem_count, 'problem')}; the first: {report.problems[0]}")
+    if not report.verified:
+        unfinished = next(one.tournament for one in report.tournaments if one.status == "unfinished")
+        raise ArenaProblem(
+            f"{unfinished} had not ended, so its seed is not in the file. Every move is legal, but the deals and the "
+            "schedule cannot be checked; export it again when it has ended"
+        )
+
+
+def _show(report: Report, published: Sequence[str], format: Format) -> None:
+    for line in _findings(report, published):
+        if format is Format.CSV:
+            say(line)
+        else:
+            print(f"- {markdown_cell(line)}" if format is Format.MARKDOWN else printable(line))
+    if report.ratings:
+        if format is not Format.CSV:
+            print()
+        show(report.ratings, rating_columns(report.ratings, format), format, "Ratings, recomputed from these games")
+
+
+def _findings(report: Report, published: Sequence[str]) -> Iterator[str]:
+    yield from report.problems
+    if more := report.problem_count - len(report.problems):
+        yield f"... and {more:,} more."
+    if not report.verified:
+        return
+    checked = report.tournaments
+    whose = checked[0].tournament if len(checked) == 1 else counted(len(checked), "tournament")
+    yield f"Verified {counted(report.games, 'game')} of {whose}: every deal, move and place, and the schedule."
+    for one in checked:
+        if one.status == "cancelled":
+            yield f"{one.tournament} was cancelled, with {one.games:,} of {one.scheduled_games:,} games played."
+        if one.comparison:
+            yield f"{one.tournament} is a comparison. Its test, run again, says {conclusion(one.comparison)}."
+    matched = sum(one.seed_hash in published for one in checked)
+    if published:
+        yield (
+            "The seed fits the hash that you gave."
+            if len(checked) == 1
+            else f"{matched:,} of the seeds fit hashes that you gave."
+        )
+    elif len(checked) == 1:
+        yield f"Seed hash {checked[0].seed_hash}; it should be the one published at the start."

@@ -1,0 +1,143 @@
+"""From the stages of a comparison to its verdict. The result follows from the games alone, so anyone can repeat it.
+
+A deal's value is how much more often NEW won it than OLD, over all its seats, tables and variants, less its luck.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from crazy8_arena.compare import sequence
+from crazy8_arena.compare.correction import Correction
+from crazy8_arena.compare.luck import luck
+from crazy8_arena.ratings.types import Floats
+from crazy8_arena.tournament.plan import Terms
+from crazy8_arena.tournament.schedule import NEW, OLD, Match, StagedSchedule
+from crazy8_sdk.client.results import Comparison, ComparisonPart
+from crazy8_sdk.game.rules import Rules
+from crazy8_sdk.game.table import Table, table_for
+
+
+class Played(NamedTuple):
+    match: Match
+    records: Sequence[bytes]
+    places: bytes
+    faults: Sequence[int]
+    """By seat."""
+
+
+class _Pool:
+    """One variant at one table size."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._correction = Correction()
+        self.values = sequence.Sequence()
+        self.games = 0
+        self.unpaired_scatter = 0.0
+        """What the scatter would be if every game had its own deal, and no luck were taken out."""
+
+    def add(self, matches: Sequence[Played]) -> Floats:
+        """Returns each deal's value."""
+        share = 1 / sum(NEW in played.match.seating for played in matches)
+        difference, forecast = np.zeros((2, len(matches[0].records)))
+        for played in matches:
+            seating, won = played.match.seating, _wins(played)
+            bot, sign = (NEW, share) if NEW in seating else (OLD, -share)
+            result = won[:, seating.index(bot)]
+            if NEW in seating and OLD in seating:  # in NEW's seat, OLD would win half the games that are won
+                result = result - won.mean(axis=1)
+            measures = luck(self._table, played.records, seating.index(bot))
+            difference += sign * result
+            forecast += sign * self._correction.forecast(measures)
+            self._correction.study(measures, result)
+            self.unpaired_scatter += share**2 * float(result.var()) * len(result)
+            self.games += len(result)
+        values: Floats = difference - self._correction.trust * forecast
+        self._correction.refit(forecast, difference)
+        self.values.add(values)
+        return values
+
+
+class Judge:
+    def __init__(self, terms: Terms, schedule: StagedSchedule, rules: Mapping[str, Rules]) -> None:
+        self._terms = terms
+        self._pools = {
+            (variant, size): _Pool(table_for(rules[variant], size))
+            for variant in schedule.variants
+            for size in schedule.players
+        }
+        self._values = sequence.Sequence(sequence.RHO / len(self._pools))
+        self._games: Counter[int] = Counter()
+        self._wins: Counter[int] = Counter()
+        self._faults: Counter[int] = Counter()
+
+    def add(self, stage: Iterable[Played]) -> None:
+        """All the matches of the next stage, in the order of the schedule."""
+        by_pool: dict[tuple[str, int], list[Played]] = {pool: [] for pool in self._pools}
+        for played in stage:
+            seating = played.match.seating
+            by_pool[played.match.variant, len(seating)].append(played)
+            for bot, wins, faults in zip(seating, _wins(played).sum(axis=0), played.faults, strict=True):
+                self._games[bot] += len(played.records)
+                self._wins[bot] += int(wins)
+                self._faults[bot] += faults
+        self._values.add(np.mean([self._pools[pool].add(matches) for pool, matches in by_pool.items()], axis=0))
+
+    @property
+    def deals(self) -> int:
+        return self._values.count
+
+    @property
+    def verdict(self) -> str:
+        return sequence.verdict(*_interval(self._values), self._terms.margin)
+
+    def result(self, tournament: str, bots: Sequence[str]) -> Comparison:
+        pools, scatter = self._pools, self._values.scatter
+        unpaired = sum(pool.unpaired_scatter for pool in pools.values()) / len(pools) ** 2
+        return Comparison(
+            verdict=self.verdict,
+            difference=_difference(self._values),
+            interval=_interval(self._values),
+            margin=self._terms.margin,
+            games=sum(pool.games for pool in pools.values()),
+            deals=self.deals,
+            max_deals=self._terms.max_deals,
+            new=bots[NEW],
+            old=bots[OLD],
+            field=tuple(bots[OLD + 1 :]),
+            new_win_rate=self._wins[NEW] / max(1, self._games[NEW]),
+            old_win_rate=self._wins[OLD] / max(1, self._games[OLD]),
+            new_faults=self._faults[NEW],
+            old_faults=self._faults[OLD],
+            efficiency=unpaired / scatter if scatter > 1e-9 else None,
+            parts=tuple(
+                ComparisonPart(variant, size, _difference(pool.values), _interval(pool.values), pool.games)
+                for (variant, size), pool in pools.items()
+            ),
+            tournament=tournament,
+        )
+
+
+def _wins(played: Played) -> Floats:
+    """Games x seats. As in the ratings, a win is a first place with somebody behind it."""
+    places = np.frombuffer(played.places, np.uint8).reshape(len(played.records), -1)
+    wins: Floats = ((places == 1) & (places > 1).any(axis=1, keepdims=True)).astype(np.float64)
+    return wins
+
+
+def _points(share: float) -> float:
+    return round(100 * min(1.0, max(-1.0, share)), 6) + 0.0  # adding 0.0 turns -0.0 into 0.0
+
+
+def _difference(values: sequence.Sequence) -> float:
+    return _points(values.mean)
+
+
+def _interval(values: sequence.Sequence) -> tuple[float, float]:
+    radius = values.radius()
+    return _points(values.mean - radius), _points(values.mean + radius)

@@ -1,0 +1,141 @@
+"""A whole export checked: what is wrong with it, what could not be checked, and its ratings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from crazy8_arena import ratings
+from crazy8_arena.errors import ArenaFailure, BadInput
+from crazy8_arena.server.standings import table_message
+from crazy8_arena.tournament.plan import Entrant
+from crazy8_arena.verify.audit import Audit
+from crazy8_arena.verify.reading import Malformed, lines, read_game
+from crazy8_sdk.client.convert import read_rows
+from crazy8_sdk.client.results import Comparison, Rating, Rows
+
+MOST_PROBLEMS_KEPT = 25
+
+
+@dataclass(frozen=True)
+class Checked:
+    """One tournament of the export."""
+
+    tournament: str
+    status: str
+    """One of: finished, cancelled, unfinished."""
+    games: int
+    scheduled_games: int | None
+    seed_hash: str
+    comparison: Comparison | None
+
+
+@dataclass(frozen=True)
+class Report:
+    verified: bool
+    """Every check was made, and passed."""
+    games: int
+    problems: tuple[str, ...]
+    """The first of `problem_count`."""
+    problem_count: int
+    tournaments: tuple[Checked, ...]
+    ratings: Rows[Rating]
+    """Empty if there are problems."""
+
+
+class _Problems:
+    def __init__(self) -> None:
+        self.kept: list[str] = []
+        self.count = 0
+
+    def add(self, text: str) -> None:
+        self.count += 1
+        if len(self.kept) < MOST_PROBLEMS_KEPT:
+            self.kept.append(text)
+
+
+def verify(path: Path, seed_hashes: Sequence[str] = (), progress: Callable[[int], None] = lambda games: None) -> Report:
+    """Raises `BadInput` if the file cannot be read as an export."""
+    in_lines, overall = _Problems(), _Problems()
+    audits = _read(path, in_lines, progress)
+    # Listed first, because one changed seed or rule is the cause of many a changed card.
+    for audit in audits:
+        audit.close(overall.add)
+    _check_hashes(audits, seed_hashes, overall)
+    count, checked = overall.count + in_lines.count, tuple(map(_checked, audits))
+    return Report(
+        verified=not count and all(one.status != "unfinished" for one in checked),
+        games=sum(one.games for one in checked),
+        problems=(*overall.kept, *in_lines.kept),
+        problem_count=count,
+        tournaments=checked,
+        ratings=Rows(Rating) if count else _ratings(audits),
+    )
+
+
+def _read(path: Path, problems: _Problems, progress: Callable[[int], None]) -> list[Audit]:
+    audits: dict[str, Audit] = {}
+    for count, (number, text) in enumerate(lines(path), start=1):
+        try:
+            game = read_game(text)
+        except Malformed as malformed:
+            if count == 1 and '"rounds"' not in text:
+                raise BadInput(
+                    f"{path} is not an export: line {number} {malformed}. "
+                    "Make one, with a game on each line, by: arena export --format jsonl"
+                ) from None
+            problems.add(f"line {number:,} {malformed}")
+        else:
+            id = game["game"].partition("-")[0]
+            (audits.get(id) or audits.setdefault(id, Audit(id, problems.add))).add(game)
+        progress(count)
+    if not audits:
+        raise BadInput(f"{path} holds no games" + "".join(f": {problem}" for problem in problems.kept[:1]))
+    return sorted(audits.values(), key=lambda audit: int(audit.id[1:]))
+
+
+def _check_hashes(audits: Sequence[Audit], published: Iterable[str], problems: _Problems) -> None:
+    hashes = {audit.claims.usual("seed_hash"): audit.id for audit in audits}
+    for wanted in published:
+        if wanted not in hashes:
+            instead = f"; {audits[0].id} has {next(iter(hashes))[:80]}" if len(audits) == 1 else ""
+            problems.add(f"no tournament here has the seed hash {wanted}{instead}")
+
+
+def _checked(audit: Audit) -> Checked:
+    usual, schedule, judge = audit.claims.usual, audit.schedule, audit.stopping and audit.stopping.judge
+    return Checked(
+        tournament=audit.id,
+        status="unfinished" if usual("seed") is None else "cancelled" if audit.cancelled else "finished",
+        games=audit.seen.count,
+        scheduled_games=schedule.games if schedule else None,
+        seed_hash=usual("seed_hash"),
+        comparison=judge.result(audit.id, usual("schedule")["bots"]) if judge else None,
+    )
+
+
+def _ratings(audits: Sequence[Audit]) -> Rows[Rating]:
+    """As on the ladder, a variant whose rules were changed counts only under its latest ones."""
+    latest = {variant: rules for audit in audits for variant, rules in audit.rules.items()}
+    bots: dict[Entrant, int] = {}
+    results = [
+        ratings.Results(
+            block.variant,
+            tuple(bots.setdefault(bot, len(bots)) for bot in block.seated),
+            int(audit.id[1:]),
+            block.first_deal,
+            np.frombuffer(block.places, np.uint8).reshape(-1, len(block.seated)),
+            block.faults,
+        )
+        for audit in audits
+        for block in audit.outcomes.blocks()
+        if audit.rules[block.variant] == latest[block.variant]
+    ]
+    try:
+        fitted = ratings.rate([f"{bot.label} {bot.owner} {bot.hash}" for bot in bots], results)
+    except ratings.RatingError as error:
+        raise ArenaFailure(f"the games are sound, but their ratings could not be fitted: {error}") from error
+    return read_rows(Rating, table_message(fitted.overall, list(bots)).ratings)
