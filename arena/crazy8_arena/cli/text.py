@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# Python calls these unprintable, but ordinary writing and emoji need them: wide spaces and the two joiners.
+_HARMLESS = "\u00a0\u2009\u202f\u3000\u200c\u200d"
 
 
 def printable(text: str, lines: bool = False) -> str:
     """Control characters are spelled out, so that nothing can move the cursor or retitle the window."""
     if text.isprintable():
         return text
-    kept = "\n\t" if lines else ""
+    kept = _HARMLESS + ("\n\t" if lines else "")
     text = text.replace("\r\n", "\n")
     return "".join(c if c.isprintable() or c in kept else c.encode("unicode_escape").decode() for c in text)
 

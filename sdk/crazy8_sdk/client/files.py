@@ -12,6 +12,7 @@ from typing import Any
 from crazy8_sdk.client.errors import ArenaError
 
 MAX_TEXT_BYTES = 1 << 20
+_STRING_OR_HARD_SPACE = r"""("[^"\n]*"|'[^'\n]*')|[\u00a0\u202f]"""
 
 
 def decode(data: bytes) -> str:
@@ -39,7 +40,8 @@ def read_text(path: Path, label: str | None = None) -> str:
 
 def read_toml(path: Path, label: str | None = None) -> dict[str, Any]:
     """The file's table, with its top-level keys in lower case."""
-    text = read_text(path, label)
+    # Text pasted from a web page brings no-break spaces, which TOML does not count as spaces.
+    text = re.sub(_STRING_OR_HARD_SPACE, lambda found: found[1] or " ", read_text(path, label))
     try:
         return lower_keys(tomllib.loads(text))
     except RecursionError:

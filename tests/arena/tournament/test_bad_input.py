@@ -82,6 +82,7 @@ def test_toml_as_people_save_it_means_the_same(client):
         .replace("move_ms", "Move_MS")
         .replace("action", "Action")
         .encode(),
+        "no-break spaces": CUP.replace(" = ", "\u00a0=\u00a0").encode(),
         "bare numbers": CUP.replace('"8"', "8").replace('"2" =', "2 =").replace('"7"', "7").encode(),
         "one value for a list": CUP.replace("[2]", "2").replace('["8"]', '"8"').encode(),
     }
