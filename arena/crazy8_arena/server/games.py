@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import json
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from crazy8_arena.errors import BadInput, NotAllowed, NotFound
@@ -12,6 +15,7 @@ from crazy8_arena.names import key, split_version
 from crazy8_arena.play.job import Fault
 from crazy8_arena.server.access import Caller, require_open
 from crazy8_arena.server.catalogue import Catalogue
+from crazy8_arena.server.finder import Finder
 from crazy8_arena.server.scopes import Scope, Scopes
 from crazy8_arena.store.export import Exporter
 from crazy8_arena.store.results import StoredMatch
@@ -19,7 +23,6 @@ from crazy8_arena.store.store import Store
 from crazy8_arena.store.tournaments import StoredTournament
 from crazy8_sdk.client.results import GameFault, GameSummary, Logs, MatchLog
 from crazy8_sdk.game.shuffle import Deals
-from crazy8_sdk.suggest import unknown
 from crazy8_sdk.v1.arena_pb2 import ListGamesRequest
 
 MOST_LISTED = 5000
@@ -32,18 +35,43 @@ class Games:
         self._results = store.results
         self._scopes = scopes
         self._catalogue = catalogue
+        self._finder = Finder(store)
 
     def listing(self, caller: Caller, wanted: ListGamesRequest) -> tuple[list[GameSummary], bool]:
         """A page of games, and whether there are more."""
-        skip, limit = wanted.offset, min(wanted.limit or MOST_LISTED, MOST_LISTED)
+        games, total = self.page(caller, self._scopes.find(caller, wanted.tournament), wanted)
+        return games, total > wanted.offset + len(games)
+
+    def page(self, caller: Caller, scope: Scope, wanted: ListGamesRequest) -> tuple[list[GameSummary], int]:
+        """A page of games, and how many there are on all pages."""
+        if scope.tournament:
+            require_open(scope.tournament)
+        found, total = self._finder.find(scope, wanted, min(wanted.limit or MOST_LISTED, MOST_LISTED))
         page: list[GameSummary] = []
-        for tournament, match, games in self._matching(self._scopes.find(caller, wanted.tournament), wanted):
-            shown, skip = games[skip : skip + limit + 1 - len(page)], max(0, skip - len(games))
-            if shown:
-                page += self._summaries(caller, tournament, match, shown)
-            if len(page) > limit:
-                break
-        return page[:limit], len(page) > limit
+        for number, its in groupby(found, key=itemgetter(0)):
+            tournament = scope.tournament or self._store.tournaments.get(number)
+            games = [game for _, game in its]
+            while games:
+                match = self._results.match_of(number, games[0])
+                assert match is not None
+                count = bisect_left(games, match.games.stop)
+                page += self._summaries(caller, tournament, match, games[:count])
+                del games[:count]
+        return page, total
+
+    def same_deal(self, caller: Caller, game_id: str) -> list[GameSummary]:
+        """The game, and those in which its table played the same cards from other seats."""
+        tournament, match, number = self.locate(caller, game_id)
+        seats, offset = len(match.seating), number - match.first_game
+        # The schedule turns a table through its seatings in consecutive matches.
+        nearby = self._results.numbered(tournament.number, range(match.number - seats + 1, match.number + seats))
+        return [
+            summary
+            for other in nearby
+            if (other.variant, other.first_deal) == (match.variant, match.first_deal)
+            and set(other.seating) == set(match.seating)
+            for summary in self._summaries(caller, tournament, other, [other.first_game + offset])
+        ]
 
     def locate(self, caller: Caller, game_id: str) -> tuple[StoredTournament, StoredMatch, int]:
         parts = re.fullmatch(r"(t[0-9]{1,9})-g([0-9]{1,9})", key(game_id))
@@ -122,48 +150,6 @@ class Games:
         if not caller.may_read_secrets_of(found.owner):
             raise NotAllowed(f"only its owner and admins may read the logs of {found.name}")
         raise NotFound(f"{bot} has not played in {ref or 'a tournament yet'}")
-
-    def _matching(
-        self, scope: Scope, wanted: ListGamesRequest
-    ) -> Iterator[tuple[StoredTournament, StoredMatch, Sequence[int]]]:
-        variant, players = scope.pool(wanted.variant, wanted.players)
-        if wanted.result not in ("", "win", "loss") or (wanted.result and not wanted.bot):
-            raise BadInput('result is "win" or "loss", and needs a bot')
-        name, version = split_version(wanted.bot)
-        rounds, met = _open_rounds(scope), False
-        for tournament in rounds:
-            positions = {at for at, e in enumerate(tournament.plan.entrants) if not name or e.is_called(name, version)}
-            met = met or bool(positions)
-            if not positions or (wanted.faults and not tournament.faults):
-                continue
-            for match in self._results.matches(tournament.number):
-                if variant in ("", match.variant) and players in (0, len(match.seating)):
-                    seats = [seat for seat, position in enumerate(match.seating) if position in positions]
-                    if seats:
-                        yield tournament, match, self._games_in(tournament, match, seats, wanted)
-        if scope.tournament and not met:
-            labels = [bot.label if version else bot.name for bot in scope.tournament.plan.entrants]
-            raise NotFound(f"{scope.id}: {unknown('bot', wanted.bot, labels)}")
-
-    def _games_in(
-        self, tournament: StoredTournament, match: StoredMatch, seats: list[int], wanted: ListGamesRequest
-    ) -> Sequence[int]:
-        games: Sequence[int] = match.games
-        if wanted.HasField("deal"):
-            index = wanted.deal - match.first_deal
-            games = games[index : index + 1] if index >= 0 else ()
-        if wanted.faults:
-            at_fault = games and any(match.faults[seat] for seat in seats)
-            faults = self._results.faults(tournament.number, match.games) if at_fault else {}
-            games = [g for g, its in faults.items() if g in games and any(fault.seat in seats for fault in its)]
-        if wanted.result and games:
-            import numpy  # only this filter needs it
-
-            places = numpy.frombuffer(match.places, numpy.uint8).reshape(-1, len(match.seating))
-            won = (places[:, seats] == 1).any(axis=1) & (places > 1).any(axis=1)
-            chosen = (numpy.flatnonzero(won == (wanted.result == "win")) + match.first_game).tolist()
-            games = chosen if len(games) == len(match.games) else sorted(set(chosen).intersection(games))
-        return games
 
     def _summaries(
         self, caller: Caller, tournament: StoredTournament, match: StoredMatch, games: Sequence[int]

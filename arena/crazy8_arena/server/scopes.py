@@ -68,6 +68,12 @@ class Scope:
     def players(self) -> tuple[int, ...]:
         return tuple(self.ladder.players) if self.ladder else self.rounds[0].plan.schedule.players
 
+    def counted_matches(self) -> dict[int, int]:
+        """How many matches each tournament has now. The ladder counts only rounds that have ended."""
+        where = f"id = {self.tournament.number}" if self.tournament else "kind = 'ladder' AND ended IS NOT NULL"
+        rows = self._store.database.rows(f"SELECT id, matches_played FROM tournaments WHERE {where}")
+        return {row[0]: row[1] for row in rows}
+
     def pool(self, variant: str, players: int) -> tuple[str, int]:
         """Check a user's filter. An empty variant and 0 players mean all."""
         if variant and variant_key(variant) not in self.settings:

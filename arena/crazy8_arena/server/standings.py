@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
+import sqlite3
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from crazy8_arena.errors import ArenaFailure
@@ -16,60 +20,133 @@ from crazy8_sdk.v1 import arena_pb2 as pb
 if TYPE_CHECKING:
     from crazy8_arena.ratings import Table
 
+Pool = tuple[str, int]
+"""A variant and a table size. An empty variant and 0 players mean all."""
+
 # Part of every cache stamp: raise it when the method changes.
 _METHOD = 1
+# Someone who will not wait still gets a small table that is up to date.
+_BRIEF_WAIT = 0.05
+# Onlookers can keep at most a fifth of a core refitting a running tournament.
+_REST_PER_SECOND_OF_FIT = 4
 
 
 class Standings:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._fitting: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._field = _Cache(store, retired=False)
+        self._every_version = _Cache(store, retired=True)
 
     def table(self, scope: Scope, variant: str = "", players: int = 0, *, wait: bool = True) -> pb.GetRatingsResponse:
         """Overall, or for a variant, a table size or both.
 
         Without `wait`, a table that is out of date is returned at once, and fitted again in the background.
+        One that has never been fitted is then empty.
         """
         variant, players = scope.pool(variant, players)
-        if wait or self._cached_stamp(scope) is None:
+        tables = self._field.read(scope, wait, "variant = ? AND players = ?", variant, players)
+        return self._marked(tables).get((variant, players), pb.GetRatingsResponse())
+
+    def tables(self, scope: Scope, *, wait: bool = True) -> dict[Pool, pb.GetRatingsResponse]:
+        """Every table that has games, from one fit."""
+        return self._marked(self._field.read(scope, wait))
+
+    def every_version(self, scope: Scope, *, wait: bool = True) -> pb.GetRatingsResponse:
+        """The overall ratings, with rows for the versions that have left the ladder too."""
+        if scope.ladder is None:
+            return self.table(scope, wait=wait)
+        return self._marked(self._every_version.read(scope, wait)).get(("", 0), pb.GetRatingsResponse())
+
+    def refresh(self, scope: Scope) -> None:
+        self._field.refresh(scope)
+
+    def is_current(self, scope: Scope, *, every_version: bool = False) -> bool:
+        return (self._every_version if every_version and scope.ladder else self._field).is_current(scope)
+
+    def failed(self, scope: Scope) -> bool:
+        """Whether the games as they now stand could not be fitted."""
+        return self._field.failed(scope)
+
+    def _marked(self, tables: dict[Pool, pb.GetRatingsResponse]) -> dict[Pool, pb.GetRatingsResponse]:
+        entries = self._store.bots.entries()
+        if barred := {(e.latest.entrant.name, e.latest.entrant.owner) for e in entries if e.status == "disqualified"}:
+            for table in tables.values():
+                for rating in table.ratings:
+                    rating.disqualified = (rating.bot, rating.owner) in barred
+        return tables
+
+
+class _Cache:
+    def __init__(self, store: Store, retired: bool) -> None:
+        """With `retired`, it keeps just the overall ratings, but of every version that has played."""
+        self._store = store
+        self._retired = retired
+        self._fitting: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._rested: dict[str, float] = {}
+        self._failed: dict[str, str] = {}
+
+    def read(
+        self, scope: Scope, wait: bool, where: str = "1", *parameters: object
+    ) -> dict[Pool, pb.GetRatingsResponse]:
+        if wait:
             self.refresh(scope)
-        elif not self._fitting[scope.id].locked() and self._cached_stamp(scope) != self._stamp(scope):
-            threading.Thread(target=self.refresh, args=(scope,), daemon=True).start()
-        query = "SELECT ratings FROM standings WHERE scope = ? AND variant = ? AND players = ?"
-        table = pb.GetRatingsResponse.FromString(self._store.database.value(query, scope.id, variant, players) or b"")
-        barred = {
-            (e.latest.entrant.name, e.latest.entrant.owner)
-            for e in self._store.bots.entries()
-            if e.status == "disqualified"
-        }
-        for rating in table.ratings:
-            rating.disqualified = (rating.bot, rating.owner) in barred
-        return table
+        elif self._due(scope):
+            fitting = threading.Thread(target=self._refresh_quietly, args=(scope,), daemon=True)
+            fitting.start()
+            fitting.join(_BRIEF_WAIT)
+        query = f"SELECT variant, players, ratings FROM standings WHERE scope = ? AND {where}"
+        rows = self._store.database.rows(query, self._name(scope), *parameters)
+        return {(variant, players): pb.GetRatingsResponse.FromString(table) for variant, players, table in rows}
 
     def refresh(self, scope: Scope) -> None:
         with self._fitting[scope.id]:
-            stamp = self._stamp(scope)
+            name, stamp, began = self._name(scope), self._stamp(scope), time.monotonic()
             if stamp == self._cached_stamp(scope):
                 return
-            tables = [(scope.id, *pool, stamp, table.SerializeToString()) for pool, table in self._fit(scope)]
+            try:
+                tables = [(name, *pool, stamp, table.SerializeToString()) for pool, table in self._fit(scope)]
+            except ArenaFailure:
+                self._failed[scope.id] = stamp
+                raise
+            finally:
+                self._rested[scope.id] = time.monotonic() + _REST_PER_SECOND_OF_FIT * (time.monotonic() - began)
             with self._store.database.write() as sql:
-                sql.execute("DELETE FROM standings WHERE scope = ?", (scope.id,))
+                sql.execute("DELETE FROM standings WHERE scope = ?", (name,))
                 sql.executemany("INSERT INTO standings VALUES (?, ?, ?, ?, ?)", tables)
 
+    def is_current(self, scope: Scope) -> bool:
+        return self._cached_stamp(scope) == self._stamp(scope)
+
+    def failed(self, scope: Scope) -> bool:
+        return scope.id in self._failed and self._failed[scope.id] == self._stamp(scope)
+
+    def _due(self, scope: Scope) -> bool:
+        final = scope.tournament and scope.tournament.ended
+        resting = not final and time.monotonic() < self._rested.get(scope.id, 0)
+        return not (resting or self._fitting[scope.id].locked() or self.is_current(scope) or self.failed(scope))
+
+    def _refresh_quietly(self, scope: Scope) -> None:
+        # `failed` reports the first; the second comes when the arena closes during the fit.
+        with contextlib.suppress(ArenaFailure, sqlite3.ProgrammingError):
+            self.refresh(scope)
+
+    def _name(self, scope: Scope) -> str:
+        return f"{scope.id} versions" if self._retired else scope.id
+
     def _cached_stamp(self, scope: Scope) -> str | None:
-        stamp: str | None = self._store.database.value("SELECT stamp FROM standings WHERE scope = ? LIMIT 1", scope.id)
+        query = "SELECT stamp FROM standings WHERE scope = ? LIMIT 1"
+        stamp: str | None = self._store.database.value(query, self._name(scope))
         return stamp
 
     def _stamp(self, scope: Scope) -> str:
         """Changes whenever the tables would. Matches are only ever added, so counting them is enough."""
-        value = self._store.database.value
+        matches = sum(scope.counted_matches().values())
         if scope.ladder is None:
-            return f"{_METHOD} {value('SELECT matches_played FROM tournaments WHERE id = ?', scope.rounds[0].number)}"
-        matches = value("SELECT total(matches_played) FROM tournaments WHERE kind = 'ladder' AND ended IS NOT NULL")
+            return f"{_METHOD} {matches}"
         field = [version.id for version in scope.ladder.field(self._store)]
         return f"{_METHOD} {matches} {field} {scope.players} {scope.settings}"
 
-    def _fit(self, scope: Scope) -> Iterator[tuple[tuple[str, int], pb.GetRatingsResponse]]:
+    def _fit(self, scope: Scope) -> Iterator[tuple[Pool, pb.GetRatingsResponse]]:
         import numpy  # these two take a tenth of a second, which most commands need not pay
 
         from crazy8_arena import ratings
@@ -97,9 +174,12 @@ class Standings:
         ranked = None if field is None else [bots.setdefault(version.entrant, len(bots)) for version in field]
         entrants = list(bots)
         try:
-            fitted = ratings.rate([f"{bot.label} {bot.owner}" for bot in entrants], results, ranked=ranked)
+            names = [f"{bot.label} {bot.owner}" for bot in entrants]
+            fitted = ratings.rate(names, results, ranked=None if self._retired else ranked)
         except ratings.RatingError as error:
             raise ArenaFailure(f"the ratings of {scope.id} could not be fitted: {error}") from error
+        if self._retired:
+            return iter([(("", 0), table_message(replace(fitted.overall, head_to_head=()), entrants))])
         tables = {("", 0): fitted.overall, **fitted.pools}
         tables |= {(variant, 0): table for variant, table in fitted.by_variant.items()}
         tables |= {("", players): table for players, table in fitted.by_players.items()}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from itertools import product
 
 from crazy8_arena.server.scopes import Scope
 from crazy8_arena.server.standings import Standings
@@ -10,39 +10,28 @@ from crazy8_arena.store.results import Results
 from crazy8_sdk.client.results import VariantSummary
 
 
-def summarise(scope: Scope, results: Results, standings: Standings) -> list[VariantSummary]:
-    totals: dict[tuple[str, int], Counter[str]] = defaultdict(Counter)
-    for tournament in scope.rounds:
-        for match in results.matches(tournament.number):
-            totals[match.variant, len(match.seating)].update(
-                games=len(match.games),
-                moves=match.total_moves(),
-                rounds=match.rounds,
-                asked=match.asked,
-                blocked=match.blocked,
-                firsts=match.places.count(1),
-                leader_firsts=match.places[:: len(match.seating)].count(1),
-            )
+def summarise(scope: Scope, results: Results, standings: Standings, *, wait: bool = True) -> list[VariantSummary]:
+    """`wait` is as for `Standings.table`."""
+    totals, tables = results.totals(scope.counted_matches()), standings.tables(scope, wait=wait)
     summaries = []
-    for variant in scope.settings:
-        for players in scope.players:
-            total = totals[variant, players]
-            if games := total["games"]:
-                rated = [row for row in standings.table(scope, variant, players).ratings if row.games]
-                summaries.append(
-                    VariantSummary(
-                        variant=variant,
-                        players=players,
-                        games=games,
-                        moves=total["moves"] / games,
-                        rounds=total["rounds"] / games,
-                        choices=total["asked"] / total["moves"],
-                        first_seat_advantage=(total["leader_firsts"] - total["firsts"] / players) / games,
-                        blocked=total["blocked"] / games,
-                        win_rate_spread=_spread([row.win_rate for row in rated]),
-                        mu_spread=_spread([row.mu for row in rated]),
-                    )
+    for pool in product(scope.settings, scope.players):
+        if total := totals.get(pool):
+            variant, players = pool
+            rated = [row for row in tables[pool].ratings if row.games] if pool in tables else []
+            summaries.append(
+                VariantSummary(
+                    variant=variant,
+                    players=players,
+                    games=total.games,
+                    moves=total.moves / total.games,
+                    rounds=total.rounds / total.games,
+                    choices=total.asked / total.moves,
+                    first_seat_advantage=(total.leader_firsts - total.firsts / players) / total.games,
+                    blocked=total.blocked / total.games,
+                    win_rate_spread=_spread([row.win_rate for row in rated]),
+                    mu_spread=_spread([row.mu for row in rated]),
                 )
+            )
     return summaries
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 import struct
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, repeat
 from typing import Any, NamedTuple
@@ -62,6 +62,18 @@ class StoredMatch(NamedTuple):
 
     def total_moves(self) -> int:
         return sum(_unpack(self.packed_moves))
+
+
+class Totals(NamedTuple):
+    games: int
+    moves: int
+    asked: int
+    rounds: int
+    blocked: int
+    firsts: int
+    """First places, shared or not."""
+    leader_firsts: int
+    """Those of seat 0."""
 
 
 def _match(row: Iterable[Any]) -> StoredMatch:
@@ -143,6 +155,35 @@ class Results:
         while rows := self._database.rows(query, tournament, last, _MATCHES_READ_AT_ONCE):
             yield from map(_match, rows)
             last = rows[-1]["number"]
+
+    def numbered(self, tournament: int, numbers: range) -> list[StoredMatch]:
+        query = "SELECT * FROM matches WHERE tournament = ? AND number >= ? AND number < ? ORDER BY number"
+        return [_match(row) for row in self._database.rows(query, tournament, numbers.start, numbers.stop)]
+
+    def totals(self, tournaments: Iterable[int]) -> dict[tuple[str, int], Totals]:
+        """By variant and table size."""
+        import numpy  # slow to import, and only needed here
+
+        pools = defaultdict(list)
+        for row in self._database.rows(
+            "SELECT variant, length(seating) / 4, asked, rounds, blocked, places, moves"
+            f" FROM matches WHERE tournament IN ({', '.join(map(str, tournaments))})"
+        ):
+            pools[row[0], row[1]].append(row)
+        totals = {}
+        for (variant, players), rows in pools.items():
+            _, _, asked, rounds, blocked, places, moves = zip(*rows, strict=True)
+            first = numpy.frombuffer(b"".join(places), numpy.uint8) == 1
+            totals[variant, players] = Totals(
+                games=len(first) // players,
+                moves=int(numpy.frombuffer(b"".join(moves), "<u4").sum()),
+                asked=sum(asked),
+                rounds=sum(rounds),
+                blocked=sum(blocked),
+                firsts=int(numpy.count_nonzero(first)),
+                leader_firsts=int(numpy.count_nonzero(first[::players])),
+            )
+        return totals
 
     def match_of(self, tournament: int, game: int) -> StoredMatch | None:
         query = "SELECT * FROM matches WHERE tournament = ? AND first_game <= ? ORDER BY first_game DESC LIMIT 1"
