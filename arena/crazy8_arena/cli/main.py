@@ -11,7 +11,17 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from crazy8_arena.cli import authoring, entering, improving, organising, publishing, results, serving, tournaments
+from crazy8_arena.cli import (
+    authoring,
+    cluster,
+    entering,
+    improving,
+    organising,
+    publishing,
+    results,
+    serving,
+    tournaments,
+)
 from crazy8_arena.cli.common import Target
 from crazy8_arena.cli.text import printable
 from crazy8_arena.errors import ArenaProblem, BadInput
@@ -24,7 +34,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for _commands in (tournaments, results, authoring, improving, entering, serving, organising, publishing):
+for _commands in (tournaments, results, authoring, improving, entering, serving, organising, cluster, publishing):
     app.add_typer(_commands.commands)
 
 _GLOBAL_OPTIONS = {"--data": 1, "--server": 1, "--ca": 1, "--plaintext": 0}

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crazy8_arena.bots.runners.launcher import scratch_folder
+from crazy8_arena.cluster import require_dask
 from crazy8_arena.server.options import Mode, Options
 from crazy8_arena.tournament.pool import LocalPool, Pool, usual_workers
 
@@ -17,7 +18,13 @@ if TYPE_CHECKING:
 
 
 def make_pool(options: Options) -> Pool:
-    return LocalPool(options.workers or usual_workers())
+    if not options.cluster:
+        return LocalPool(options.workers or usual_workers())
+    require_dask()
+    from crazy8_arena.cluster.pool import ClusterPool
+
+    # A server may well start before its scheduler does.
+    return ClusterPool(options.cluster, options.workers, must_connect=options.mode is not Mode.HOSTED)
 
 
 @contextlib.contextmanager
@@ -45,4 +52,8 @@ def running_arena(data: Path, options: Options, warm_workers: int = 0) -> Iterat
         server.start()
         cleanup.callback(lambda: server.stop(grace=1).wait())
         cleanup.callback(arena.stop_playing)
+        if options.cluster and arena.hosted:
+            from crazy8_arena.cluster.resuming import resuming_after_outages
+
+            cleanup.enter_context(resuming_after_outages(arena))
         yield arena, socket_path

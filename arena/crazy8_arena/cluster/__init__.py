@@ -1,0 +1,14 @@
+"""Playing matches on a Dask cluster.
+
+In the arena, `pool` keeps a `link` to the scheduler and seats each match on a worker of the `roster`. On a worker,
+the `station` plays it as the local pool would, with bots from its `cache`. Dask carries the calls and results.
+"""
+
+import importlib.util
+
+from crazy8_arena.errors import ArenaFailure
+
+
+def require_dask() -> None:
+    if importlib.util.find_spec("distributed") is None:
+        raise ArenaFailure('a cluster needs Dask; install the extra, as with: pip install "crazy8-arena[cluster]"')

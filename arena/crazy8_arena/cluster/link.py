@@ -1,0 +1,182 @@
+"""One connection to a scheduler, and all that the arena asks of workers through it."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import pickle
+import re
+import uuid
+from collections.abc import Callable, Coroutine, Iterable
+from typing import Any, TypeVar
+
+from distributed import Client
+
+from crazy8_arena.bots.package import Package
+from crazy8_arena.bots.runners.base import RunnerSpec
+from crazy8_arena.bots.runners.choose import runner_for
+from crazy8_arena.cluster import station
+from crazy8_arena.cluster.cache import parcels
+from crazy8_arena.cluster.endpoint import Endpoint, why_unreachable
+from crazy8_arena.cluster.release import release
+from crazy8_arena.cluster.roster import Member, Roster
+from crazy8_arena.errors import ArenaFailure
+from crazy8_arena.play.job import MatchJob, MatchResult
+from crazy8_arena.tournament.pool import Progress
+
+T = TypeVar("T")
+
+_CONNECT_TIMEOUT = 10.0
+_SILENCE_TIMEOUT = 60.0
+_CLOSE_TIMEOUT = 3.0
+_POLL_EVERY = 0.5
+# Installers put these in some environments and not in others, and no bot needs them.
+_PACKAGING = {"pip", "setuptools", "wheel", "uv"}
+
+
+class Link:
+    def __init__(self, endpoint: Endpoint, patience: float, most: int | None) -> None:
+        self.roster = Roster(self._vet, patience, most)
+        self._progress: dict[str, Progress] = {}
+        self._stream: Any = None
+        # Everything goes through the scheduler, so the arena needs no route to the workers.
+        self._client: Any = Client(
+            str(endpoint),
+            security=endpoint.security,
+            timeout=_CONNECT_TIMEOUT,
+            asynchronous=True,
+            set_as_default=False,
+            direct_to_workers=False,
+            name="crazy8-arena",
+        )
+
+    async def open(self) -> None:
+        try:
+            async with asyncio.timeout(3 * _CONNECT_TIMEOUT):
+                await self._client
+                self._stream = self._client.scheduler_comm
+                self._client.subscribe_topic(station.PROGRESS_TOPIC, self._hear_progress)
+                self.roster.update(await self._client.nthreads())
+        except Exception as error:
+            raise ArenaFailure(f"cannot reach its scheduler: {why_unreachable(error)}") from error
+
+    async def watch(self) -> None:
+        """Follow workers' coming and going. Returns when the scheduler is lost."""
+
+        async def poll() -> None:
+            while True:
+                self.roster.update(await asyncio.wait_for(self._client.nthreads(), _SILENCE_TIMEOUT))
+                await asyncio.sleep(_POLL_EVERY)
+
+        polling = asyncio.create_task(poll())
+        try:
+            while not polling.done() and not self.is_broken():
+                await asyncio.wait([polling], timeout=_POLL_EVERY / 5)
+        finally:
+            await _end(polling)
+
+    def is_broken(self) -> bool:
+        """For good. Dask would reconnect by itself, but without the tasks that were running."""
+        return bool(self._stream.comm.closed())
+
+    async def close(self, failure: ArenaFailure) -> None:
+        self.roster.close(failure)
+        with contextlib.suppress(Exception):
+            await asyncio.wait_for(self._client.close(), _CLOSE_TIMEOUT)
+        if self._stream:  # a scheduler that wakes up must find that we have left
+            self._stream.abort()
+
+    async def play(self, job: MatchJob, progress: Progress) -> MatchResult:
+        async with self.roster.seat(job.runner) as member:
+            playing = asyncio.create_task(self._play_on(member, job, progress))
+            leaving = asyncio.create_task(member.gone.wait())
+            try:
+                await asyncio.wait([playing, leaving], return_when=asyncio.FIRST_COMPLETED)
+                if not playing.done() or playing.cancelled():
+                    raise ArenaFailure("it left the cluster in the middle of a match")
+                return playing.result()
+            except Exception as error:
+                member.rest()
+                raise ArenaFailure(f"worker {member.address}: {_describe(error)}") from error
+            finally:
+                await _end(playing, leaving)
+
+    async def _play_on(self, member: Member, job: MatchJob, progress: Progress) -> MatchResult:
+        for _ in range(3):  # a full cache may drop one bot to make room for the next
+            outcome = await self._run_task(member, job, progress)
+            if isinstance(outcome, str):
+                raise ArenaFailure(outcome)
+            if outcome is not None:
+                _require_started(job, outcome)
+                return outcome
+            await self._send_bots(member, job.seats)
+        raise ArenaFailure("it does not keep the bots that it is sent")
+
+    async def _run_task(self, member: Member, job: MatchJob, progress: Progress) -> station.Outcome:
+        key = f"match-{uuid.uuid4().hex}"
+        task = self._client.submit(station.play, key, release(), pickle.dumps(job), key=key, workers=[member.address])
+        self._progress[key] = progress
+        try:
+            outcome: station.Outcome = await task
+            return outcome
+        finally:
+            del self._progress[key]
+            task.release()  # frees the result on the cluster, or stops the match if it still runs
+
+    async def _send_bots(self, member: Member, bots: Iterable[Package]) -> None:
+        folders = {bot.hash: bot.folder for bot in bots}
+        # Matches that begin together take turns, and the later ones find nothing left to send.
+        async with member.receiving:
+            for bot in await self._call(member, station.lacks, list(folders)):
+                delivery, unsent = uuid.uuid4().hex, parcels(folders[bot])
+                while parcel := await asyncio.to_thread(next, unsent, None):
+                    await self._call(member, station.receive, delivery, parcel)
+                await self._call(member, station.keep, delivery, bot)
+
+    async def _vet(self, member: Member, spec: RunnerSpec) -> None:
+        try:
+            theirs = (await self._client.run(release, workers=[member.address]))[member.address]
+        except Exception as error:
+            lacking = isinstance(error, ImportError | AttributeError)
+            cause = f"it lacks crazy8-arena {release()}" if lacking else "the scheduler cannot call it"
+            raise ArenaFailure(f"{cause} ({_describe(error)})") from error
+        if theirs != release():
+            raise ArenaFailure(f"it has crazy8-arena {theirs}, but the arena has {release()}; install the same on both")
+        if spec.name == "process":
+            return
+        try:
+            found = await self._call(member, station.libraries, spec)
+            promised = await asyncio.to_thread(runner_for(spec).libraries)
+        except Exception as error:
+            raise ArenaFailure(f"it cannot use the {spec.name} runner: {_describe(error)}") from error
+        if missing := sorted(_names(promised) - _names(found)):
+            raise ArenaFailure(f"its {spec.name} runner lacks libraries that the arena's has: {', '.join(missing)}")
+
+    async def _call(self, member: Member, function: Callable[..., Coroutine[Any, Any, T]], *arguments: object) -> T:
+        answers: dict[str, T] = await self._client.run(function, *arguments, workers=[member.address])
+        return answers[member.address]
+
+    def _hear_progress(self, event: tuple[float, tuple[str, int]]) -> None:
+        key, games = event[1]
+        if progress := self._progress.get(key):
+            progress(games)
+
+
+def _require_started(job: MatchJob, result: MatchResult) -> None:
+    """Your own bot did start on your machine, so this worker lacks something. Isolating runners are vetted for that."""
+    if job.runner.name == "process" and (error := next(filter(None, result.start_errors), None)):
+        raise ArenaFailure(f"a bot cannot start there:\n{error}")
+
+
+def _names(libraries: Iterable[str]) -> set[str]:
+    return {re.sub(r"[-_.]+", "-", name).lower() for name in libraries} - _PACKAGING
+
+
+def _describe(error: BaseException) -> str:
+    return str(error) if isinstance(error, ArenaFailure) else f"{type(error).__name__}: {error}"
+
+
+async def _end(*tasks: asyncio.Task[Any]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

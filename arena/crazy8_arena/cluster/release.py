@@ -1,0 +1,26 @@
+"""Which arena this is. Workers of another one could deal, referee or record games differently."""
+
+from __future__ import annotations
+
+import hashlib
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import crazy8_sdk
+
+_SDK, _ARENA = Path(crazy8_sdk.__file__).parent, Path(__file__).parent.parent
+_PLAYING_CODE = (_SDK / "game", _SDK / "serving", _ARENA / "play", _ARENA / "cluster")
+
+
+@cache
+def release() -> str:
+    """With a digest of the code that plays, since installs from different commits can share a version number.
+
+    Arenas of any version ask workers for this, so it keeps its name and place.
+    """
+    digest = hashlib.sha256()
+    for folder in _PLAYING_CODE:
+        for path in sorted(folder.rglob("*.py")):
+            digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    return f"{version('crazy8-arena')} (code {digest.hexdigest()[:8]})"
