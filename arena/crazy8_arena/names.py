@@ -12,16 +12,19 @@ LADDER = "ladder"
 EVERY_BOT = "all"
 MAX_BOT_NAME = 40
 MAX_NAME = 80
+# Invisible, but part of Persian spelling and of emoji.
+_JOINERS = dict.fromkeys((0x200C, 0x200D))
 
 
 def key(name: str) -> str:
-    """What names are compared by: letter case and the way accents are encoded do not count."""
-    return unicodedata.normalize("NFKC", name).strip().casefold()
+    """What names are compared by: letter case, joiners and the way accents are encoded do not count."""
+    return unicodedata.normalize("NFKC", name).translate(_JOINERS).strip().casefold()
 
 
 def plain_name(what: str, name: str, longest: int = MAX_NAME) -> str:
     name = " ".join(unicodedata.normalize("NFC", name).split())
-    if not 0 < len(name) <= longest or not name.isprintable():
+    visible = name.translate(_JOINERS).strip()
+    if not 0 < len(name) <= longest or not (visible and visible.isprintable()):
         raise BadInput(f"{what} must be 1 to {longest} printable characters, not {name[:100]!r}")
     return name
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import posixpath
 import stat
@@ -19,7 +20,9 @@ from crazy8_sdk.client.packing import MAX_FILES, MAX_UNPACKED_MB, is_clutter
 # Clutter does not count against MAX_FILES, but reading the index of a zip costs memory for every entry.
 _MAX_INDEX_BYTES = 8 << 20
 _MAX_DEPTH = 32
+_MAX_OFFSET = 1 << 32
 _UTF8_NAMES = 0x800
+_DOS_FOLDER = 0x10
 _Members = dict[PurePosixPath, zipfile.ZipInfo]
 
 
@@ -36,6 +39,10 @@ def unpack(source: Path, folder: Path) -> None:
         raise BadInput("the zip uses one name for both a file and a folder") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, struct.error) as error:
         raise BadInput(f"the upload is not a readable zip: {error}") from None
+    except OSError as error:
+        if error.errno != errno.EINVAL:  # else a damaged index has made `zipfile` seek outside the file
+            raise
+        raise BadInput("the upload is not a readable zip: its index is damaged") from None
     for made, _, _ in os.walk(folder):
         os.chmod(made, 0o755)
 
@@ -75,9 +82,16 @@ def _name(member: zipfile.ZipInfo) -> PurePosixPath:
     return path
 
 
+def _is_folder(member: zipfile.ZipInfo) -> bool:
+    marked = member.external_attr & _DOS_FOLDER or stat.S_ISDIR(member.external_attr >> 16)
+    return member.filename.endswith(("/", "\\")) or bool(marked and not member.file_size)
+
+
 def _members(archive: zipfile.ZipFile) -> _Members:
-    named = {_name(member): member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))}
-    environments = {path.parent for path in named if path.name == "pyvenv.cfg" and len(path.parts) > 1}
+    named = {_name(member): member for member in archive.infolist() if not _is_folder(member)}
+    environments = {path.parent for path in named if path.name == "pyvenv.cfg"}
+    environments |= {path.parent.parent for path in named if path.parent.name == "conda-meta"}
+    environments.discard(PurePosixPath())
     members = {
         path: member
         for path, member in named.items()
@@ -86,6 +100,8 @@ def _members(archive: zipfile.ZipFile) -> _Members:
     if not members:
         raise BadInput("the upload holds no files")
     for member in members.values():
+        if not 0 <= member.header_offset < _MAX_OFFSET:
+            raise zipfile.BadZipFile("its index is damaged")
         if member.flag_bits & 1:
             raise BadInput("the zip is encrypted; make it without a password")
         # Python inflates the other methods without a bound on memory.

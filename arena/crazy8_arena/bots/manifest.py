@@ -10,8 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from crazy8_arena.bots.package import Package
 from crazy8_arena.errors import BadInput
-from crazy8_sdk.client.files import read_toml
-from crazy8_sdk.client.packing import MANIFEST
+from crazy8_sdk.client.packing import MANIFEST, read_manifest
 from crazy8_sdk.suggest import unknown
 
 _WAYS = ("entry", "command", "image")
@@ -33,7 +32,7 @@ def content_hash(folder: Path) -> str:
 
 
 def read_package(folder: Path, known_hash: str | None = None) -> Package:
-    manifest = read_toml(folder / MANIFEST, MANIFEST) if (folder / MANIFEST).is_file() else {}
+    manifest = read_manifest(folder)
     for key in manifest:
         if key not in ("name", *_WAYS):
             raise BadInput(f"{MANIFEST}: {unknown('key', key, ('name', *_WAYS))}")
@@ -41,8 +40,8 @@ def read_package(folder: Path, known_hash: str | None = None) -> Package:
     if len(ways) > 1:
         raise BadInput(f"{MANIFEST} has both {ways[0]} and {ways[1]}; keep one")
     name = manifest.get("name")
-    if not isinstance(name, str | int | None):
-        raise BadInput(f"{MANIFEST}: name must be text")
+    if isinstance(name, bool) or not isinstance(name, str | int | None):
+        raise BadInput(f"{MANIFEST}: name must be text, in quotes")
     return Package(
         folder=folder,
         hash=known_hash or content_hash(folder),
@@ -63,13 +62,23 @@ def _entry(folder: Path, entry: object) -> str:
         scripts = [path.name for path in folder.iterdir() if path.suffix.lower() == ".py" and path.is_file()]
         chosen = [name for name in scripts if name.lower() == "bot.py"] or scripts
         if len(chosen) != 1:
-            raise BadInput(f"there is no bot.py, and no {MANIFEST} with an entry, a command or an image")
+            raise BadInput(f"there is no bot.py, and no {MANIFEST} with an entry, a command or an image{_hint(folder)}")
         return chosen[0]
     relative = str(entry).strip().replace("\\", "/")
     if not _holds(folder, relative):
         scripts = [path.relative_to(folder).as_posix() for path in folder.rglob("*.py")]
         raise BadInput(f"{MANIFEST}: {unknown('entry file', relative, scripts)}")
     return str(PurePosixPath(relative))
+
+
+def _hint(folder: Path) -> str:
+    for path in files_in(folder):
+        found, name = path.relative_to(folder), path.name.lower()
+        if name in ("bot.py.txt", f"{MANIFEST}.txt"):
+            return f"; rename {found} without its .txt"
+        if name in ("bot.py", MANIFEST):
+            return f"; there is {found}, so give the folder {found.parent} alone"
+    return ""
 
 
 def _command(folder: Path, command: object) -> tuple[str, ...]:

@@ -21,6 +21,7 @@ def submit(
     name: Annotated[
         str | None, typer.Option(metavar="N", help="Default: from bot.toml, or the file or folder.")
     ] = None,
+    owner: Annotated[str | None, typer.Option(metavar="USER", help="For admins: enter it for this user.")] = None,
     format: FormatOption = Format.TABLE,
 ) -> None:
     """Enter a bot, or a new version of it. The arena checks it first."""

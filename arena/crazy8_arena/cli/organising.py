@@ -46,11 +46,15 @@ def create_token(
     from crazy8_arena.cli.output import show_csv
     from crazy8_arena.cli.roster import read_roster
 
-    if (user is None) == (roster is None):
-        raise BadInput("give either a USER or --roster FILE.csv")
+    if (user is None) == (roster is None) or (column and not roster):
+        raise BadInput("give either a USER, or --roster FILE.csv and perhaps --column")
     users = read_roster(roster, column) if roster else [str(user)]
     with connect(context, writes=True) as session:
+        holders = {token.user for token in session.client.admin.tokens() if not token.revoked}
         made = session.client.admin.create_tokens(users, admin)
+    if again := [token.user for token in made if token.user in holders]:
+        who = again[0] if len(again) == 1 else f"{again[0]} and {len(again) - 1} more"
+        say(f"{who} already had a token, which still works.")
     if roster:
         show_csv(["user", "token"], ([token.user, token.token] for token in made))
     else:
@@ -142,5 +146,7 @@ def restore(context: typer.Context, file: Annotated[Path, typer.Argument(metavar
     from crazy8_arena.store.backup import restore_backup
 
     target: Target = context.find_root().obj
+    if target.server:
+        raise BadInput("a backup is restored into a data folder on this machine; leave out --server and ARENA_SERVER")
     restore_backup(file, target.data)
     say(f"Restored {file} into {target.data}.")

@@ -44,6 +44,8 @@ def serve(
     scratch_mb: Annotated[int, typer.Option(metavar="N", min=1, help="For each bot, in /tmp.")] = 64,
     uploads_per_hour: Annotated[int, typer.Option(metavar="N", min=0, help="For each entrant.")] = 30,
     private_games: Annotated[int, typer.Option(metavar="N", min=0, help="For each entrant, a day.")] = 100_000,
+    private_matches: Annotated[int, typer.Option(metavar="N", min=0, help="For each entrant, a day.")] = 2000,
+    stored_mb: Annotated[int, typer.Option(metavar="N", min=1, help="For all of an entrant's versions.")] = 5000,
     workers: WorkersOption = None,
     cluster: ClusterOption = None,
 ) -> None:
@@ -52,6 +54,7 @@ def serve(
     from crazy8_arena.server.access import OWNER
     from crazy8_arena.server.hosting import Listener, hosted_arena
     from crazy8_arena.server.options import Mode, Options, Quotas
+    from crazy8_arena.server.scopes import LadderRecord
     from crazy8_sdk.client.channel import split_address
 
     if runner and runner.lower() not in ("sandbox", "docker"):
@@ -59,14 +62,14 @@ def serve(
     target: Target = context.find_root().obj
     limits = Limits(memory_mb, processes, cpus, scratch_mb)
     spec = RunnerSpec(limits=limits, image=bot_image, python=str(bot_python.absolute()) if bot_python else None)
-    options = Options(
-        Mode.HOSTED, workers, cluster, runner and runner.lower(), spec, Quotas(uploads_per_hour, private_games)
-    )
+    quotas = Quotas(uploads_per_hour, private_games, private_matches, stored_mb=stored_mb)
+    options = Options(Mode.HOSTED, workers, cluster, runner and runner.lower(), spec, quotas)
     listener = Listener(*split_address(listen), tls_cert, tls_key, insecure)
     site = Listener(*split_address(web, default_port=8000), tls_cert, tls_key, insecure) if web else None
     if site:
         site.check()
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("crazy8_arena").setLevel(logging.INFO)
     with contextlib.ExitStack() as cleanup:
         arena, port = cleanup.enter_context(hosted_arena(target.data, options, listener, ladder))
         if site:
@@ -77,6 +80,8 @@ def serve(
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
         arena.pick_up_work()
+        if not ladder and LadderRecord.load(arena.store):
+            say("warning: this arena has a ladder, which stands still unless you give --ladder")
         closed = arena.submissions.why_closed(OWNER)
         say(f"warning: {closed}" if closed else f"Submissions run in the {arena.runners.isolating().name} runner.")
         say(f"Listening on {listener.host}:{port}{' with TLS' if tls_cert else ''}, with its data in {target.data}")

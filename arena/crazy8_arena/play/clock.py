@@ -1,4 +1,8 @@
-"""A bot's time: a reserve that runs while the bot owes answers, and that answers refill."""
+"""A bot's time: a reserve that runs while the bot owes answers, and that answers refill.
+
+Time in which other work kept the bot from the CPU is given back. A bot can pretend to be kept waiting, so this
+comes out of an allowance. When that is spent, our own share of a core decides whether the bot or the host is at fault.
+"""
 
 from __future__ import annotations
 
@@ -7,13 +11,16 @@ from time import monotonic
 from typing import TypeVar
 
 from crazy8_arena.errors import ArenaFailure
+from crazy8_arena.play.starvation import core_share
 
 T = TypeVar("T")
 
 _LONGEST_SLICE = 0.1
-# Waiting for the CPU is given back, up to this many reserves between answers; then the match is replayed.
-_MOST_RESERVES_STARVED = 10
-_LEAST_PATIENCE = 10.0
+# The allowance is this many times the reserve, and each answer restores this many times what it regains.
+_PATIENCE = 10
+_LEAST_ALLOWANCE, _LEAST_RESTORED = 10.0, 0.1
+# Shares of a core. No host that gives us more than the first could have used up an honest bot's allowance.
+_OVERLOADED, _BUSY = 1 / 6, 0.6
 
 
 class OutOfTime(Exception):
@@ -21,16 +28,26 @@ class OutOfTime(Exception):
 
 
 class Clock:
-    """Times are in seconds. `starved(owed)` says how much of the last `owed` was not the bot's doing."""
+    """Times are in seconds. `starved(owed)` is how much of the last `owed` was not the bot's doing, if it is known."""
 
-    def __init__(self, reserve: float, per_answer: float, starved: Callable[[float], float]) -> None:
+    def __init__(
+        self,
+        reserve: float,
+        per_answer: float,
+        starved: Callable[[float], float | None],
+        share: Callable[[], float] = core_share,
+    ) -> None:
         self.left = reserve
         self._reserve = reserve
         self._per_answer = per_answer
         self._starved = starved
+        self._share = share
         self._slice = min(_LONGEST_SLICE, max(reserve / 4, 0.005))
+        self._allowance = self._full_allowance = max(_LEAST_ALLOWANCE, _PATIENCE * reserve)
         self._unsettled = 0.0
-        self._given_back = 0.0
+        # Since the reserve was last full: the time that could not be measured, and whether any was not given back.
+        self._unseen = 0.0
+        self._withheld = False
 
     def wait(self, poll: Callable[[float], T | None]) -> T:
         """Run the clock until `poll(timeout)` gives something."""
@@ -46,18 +63,40 @@ class Clock:
             if result is not None:
                 return result
             if self.left <= 0:
-                raise OutOfTime
+                self._run_out()
 
     def answered(self, count: int) -> None:
         if count:
             self.left = min(self._reserve, self.left + count * self._per_answer)
-            self._given_back = 0.0
+            restored = count * max(_LEAST_RESTORED, _PATIENCE * self._per_answer)
+            self._allowance = min(self._full_allowance, self._allowance + restored)
+            if self.left == self._reserve:
+                self._unseen, self._withheld = 0.0, False
         elif self.left <= 0:  # empty replies must not keep a bot alive
-            raise OutOfTime
+            self._run_out()
 
     def _settle(self) -> None:
-        starved, self._unsettled = self._starved(self._unsettled), 0.0
-        self.left = min(self._reserve, self.left + starved)
-        self._given_back += starved
-        if self._given_back > max(_LEAST_PATIENCE, _MOST_RESERVES_STARVED * self._reserve):
-            raise ArenaFailure("the host is too busy to time bots fairly; use fewer workers")
+        owed, self._unsettled = self._unsettled, 0.0
+        starved = self._starved(owed)
+        if starved is None:
+            self._unseen += owed
+        else:
+            self._give_back(starved)
+
+    def _give_back(self, seconds: float) -> None:
+        self._withheld = self._withheld or seconds > self._allowance
+        seconds = min(seconds, self._allowance)
+        self._allowance -= seconds
+        self.left = min(self._reserve, self.left + seconds)
+
+    def _run_out(self) -> None:
+        """Raises, unless a bot that we cannot watch is likely to have lost time as we would."""
+        if self._withheld or self._unseen > self._slice:
+            share, unseen, self._unseen = self._share(), self._unseen, 0.0
+            if share < _BUSY:
+                self._give_back(unseen * (1 - share))
+            if self.left > 0:
+                return
+            if self._withheld and share < _OVERLOADED:
+                raise ArenaFailure("the host is too busy to time bots fairly; use fewer workers")
+        raise OutOfTime

@@ -1,45 +1,65 @@
-"""How long a bot was kept from the CPU by other work on the host. Linux only; elsewhere, never."""
+"""How long a bot was kept from the CPU by other work on the host."""
 
 from __future__ import annotations
 
+import heapq
 import os
+import time
 from collections.abc import Iterator
 
 _TICK = 1 / os.sysconf("SC_CLK_TCK")
 # Positions in /proc/PID/stat, counted from the field after the command's name.
 _CPU_TIMES, _NICE, _POLICY = slice(11, 15), 16, 38
+# An answer passes through a few threads in turn. Any more waited side by side, and perhaps for each other.
+_THREADS_IN_TURN = 4
+_PROBE_SECONDS = 0.25
 
 
 class StarvationMeter:
     def __init__(self, pid: int | None) -> None:
-        self._pid = pid
-        self._cpu = 0.0
+        self._pid = pid if os.path.exists(f"/proc/{pid}/schedstat") else None
+        self._cpu: dict[str, float] = {}
         self._waits: dict[str, float] = {}
         self.starved(0)
 
-    def starved(self, owed: float) -> float:
-        """How much of the last `owed` seconds on the clock was lost in the run queue.
+    def starved(self, owed: float) -> float | None:
+        """How much of the last `owed` seconds on the clock was lost in the run queue; `None` if we cannot see that.
 
         A bot whose own threads crowd each other out uses CPU all the while, and is never let off that.
         """
         if self._pid is None:
-            return 0.0
-        own = _stat("/proc/self")
-        cpu, waits = 0.0, {}
-        for process, threads in _family(str(self._pid)):
-            cpu += sum(map(int, _stat(f"/proc/{process}")[_CPU_TIMES])) * _TICK
-            for thread in threads:
-                stat = _stat(thread)
-                # A thread that lowers its own priority has only itself to blame for waiting.
-                if stat and own and int(stat[_NICE]) <= int(own[_NICE]) and stat[_POLICY] == own[_POLICY]:
-                    waits[thread] = _run_queue_wait(thread)
-        # An answer that waits for this process to be scheduled is not late either.
-        waits |= {thread: _run_queue_wait(thread) for thread in _threads("self")}
-
-        waited = sum(max(0.0, wait - self._waits.get(thread, 0.0)) for thread, wait in waits.items())
-        used = max(0.0, cpu - self._cpu)
+            return None
+        cpu, waits = _sample(self._pid)
+        used = sum(max(0.0, seconds - self._cpu.get(process, 0.0)) for process, seconds in cpu.items())
+        waited = [max(0.0, wait - self._waits.get(thread, 0.0)) for thread, wait in waits.items()]
+        # A process that has ended may have taken the record of its CPU time with it.
+        complete = self._cpu.keys() <= cpu.keys()
         self._cpu, self._waits = cpu, waits
-        return max(0.0, min(waited, owed - used))
+        return max(0.0, min(sum(heapq.nlargest(_THREADS_IN_TURN, waited)), owed - used)) if complete else 0.0
+
+
+def core_share() -> float:
+    """How much of a core the host gives this thread, found by spinning for a moment."""
+    began, cpu = time.monotonic(), time.thread_time()
+    while (elapsed := time.monotonic() - began) < _PROBE_SECONDS:
+        pass
+    return (time.thread_time() - cpu) / elapsed
+
+
+def _sample(pid: int) -> tuple[dict[str, float], dict[str, float]]:
+    """Seconds so far: on the CPU by process, and in the run queue by thread."""
+    own = _stat("/proc/self")
+    cpu = {}
+    # An answer that waits for this process to be scheduled is not late either.
+    waits = {thread: _run_queue_wait(thread) for thread in _threads("self")}
+    for process, threads in _family(str(pid)):
+        cpu[process] = sum(map(int, _stat(f"/proc/{process}")[_CPU_TIMES])) * _TICK
+        for thread in threads:
+            stat = _stat(thread)
+            # A thread that lowers its own priority has only itself to blame for waiting.
+            if stat and own and int(stat[_NICE]) <= int(own[_NICE]) and stat[_POLICY] == own[_POLICY]:
+                waits[thread] = _run_queue_wait(thread)
+    return cpu, waits
 
 
 def _read(path: str) -> bytes:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import socket
 import ssl
 import time
@@ -54,13 +55,28 @@ class Listener:
                 "give --tls-cert and --tls-key, or --insecure if something else protects the connection"
             )
 
+    def require_free(self) -> None:
+        """gRPC would not say why it cannot listen, and is content with any one of a name's addresses."""
+        self.bind().close()
+        for family, _, _, _, address in socket.getaddrinfo(self.host.strip("[]"), self.port, type=socket.SOCK_STREAM):
+            try:
+                socket.create_server((str(address[0]), self.port), family=family).close()
+            except OSError as error:
+                if error.errno == errno.EADDRINUSE:
+                    raise self._cannot_listen(error) from None
+
     def bind(self) -> socket.socket:
         """A listening socket, or a clear reason why not."""
         try:
             family, _, _, _, address = socket.getaddrinfo(self.host.strip("[]"), self.port, type=socket.SOCK_STREAM)[0]
             return socket.create_server((str(address[0]), self.port), family=family)
         except OSError as error:
-            raise ArenaFailure(f"cannot listen on {self.host}:{self.port}: {error.strerror}") from None
+            raise self._cannot_listen(error) from None
+
+    def _cannot_listen(self, error: OSError) -> ArenaFailure:
+        taken = error.errno == errno.EADDRINUSE
+        why = "the port is already in use, perhaps by another arena" if taken else error.strerror
+        return ArenaFailure(f"cannot listen on {self.host}:{self.port}: {why}")
 
 
 @contextlib.contextmanager
@@ -74,13 +90,9 @@ def hosted_arena(data: Path, options: Options, listener: Listener, ladder: Path 
             if time.monotonic() > give_up:
                 raise ArenaFailure(f"another arena is already using the data folder {data}")
             time.sleep(0.05)
-        listener.bind().close()  # gRPC would not say why it cannot
+        listener.require_free()
         arena, socket_path = cleanup.enter_context(running_arena(data, options))
-        try:
-            arena.runners.isolating()  # also clears up after a server that was killed
-        except ArenaFailure:
-            if options.runner:
-                raise
+        _prepare_runner(arena)
         if ladder:
             arena.ladder.configure(ladder)
         server = make_server(Service(arena), partial(sign_in, arena.store.tokens))
@@ -90,6 +102,18 @@ def hosted_arena(data: Path, options: Options, listener: Listener, ladder: Path 
         cleanup.callback(lambda: server.stop(grace=1).wait())
         lock.publish(socket_path)
         yield arena, port
+
+
+def _prepare_runner(arena: Arena) -> None:
+    """A runner that was asked for must work. Without any, the arena still serves, but refuses submissions."""
+    database = arena.store.database
+    if database.setting("last_runner") == "docker" or arena.store.tournaments.select("runner = 'docker'", limit=1):
+        arena.runners.clear_up()
+    try:
+        database.set_setting("last_runner", arena.runners.isolating().name)
+    except ArenaFailure:
+        if arena.options.runner:
+            raise
 
 
 def _listen(server: grpc.Server, listener: Listener) -> int:

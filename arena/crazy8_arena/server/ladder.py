@@ -9,6 +9,7 @@ import logging
 import math
 import secrets
 import threading
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,6 +28,7 @@ from crazy8_arena.tournament.check import Trial
 from crazy8_arena.tournament.config import MAX_TABLES, LadderConfig, read_config
 from crazy8_arena.tournament.plan import Plan, sized
 from crazy8_arena.tournament.schedule import Schedule
+from crazy8_arena.tournament.tables import circles
 from crazy8_arena.tournament.variants import resolve_variants
 from crazy8_sdk.client.files import read_toml
 from crazy8_sdk.client.packing import LocalBot, locate
@@ -35,8 +37,9 @@ if TYPE_CHECKING:
     from crazy8_arena.server.arena import Arena
 
 # Fewer deals than this would spend a round on starting bots, so the tables are sampled instead.
-_LEAST_DEALS = 20
-_REST_AFTER_FAILURE = 30.0
+_LEAST_DEALS, _LEAST_DEALS_PER_MATCH = 20, 8
+REST_AFTER_FAILURE = 30.0
+_RESUMES = 2
 _log = logging.getLogger(__name__)
 
 
@@ -46,6 +49,7 @@ class Ladder:
         self.config: LadderConfig | None = None
         self._stopping = threading.Event()
         self._thread: threading.Thread | None = None
+        self._pauses: Counter[int] = Counter()
 
     @property
     def clock(self) -> TimeControl:
@@ -93,9 +97,16 @@ class Ladder:
         uploads = arena.uploads.receive(OWNER, (piece for bot in files.values() for piece in bot.pieces()), staging)
         bots = [uploads.get(ref) or arena.catalogue.resolve(OWNER, ref, staging)[0] for ref in refs]
         require_distinct(bots)
+        for bot in bots:
+            if entry := arena.store.bots.entry(bot.name):
+                raise BadInput(
+                    f"bots: {bot.name} is a submission of {entry.latest.entrant.owner}, and those join by themselves; "
+                    "list only samples and files, and rename a file with NAME=PATH"
+                )
         if uploads:
             images = any(bot.package.image for bot in uploads.values())
-            runner = arena.runners.choose(None, trusted=True, images=images, admin=True)
+            trusted = all(bot.trusted for bot in uploads.values())
+            runner = arena.runners.choose(None, trusted=trusted, images=images, admin=True)
             Trial(arena.trial_pool, runner, config.clock.control()).require_start(
                 {r: b.package for r, b in uploads.items()}
             )
@@ -108,39 +119,62 @@ class Ladder:
                 self._tend(config)
             except Exception as error:
                 _log.error("the ladder is held up: %s", error, exc_info=not isinstance(error, ArenaProblem))
-                self._stopping.wait(_REST_AFTER_FAILURE)
+                self._stopping.wait(REST_AFTER_FAILURE)
             else:
                 seen = self._arena.director.wait_for_change(seen, timeout=5)
 
     def _tend(self, config: LadderConfig) -> None:
         arena = self._arena
         for tournament in arena.store.tournaments.select("kind = 'ladder' AND ended IS NULL"):
-            if tournament.status == "paused":  # nobody is here to resume it, and the next round may fare better
-                arena.director.cancel(tournament.number, tournament.reason)
-                raise ArenaProblem(f"round {tournament.id} was dropped: {tournament.reason}")
+            self._look_after(tournament)
             return
         record = LadderRecord.load(arena.store)
         assert record is not None
         field = record.field(arena.store)
-        challenger = self._next_challenger(config, record, field)
-        if challenger and len(field) >= min(record.players):
-            arena.director.enqueue(self._new_round(config, record, field, challenger))
+        if len(field) >= min(record.players) and (challenger := self._next_challenger(config, record, field)):
+            tournament = self._new_round(config, record, field, challenger)
+            _log.info("round %s of the ladder: %s", tournament.id, challenger.entrant.label)
+            arena.director.enqueue(tournament)
+
+    def _look_after(self, tournament: StoredTournament) -> None:
+        """Nobody is here to resume a round that the host's failure paused, or to cancel one."""
+        arena = self._arena
+        barred = {entry.latest.entrant.name for entry in arena.store.bots.entries() if entry.status == "disqualified"}
+        if names := barred.intersection(entrant.name for entrant in tournament.plan.entrants):
+            arena.director.cancel(tournament.number, f"{min(names)} was disqualified")
+        elif tournament.status == "paused":
+            self._pauses[tournament.number] += 1
+            if self._pauses[tournament.number] > _RESUMES:
+                arena.director.cancel(tournament.number, tournament.reason)
+                raise ArenaProblem(f"round {tournament.id} was dropped: {tournament.reason}")
+            _log.warning("round %s is paused, and will be tried again: %s", tournament.id, tournament.reason)
+            self._stopping.wait(REST_AFTER_FAILURE * self._pauses[tournament.number])
+            if arena.store.tournaments.get(tournament.number).status == "paused":
+                arena.director.enqueue(tournament)
 
     def _next_challenger(self, config: LadderConfig, record: LadderRecord, field: list[Version]) -> Version | None:
-        store = self._arena.store
-        ratings = self._arena.standings.table(Scope(store, None, record)).ratings
-        played = {(row.bot, row.version, row.owner): row.games for row in ratings}
-
-        def games(version: Version) -> int:
-            return played.get((version.entrant.name, version.entrant.version, version.entrant.owner), 0)
-
-        entries, tried = (
-            [version for version in field if version.id not in record.house],
-            store.tournaments.ladder_challengers(),
+        """Only a finished round counts as a turn. One that was dropped just lets the others who wait go first."""
+        rounds = self._arena.store.database.rows(
+            "SELECT version, max(id), max(status = 'finished') FROM tournaments JOIN entrants ON id = tournament"
+            " WHERE kind = 'ladder' AND challenger GROUP BY version"
         )
-        newcomers = [version for version in entries if version.id not in tried]
-        wanting = sorted((version for version in entries if games(version) < config.enough_games), key=games)
-        return next(iter(newcomers + wanting), None)
+        latest = {version: number for version, number, _ in rounds}
+        rated = {version for version, _, finished in rounds if finished}
+        entries = [version for version in field if version.id not in record.house]
+        if newcomers := [version for version in entries if version.id not in rated]:
+            return min(newcomers, key=lambda version: latest.get(version.id, 0))
+        if not entries:
+            return None
+        pools = [(variant, size) for variant in record.settings for size in record.players if size <= len(field)]
+        played = [self._games_played(record, *pool) for pool in pools]
+        games = {v: [pool.get((v.entrant.label, v.entrant.owner), 0) for pool in played] for v in entries}
+        # A variant or table size that is new to a bot needs games, however many it has of the others.
+        wanting = [version for version, its in games.items() if sum(its) < config.enough_games or not all(its)]
+        return min(wanting, key=lambda version: sum(games[version]), default=None)
+
+    def _games_played(self, record: LadderRecord, variant: str, players: int) -> dict[tuple[str, str], int]:
+        table = self._arena.standings.table(Scope(self._arena.store, None, record), variant, players)
+        return {(f"{row.bot}@{row.version}", row.owner): row.games for row in table.ratings}
 
     def _new_round(
         self, config: LadderConfig, record: LadderRecord, field: list[Version], challenger: Version
@@ -165,7 +199,8 @@ class Ladder:
 def within_budget(one_deal: Schedule, config: LadderConfig) -> Schedule:
     """Every table if the budget allows; otherwise fewer deals, and then a sample of the tables."""
     one_table = replace(one_deal, tables=1).games
-    least = min(_LEAST_DEALS, config.deals, config.games // one_table)
+    orders = len(circles(max(one_deal.players)))  # the deals are shared among these
+    least = min(max(_LEAST_DEALS, _LEAST_DEALS_PER_MATCH * orders), config.games // one_table)
     deals = min(config.deals, max(least, config.games // one_deal.games))
     fits = deals * one_deal.games <= config.games
     tables = None if fits else min(MAX_TABLES, math.floor(config.games / (deals * one_table)))

@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import json
+from dataclasses import asdict, dataclass, field, replace
 from enum import Enum, auto
+from typing import TYPE_CHECKING
 
-from crazy8_arena.bots.runners.base import RunnerSpec
+from crazy8_arena.bots.runners.base import Limits, RunnerSpec
+
+if TYPE_CHECKING:
+    from crazy8_arena.store.store import Store
+
+_SERVED = "served_with"
 
 
 class Mode(Enum):
@@ -25,6 +32,7 @@ class Quotas:
     private_games_per_day: int = 100_000
     private_matches_per_day: int = 2000
     private_tournaments_at_once: int = 2
+    stored_mb: int = 5000
 
 
 @dataclass(frozen=True)
@@ -37,3 +45,22 @@ class Options:
     runner_spec: RunnerSpec = field(default_factory=RunnerSpec)
     """Limits, image and interpreter; its name and arena id are filled in."""
     quotas: Quotas = field(default_factory=Quotas)
+    shared: bool = False
+    """Whether the data folder has other users than its owner."""
+
+
+def settled(options: Options, store: Store) -> Options:
+    """A hosted arena records how it isolates bots, so that they get the same when its folder is opened later."""
+    if options.mode is Mode.HOSTED:
+        spec = options.runner_spec
+        served = {"runner": options.runner, "image": spec.image, "python": spec.python, "limits": asdict(spec.limits)}
+        store.database.set_setting(_SERVED, json.dumps(served))
+        store.bots.distrust_submissions()
+        return replace(options, shared=True)
+    if not (store.tokens.all() or store.bots.any_untrusted()):
+        return options
+    if stored := store.database.setting(_SERVED):
+        last = json.loads(stored)
+        spec = replace(options.runner_spec, limits=Limits(**last["limits"]), image=last["image"], python=last["python"])
+        options = replace(options, runner=last["runner"], runner_spec=spec)
+    return replace(options, shared=True)

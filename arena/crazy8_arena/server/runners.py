@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import threading
+import time
 from dataclasses import replace
-from functools import cached_property
 
 from crazy8_arena.bots.runners.base import RUNNERS, RunnerSpec
 from crazy8_arena.bots.runners.choose import runner_for
 from crazy8_arena.errors import ArenaFailure, BadInput, NotAllowed
 from crazy8_arena.server.options import Mode, Options
 from crazy8_sdk.suggest import unknown
+
+# Trying a runner starts a bot, so a failure is believed for this many seconds.
+RETRY_AFTER = 10.0
 
 
 class Runners:
@@ -20,6 +23,9 @@ class Runners:
         self._arena_id = arena_id
         self._lock = threading.Lock()
         self._working: set[str] = set()
+        self._choosing = threading.Lock()
+        self._isolating: RunnerSpec | None = None
+        self._failure: tuple[float, str] | None = None
 
     def spec(self, name: str) -> RunnerSpec:
         return replace(self._options.runner_spec, name=name, arena_id=self._arena_id)
@@ -36,20 +42,29 @@ class Runners:
         return spec
 
     def isolating(self) -> RunnerSpec:
-        """The runner for strangers' bots."""
-        if isinstance(self._isolating, ArenaFailure):
-            raise ArenaFailure(str(self._isolating))
-        return self._isolating
+        """The runner for strangers' bots. While none works, they are tried again: Docker may start after us."""
+        with self._choosing:
+            if self._isolating is None:
+                if self._failure and time.monotonic() < self._failure[0] + RETRY_AFTER:
+                    raise ArenaFailure(self._failure[1])
+                self._isolating = self._first_working()
+            return self._isolating
 
-    @cached_property
-    def _isolating(self) -> RunnerSpec | ArenaFailure:
+    def clear_up(self) -> None:
+        """A killed server may have used Docker, whichever runner this one uses."""
+        with contextlib.suppress(ArenaFailure):
+            runner_for(self.spec("docker")).reap()
+
+    def _first_working(self) -> RunnerSpec:
         reasons = []
         for name in [self._options.runner] if self._options.runner else ["sandbox", "docker"]:
             try:
                 return self.require(name)
             except ArenaFailure as failure:
                 reasons.append(f"{name}: {failure}")
-        return ArenaFailure("\n".join(["this arena cannot isolate bots, so it runs no submissions.", *reasons]))
+        why = "\n".join(["this arena cannot isolate bots, so it runs no submissions.", *reasons])
+        self._failure = time.monotonic(), why
+        raise ArenaFailure(why)
 
     def choose(self, wanted: str | None, *, trusted: bool, images: bool, admin: bool) -> RunnerSpec:
         """For bots that are all `trusted` or not, and of which some are `images` or none."""
@@ -66,7 +81,7 @@ class Runners:
             return self.require("docker" if images else str(wanted))
         if not trusted:
             return self.isolating()
-        if self._options.mode is Mode.HOSTED:
+        if self._options.mode is Mode.HOSTED or self._options.shared:
             with contextlib.suppress(ArenaFailure):
                 return self.isolating()
         return self.spec("process")

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import logging
+import threading
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,8 +13,10 @@ from typing import TYPE_CHECKING
 from crazy8_arena.bots.package import Package
 from crazy8_arena.bots.runners.base import RunnerSpec
 from crazy8_arena.errors import ArenaFailure, BadInput, NotAllowed, NotFound
+from crazy8_arena.names import key
 from crazy8_arena.server.access import Caller
 from crazy8_arena.server.catalogue import Candidate
+from crazy8_arena.server.scopes import LadderRecord
 from crazy8_arena.store.bots import Entry
 from crazy8_arena.store.database import timestamp
 from crazy8_arena.tournament.check import USUAL_PLAYERS, USUAL_VARIANTS, Trial
@@ -25,12 +30,15 @@ if TYPE_CHECKING:
     from crazy8_arena.server.arena import Arena
 
 DEADLINE = "deadline"
+_log = logging.getLogger(__name__)
 
 
 class Submissions:
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
         self._bots = arena.store.bots
+        self._lock = threading.Lock()
+        self._turns: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def why_closed(self, caller: Caller) -> str | None:
         deadline = self._arena.store.database.setting(DEADLINE)
@@ -61,30 +69,36 @@ class Submissions:
             if not caller.may_read_secrets_of(bot.owner):
                 raise NotAllowed(f"only its owner may check {bot.name}, since that shows its output")
             spec = arena.runners.choose(runner, trusted=bot.trusted, images=bool(bot.package.image), admin=caller.admin)
-            return self._verdict(bot, spec, staging, *games)
+            return self._verdict(caller, bot, spec, staging, *games)
 
-    def submit(self, caller: Caller, pieces: Iterable[Upload]) -> Submission:
-        """What counts for the deadline is when the upload has arrived, however long its check then takes."""
+    def submit(self, caller: Caller, pieces: Iterable[Upload], owner: str = "") -> Submission:
+        """What counts for the deadline is when the upload has arrived, however long its check then takes.
+
+        An admin may name the `owner`, to enter a bot for someone else.
+        """
         arena = self._arena
         self._require_open(caller)
+        author = self._author(caller, owner)
         with arena.store.packages.staging() as staging:
             bot = _only(list(arena.uploads.receive(caller, pieces, staging).values()))
-            bot = replace(bot, trusted=self._trusts(caller))
+            bot = replace(bot, trusted=bot.trusted and self._trusts(author))
             self._require_open(caller)
-            self._owner_for(caller, bot.name)
+            self._owner_for(author, bot.name)
             runner = self._runner(bot.trusted, bool(bot.package.image))
-            verdict = self._verdict(bot, runner, staging, *self._games((), ()))
+            verdict = self._verdict(caller, bot, runner, staging, *self._games((), ()))
             if not verdict.passed:
+                _log.info("%s of %s failed its check", bot.name, author.user)
                 return Submission(False, bot.name, None, bot.package.hash, False, (), verdict)
+            arena.store.packages.keep(bot.package)
             with arena.store.database.write():
-                owner, before = self._owner_for(caller, bot.name), self._bots.entry(bot.name)
-                arena.store.packages.keep(bot.package)
+                owner, before = self._owner_for(author, bot.name), self._bots.entry(bot.name)
                 version = self._bots.submit(bot.name, owner, bot.package.hash, bot.trusted)
                 most = arena.ladder.bots_per_user
                 replaced = self._bots.keep_newest_active(owner, most) if most else []
         arena.director.notify()
         unchanged = before is not None and before.latest.id == version.id
         entrant = version.entrant
+        _log.info("%s of %s is accepted", entrant.label, owner)
         return Submission(True, entrant.name, entrant.version, entrant.hash, unchanged, tuple(replaced), verdict)
 
     def withdraw(self, caller: Caller, name: str) -> None:
@@ -106,8 +120,17 @@ class Submissions:
         return self._arena.store.packages.get(bot.hash)
 
     def _trusts(self, caller: Caller) -> bool:
-        """On a hosted arena even the organiser's submissions may be other people's code."""
-        return caller.is_local and not self._arena.hosted
+        """Where there are entrants, even the organiser's submissions may be other people's code."""
+        return caller.is_local and not (self._arena.hosted or self._arena.options.shared)
+
+    def _author(self, caller: Caller, owner: str) -> Caller:
+        if not owner or key(owner) == key(caller.user):
+            return caller
+        caller.require_admin("submit for someone else")
+        tokens = self._arena.store.tokens
+        if (user := tokens.user(owner)) is None:
+            raise NotFound(unknown("user", owner, [token.user for token in tokens.all()]))
+        return Caller(user)
 
     def _runner(self, trusted: bool, images: bool) -> RunnerSpec:
         return self._arena.runners.choose(None, trusted=trusted, images=images, admin=True)
@@ -119,6 +142,9 @@ class Submissions:
     def _owner_for(self, caller: Caller, name: str) -> str:
         entry = self._bots.entry(name)
         if entry is None:
+            ladder = LadderRecord.load(self._arena.store)
+            if ladder and any(self._bots.version(house).entrant.is_called(name, None) for house in ladder.house):
+                raise NotAllowed(f"the name {name} belongs to one of the ladder's own bots; choose another with --name")
             return caller.user
         bot = entry.latest.entrant
         if not caller.controls(bot.owner):
@@ -138,18 +164,27 @@ class Submissions:
     def _games(self, variants: Sequence[str], players: Sequence[int]) -> tuple[Mapping[str, Rules], Sequence[int]]:
         """By default a bot is tried on what the ladder plays."""
         ladder = self._arena.ladder.config
-        players = players or (ladder.players if ladder else USUAL_PLAYERS)
+        players = list(dict.fromkeys(players or (ladder.players if ladder else USUAL_PLAYERS)))
         names = variants or (ladder.variants if ladder else USUAL_VARIANTS)
         return resolve_variants(names, ladder.rules if ladder else {}, players), players
 
     def _verdict(
-        self, bot: Candidate, runner: RunnerSpec, staging: Path, variants: Mapping[str, Rules], players: Sequence[int]
+        self,
+        caller: Caller,
+        bot: Candidate,
+        runner: RunnerSpec,
+        staging: Path,
+        variants: Mapping[str, Rules],
+        players: Sequence[int],
     ) -> Verdict:
+        """One check at a time for each user, so that nobody's slow bots can fill the pool."""
         arena = self._arena
         opponent = arena.catalogue.sample("random", staging).package
-        return Trial(arena.trial_pool, runner, arena.ladder.clock).check(
-            bot.name, bot.package, opponent, variants, players
-        )
+        with self._lock:
+            turn = self._turns[caller.user]
+        with turn:
+            trial = Trial(arena.trial_pool, runner, arena.ladder.clock)
+            return trial.check(bot.name, bot.package, opponent, variants, players)
 
 
 def _only(bots: Sequence[Candidate]) -> Candidate:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import logging
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -24,6 +24,8 @@ SERVICE = arena_pb2.DESCRIPTOR.services_by_name["ArenaService"]
 # A progress stream holds a thread for as long as it lasts. Threads are only made when needed.
 MOST_CALLS = 1024
 MOST_CALLS_PER_USER = 128
+# An entrant's further uploads wait, which bounds their share of the disk and of the workers that try bots out.
+MOST_UPLOADS_PER_USER = 2
 _LONGEST_MESSAGE = 2400  # it travels percent-encoded in a trailer, and clients take 8 KiB of those
 _CODES = (
     (errors.NotFound, grpc.StatusCode.NOT_FOUND),
@@ -61,6 +63,7 @@ class _Gate:
         self._sign_in = sign_in
         self._lock = threading.Lock()
         self._calls: Counter[str] = Counter()
+        self._uploads: dict[str, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(MOST_UPLOADS_PER_USER))
 
     def handler(self, method: MethodDescriptor, work: Callable[..., Any]) -> grpc.RpcMethodHandler[Any, Any]:
         """Requests are always read as a stream, which is the same on the wire. For a single one, gRPC would
@@ -75,7 +78,12 @@ class _Gate:
 
         def once(requests: Iterator[Any], context: grpc.ServicerContext) -> Any:
             with _reported(context), self._admitted(context) as caller:
-                return begin(caller, requests)
+                if caller.admin or not method.client_streaming:
+                    return begin(caller, requests)
+                with self._lock:
+                    turn = self._uploads[caller.user]
+                with turn:
+                    return begin(self._caller(context), requests)
 
         def stream(requests: Iterator[Any], context: grpc.ServicerContext) -> Iterator[Any]:
             with _reported(context), self._admitted(context) as caller:

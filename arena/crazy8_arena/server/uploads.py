@@ -7,14 +7,19 @@ import threading
 import time
 from collections import defaultdict, deque
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from crazy8_arena.bots import archive
 from crazy8_arena.bots.manifest import read_package
+from crazy8_arena.bots.package import Package
 from crazy8_arena.bots.samples import unreserved_name
 from crazy8_arena.errors import BadInput, OverLimit
 from crazy8_arena.server.access import Caller
 from crazy8_arena.server.catalogue import Candidate
+from crazy8_arena.server.options import Quotas
+from crazy8_arena.store.packages import size_of
+from crazy8_arena.store.store import Store
 from crazy8_sdk.client.errors import ArenaError
 from crazy8_sdk.client.packing import MAX_UPLOAD_MB
 from crazy8_sdk.v1.arena_pb2 import Upload
@@ -23,8 +28,10 @@ _HOUR = 3600
 
 
 class Uploads:
-    def __init__(self, per_hour: int) -> None:
+    def __init__(self, per_hour: int, store: Store | None = None, stored_mb: int = Quotas.stored_mb) -> None:
         self._per_hour = per_hour
+        self._store = store
+        self._stored_mb = stored_mb
         self._lock = threading.Lock()
         self._recent: dict[str, deque[float]] = defaultdict(deque)
 
@@ -47,12 +54,28 @@ class Uploads:
         for number, (ref, its_pieces) in enumerate(itertools.groupby(pieces, key=lambda piece: piece.ref)):
             self.count(caller)
             try:
-                received[ref] = _stage(caller, its_pieces, staging / f"upload-{number}")
+                bot = _stage(caller, its_pieces, staging / f"upload-{number}")
             except BadInput as problem:
                 raise type(problem)(f"{ref[:200]}: {problem}") from None
             except ArenaError as problem:
                 raise BadInput(f"{ref[:200]}: {problem}") from None
+            # An entry that the organiser has downloaded is still a stranger's code.
+            foreign = self._store and self._store.bots.any_untrusted(bot.package.hash)
+            received[ref] = replace(bot, trusted=False) if foreign else bot
+            self._require_room(caller, [each.package for each in received.values()])
         return received
+
+    def _require_room(self, caller: Caller, staged: Iterable[Package]) -> None:
+        if caller.admin or not self._store:
+            return
+        kept = self._store.bots.hashes_of(caller.user)
+        new = sum(size_of(package.folder) for package in staged if package.hash not in kept)
+        used = sum(map(self._store.packages.size, kept))
+        if new and used + new > self._stored_mb << 20:
+            raise OverLimit(
+                f"your bots' versions take {used / (1 << 20):.1f} MB, and this would pass the limit of "
+                f"{self._stored_mb} MB; ask the organiser to raise it"
+            )
 
 
 def _stage(caller: Caller, pieces: Iterable[Upload], folder: Path) -> Candidate:

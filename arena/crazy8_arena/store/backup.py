@@ -30,7 +30,7 @@ def write_backup(store: Store, target: Path) -> None:
 
 
 def restore_backup(source: Path, folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if folder.exists() and (not folder.is_dir() or set(os.listdir(folder)) - {"lost+found"}):
         raise BadInput(f"{folder} is not empty; restore into a new data folder with --data")
     try:
         with zipfile.ZipFile(source) as archive:
@@ -40,10 +40,17 @@ def restore_backup(source: Path, folder: Path) -> None:
             folder.chmod(0o700)
             with tempfile.TemporaryDirectory(dir=folder) as staging:
                 archive.extractall(staging)
+                _renew_id(Path(staging, DATABASE))
                 for path in Path(staging).rglob("*"):
                     path.chmod(0o600 if path == Path(staging, DATABASE) else 0o755)
                 # The database comes last: without it, the folder does not pass for an arena.
                 for name in sorted(os.listdir(staging), key=lambda name: name == DATABASE):
                     os.rename(Path(staging, name), folder / name)
-    except (OSError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+    except (OSError, zipfile.BadZipFile, zlib.error, EOFError, sqlite3.Error) as error:
         raise BadInput(f"cannot restore {source}: {error}") from None
+
+
+def _renew_id(database: Path) -> None:
+    """The original may still be running, and two arenas with one id would remove each other's containers."""
+    with contextlib.closing(sqlite3.connect(database)) as sql, sql:
+        sql.execute("UPDATE settings SET value = lower(hex(randomblob(8))) WHERE name = 'arena_id'")

@@ -65,6 +65,18 @@ class Bots:
     def active(self) -> list[Version]:
         return [entry.latest for entry in self.entries() if entry.status == "active"]
 
+    def any_untrusted(self, content_hash: str | None = None) -> bool:
+        """Whether anything, or these very files, came from someone other than the data folder's owner."""
+        query = "SELECT 1 FROM versions WHERE NOT trusted AND hash = coalesce(?, hash) LIMIT 1"
+        return bool(self._database.value(query, content_hash))
+
+    def distrust_submissions(self) -> None:
+        with self._database.write() as sql:
+            sql.execute("UPDATE versions SET trusted = 0 WHERE submitted")
+
+    def hashes_of(self, owner: str) -> set[str]:
+        return {row[0] for row in self._database.rows("SELECT hash FROM versions WHERE owner = ?", owner)}
+
     def snapshot(self, name: str, owner: str, content_hash: str, trusted: bool) -> Version:
         """The owner's version with these files, made if there is none."""
         with self._database.write() as sql:

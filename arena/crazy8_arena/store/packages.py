@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from crazy8_arena.bots.manifest import read_package
+from crazy8_arena.bots.manifest import files_in, read_package
 from crazy8_arena.bots.package import Package
 from crazy8_arena.errors import ArenaFailure, BadInput
 
@@ -19,12 +19,18 @@ class Packages:
         """Unless it is `keeping` anything, the data folder is left untouched."""
         self.folder = data / "bots"
         self._incoming = data / "incoming" if keeping else None
+        self._sizes: dict[str, int] = {}
 
     def get(self, content_hash: str) -> Package:
         try:
             return read_package(self.folder / content_hash, content_hash)
         except (OSError, BadInput) as error:
             raise ArenaFailure(f"the files of bot {content_hash[:12]} are missing or damaged: {error}") from error
+
+    def size(self, content_hash: str) -> int:
+        if content_hash not in self._sizes:
+            self._sizes[content_hash] = size_of(self.folder / content_hash)
+        return self._sizes[content_hash]
 
     @contextlib.contextmanager
     def staging(self) -> Iterator[Path]:
@@ -52,6 +58,10 @@ class Packages:
             if not target.exists():  # else the same files have just arrived by another request
                 raise
         _flush(self.folder)
+
+
+def size_of(folder: Path) -> int:
+    return sum(path.stat().st_size for path in files_in(folder))
 
 
 def _flush(path: Path) -> None:

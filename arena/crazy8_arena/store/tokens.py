@@ -42,6 +42,11 @@ class Tokens:
         rows = self._database.rows("SELECT * FROM tokens WHERE hash = ?", _hash(secret))
         return _token(rows[0]) if rows else None
 
+    def user(self, name: str) -> str | None:
+        """The user's name as it is stored, if they have ever had a token."""
+        user: str | None = self._database.value("SELECT user FROM tokens WHERE user_key = ?", key(name))
+        return user
+
     def all(self) -> list[Token]:
         return [_token(row) for row in self._database.rows("SELECT * FROM tokens ORDER BY id")]
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Mapping, Sequence
-from itertools import islice, product
+from itertools import product
+from time import monotonic
 
 from crazy8_arena.bots.package import Package
 from crazy8_arena.bots.runners.base import RunnerSpec
@@ -18,6 +19,8 @@ from crazy8_sdk.game.rules import Rules
 USUAL_VARIANTS = ("classic", "action")
 USUAL_PLAYERS = (2, 4)
 _MOST_MATCHES = 16
+# A slow bot that has played faultlessly for this long begins no further match.
+_ENOUGH_SECONDS = 60.0
 _DEALS = 10
 _DEALS_OF_LONG_GAMES = 2
 
@@ -29,6 +32,7 @@ class Trial:
         self._pool = pool
         self._runner = runner
         self._clock = clock
+        self._seconds_played = 0.0
 
     def require_start(self, bots: Mapping[str, Package]) -> None:
         """Raise `BadInput`, with the bot's own error, unless every bot loads and greets."""
@@ -47,7 +51,7 @@ class Trial:
         """A few games of each variant and table size. It passes if it has no fault."""
         games = wins = 0
         played, output, problem = [], "", None
-        for number, (size, variant) in enumerate(islice(product(players, variants), _MOST_MATCHES)):
+        for number, (size, variant) in enumerate(_varied(players, list(variants))[:_MOST_MATCHES]):
             rules, seat = variants[variant], number % size
             deals = _DEALS if rules.scoring == "single_round" else _DEALS_OF_LONG_GAMES
             result = self._play(variant, rules, [bot if at == seat else opponent for at in range(size)], deals)
@@ -63,16 +67,33 @@ class Trial:
                 where = f"{len(faults)} of {deals} games of {played[-1]}; the first, at move {first.move}"
                 output, problem = result.logs[seat], f"it had a fault in {where} ({first.kind}):\n{first.detail}"
                 break
+            if self._seconds_played > _ENOUGH_SECONDS:
+                break
         return Verdict(name, problem is None, games, wins, problem, output, tuple(played), self._runner.name)
 
     def _play(self, variant: str, rules: Rules, seats: Sequence[Package], deals: int) -> MatchResult:
         job = MatchJob(variant, rules, secrets.token_hex(16), tuple(seats), range(deals), self._clock, self._runner)
         for _ in range(REPLAYS):
             try:
-                return self._pool.submit(job, lambda games: None).result()
+                return self._play_once(job)
             except ArenaFailure:
                 continue
-        return self._pool.submit(job, lambda games: None).result()
+        return self._play_once(job)
+
+    def _play_once(self, job: MatchJob) -> MatchResult:
+        reports: list[float] = []  # the first marks the end of waiting for a worker
+        result = self._pool.submit(job, lambda games: reports.append(monotonic())).result()
+        self._seconds_played += monotonic() - reports[0] if reports else 0
+        return result
+
+
+def _varied(players: Sequence[int], variants: Sequence[str]) -> list[tuple[int, str]]:
+    """Every pair. If they are too many to play, each table size and each variant comes once before any repeats."""
+    pairs = list(product(players, variants))
+    if len(pairs) <= _MOST_MATCHES:
+        return pairs
+    first = [(players[at % len(players)], variants[at % len(variants)]) for at in range(len(pairs))]
+    return list(dict.fromkeys(first + pairs))
 
 
 def _advice(error: str, bot: Package) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from datetime import date, datetime, time
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from crazy8_arena.errors import BadInput
 from crazy8_arena.play.job import TimeControl
@@ -87,7 +87,7 @@ class ClockConfig(_Section):
 class _Games(_Section):
     """What tournaments and ladders share."""
 
-    name: str | None = None
+    name: Annotated[str | None, AfterValidator(lambda name: name or None)] = None
     variants: _Names | None = Field(None, min_length=1)
     players: Annotated[list[_Seats], BeforeValidator(_listed)] = Field([2], min_length=1)
     clock: ClockConfig = ClockConfig()

@@ -51,6 +51,8 @@ class Admin:
 def save(responses: Iterable[Any], path: str | os.PathLike[str]) -> None:
     """Write a stream to a file that only its owner can read, and that appears only when it is whole."""
     target = Path(path)
+    if target.exists() and not target.is_file():
+        raise ArenaError(f"cannot write {target}: give the name of an ordinary file")
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as folder:
             partial = Path(folder, "file")

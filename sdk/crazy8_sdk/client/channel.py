@@ -14,6 +14,7 @@ from crazy8_sdk.client.errors import ArenaError
 from crazy8_sdk.v1 import arena_pb2_grpc
 
 DEFAULT_PORT = 50051
+_YES = ("1", "true", "t", "yes", "y", "on")
 
 
 def split_address(address: str, default_port: int = DEFAULT_PORT) -> tuple[str, int]:
@@ -40,6 +41,9 @@ class Channel:
         if not local:
             host, port = split_address(address)
             address, local = f"{host}:{port}", is_loopback(host)
+            ca = ca or os.environ.get("ARENA_CA") or None
+            if tls is None and os.environ.get("ARENA_PLAINTEXT", "").strip().lower() in _YES:
+                tls = False
         token = (token or "").strip()
         if not (token.isascii() and token.isprintable()):
             raise ArenaError("the token has characters that no token has; copy it again", "UNAUTHENTICATED")
@@ -51,6 +55,7 @@ class Channel:
             ("grpc.max_receive_message_length", 256 << 20),
             ("grpc.max_metadata_size", 1 << 16),
             ("grpc.use_local_subchannel_pool", 1),
+            ("grpc.max_reconnect_backoff_ms", 2000),  # so that a client notices a restarted server
         ]
         if self._tls:
             self._channel = grpc.secure_channel(address, grpc.ssl_channel_credentials(_read(ca)), options)
@@ -83,12 +88,24 @@ class Channel:
                 message = "the arena has stopped; `arena resume` finishes what it was playing"
             else:
                 how = "with TLS" if self._tls else "without TLS"
-                message = f"cannot reach the arena at {self._address} {how}: {message}"
+                message = f"cannot reach the arena at {self._address} {how}{self._advice(message)}: {message}"
         return ArenaError(message, error.code().name)
+
+    def _advice(self, details: str) -> str:
+        if any(sign in details for sign in ("CERTIFICATE_VERIFY", "peer certificate", "Hostname Verification")):
+            return " (its certificate is not trusted for that name; give the organiser's with --ca)"
+        if self._tls and "handshake" in details.lower():
+            return " (if it has no TLS, add --plaintext)"
+        if not self._tls and any(sign in details for sign in ("Socket closed", "reset by peer", "End of TCP")):
+            return " (it has stopped, or it uses TLS and you need --ca)"
+        return ""
 
 
 def _read(path: str | os.PathLike[str] | None) -> bytes | None:
     try:
-        return None if path is None else Path(path).read_bytes()
+        data = None if path is None else Path(path).expanduser().read_bytes()
     except OSError as error:
         raise ArenaError(f"cannot read the certificate {path}: {error.strerror}") from None
+    if data is not None and b"CERTIFICATE-----" not in data:
+        raise ArenaError(f"{path} is not a certificate in PEM form")
+    return data

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import tempfile
 import unicodedata
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from crazy8_sdk.client.errors import ArenaError
 from crazy8_sdk.client.files import read_toml
@@ -21,7 +22,7 @@ MAX_FILES = 2000
 
 MANIFEST = "bot.toml"
 _CLUTTER = {
-    *(".git", ".hg", ".svn", ".venv", ".tox", ".idea", ".vscode", "node_modules"),
+    *(".git", ".hg", ".svn", ".venv", ".tox", ".idea", ".vscode"),
     *("__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis", ".ipynb_checkpoints"),
     *("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"),
 }
@@ -32,6 +33,18 @@ _PIECE = 1 << 20
 
 def is_clutter(name: str) -> bool:
     return name in _CLUTTER or name.startswith("._")
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    """Empty if there is none. Windows and macOS let people forget a file's letter case."""
+    file = _file_called(folder, MANIFEST)
+    return read_toml(file, MANIFEST) if file else {}
+
+
+def _file_called(folder: Path, name: str) -> Path | None:
+    with contextlib.suppress(OSError):
+        return max((path for path in folder.iterdir() if path.name.lower() == name and path.is_file()), default=None)
+    return None
 
 
 class LocalBot:
@@ -76,7 +89,7 @@ def locate(ref: str, base: Path) -> tuple[Path, str] | None:
         if path is None:
             raise ArenaError(_missing(written, base), "NOT_FOUND")
         return path, name
-    holds_bot = path and any((path / file).is_file() for file in (MANIFEST, "bot.py"))
+    holds_bot = path and any(_file_called(path, file) for file in (MANIFEST, "bot.py"))
     return (path, name) if path and (holds_bot or written in (".", "..", MANIFEST)) else None
 
 
@@ -86,8 +99,8 @@ def local_name(ref: str) -> str:
     if located is None:
         return ref
     path, name = Path(os.path.abspath(located[0])), located[1]
-    manifest = read_toml(path / MANIFEST) if (path / MANIFEST).is_file() else {}
-    return name or str(manifest.get("name") or default_name(path))
+    folder = path.parent if path.name == MANIFEST else path
+    return name or str(read_manifest(folder).get("name") or default_name(folder))
 
 
 def _existing(written: str, base: Path) -> Path | None:
@@ -129,7 +142,7 @@ def _folder_files(root: Path, ref: str) -> dict[str, Path]:
 
 
 def _walk(top: Path, root: Path, ref: str) -> Iterator[Path]:
-    waiting, count = [top], 0
+    waiting, files, folders = [top], 0, 0
     while waiting:
         for path in sorted(waiting.pop().iterdir()):
             if is_clutter(path.name) or any(os.path.exists(path / marker) for marker in FOLDER_MARKERS):
@@ -138,17 +151,20 @@ def _walk(top: Path, root: Path, ref: str) -> Iterator[Path]:
                 raise ArenaError(f"{path} is a link that leaves the bot's folder; copy what it points to instead")
             if path.is_dir() and not path.parent.resolve().is_relative_to(path.resolve()):
                 waiting.append(path)
+                folders += 1
             elif path.is_file():
                 yield path
-            if (count := count + 1) > MAX_FILES:
-                raise _too_large(f"{ref} holds more than the limit of {MAX_FILES} files")
+                files += 1
+            if max(files, folders) > MAX_FILES:
+                where = f"; it was passed in {path.relative_to(top).parts[0]}" if path.parent != top else ""
+                raise _too_large(f"{ref} holds more than the limit of {MAX_FILES} files{where}")
 
 
 def _named_in_command(root: Path) -> Iterator[Path]:
     """A compiled bot usually lives in a build cache, such as target/, which is otherwise left out."""
-    command = read_toml(root / MANIFEST).get("command", []) if (root / MANIFEST).is_file() else []
+    command = read_manifest(root).get("command", [])
     for word in command if isinstance(command, list) else str(command).split():
-        path = Path(os.path.normpath(root / str(word)))
+        path = Path(os.path.normpath(root / str(word).replace("\\", "/")))
         if path.is_relative_to(root) and os.path.isfile(path) and path.resolve().is_relative_to(root.resolve()):
             yield path
 
