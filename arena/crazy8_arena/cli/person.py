@@ -162,8 +162,8 @@ class Person:
         return [start for start in starts if not any(other.startswith(start) for other in others)]
 
     def _show(self, view: View) -> None:
-        others = ", ".join(f"{self._names[seat]} {view.counts[seat]}" for seat in view.opponents)
-        self._print(f"\nCards  {others}; stock {view.stock}")
+        others = ", ".join(f"{self._names[seat]} holds {view.counts[seat]}" for seat in view.opponents)
+        self._print(f"\nTable  {others}; {view.stock} in the stock")
         follow = Text.assemble(", follow ", _suit(view.suit)) if view.top_is_wild and view.suit else ""
         owed = f"; take {view.pick_up} or pass them on" if view.pick_up else ""
         self._print("Top    ", _cards([view.top]), follow, owed)
@@ -197,7 +197,7 @@ class Person:
             answer = "quit"
         except UnicodeDecodeError:
             answer = "help"
-        if not sys.stdin.isatty():
+        if answer == "quit" or not sys.stdin.isatty():
             self._print()
         if answer in ("q", "quit", "exit"):
             self._print("You left the game.")

@@ -58,7 +58,8 @@ def play_game(
         job = MatchJob(variant, rules, seed or secrets.token_hex(8), tuple(packages), range(1), clock, spec)
         with contextlib.suppress(Left):
             _play(job, names, seat)
-        say(f"For the same cards again, add --seed {job.seed}")
+        if seed is None:
+            say(f"For the same cards again, add --seed {job.seed}")
 
 
 def _settings(variant: str | None, file: Path | None, players: int) -> tuple[str, Rules, TimeControl]:
@@ -71,7 +72,7 @@ def _settings(variant: str | None, file: Path | None, players: int) -> tuple[str
 
 def _numbered(names: Sequence[str]) -> list[str]:
     counts = Counter(names)
-    return [f"{name} {names[: at + 1].count(name)}" if counts[name] > 1 else name for at, name in enumerate(names)]
+    return [f"{name}#{names[: at + 1].count(name)}" if counts[name] > 1 else name for at, name in enumerate(names)]
 
 
 def _play(job: MatchJob, names: Sequence[str], seat: int) -> None:

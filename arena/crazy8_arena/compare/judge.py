@@ -76,8 +76,8 @@ class Judge:
         self._wins: Counter[int] = Counter()
         self._faults: Counter[int] = Counter()
 
-    def add(self, stage: Iterable[Played]) -> None:
-        """All the matches of the next stage, in the order of the schedule."""
+    def add(self, stage: Iterable[Played]) -> Floats:
+        """Takes all the matches of the next stage, in the order of the schedule, and returns each deal's value."""
         by_pool: dict[tuple[str, int], list[Played]] = {pool: [] for pool in self._pools}
         for played in stage:
             seating = played.match.seating
@@ -86,7 +86,9 @@ class Judge:
                 self._games[bot] += len(played.records)
                 self._wins[bot] += int(wins)
                 self._faults[bot] += faults
-        self._values.add(np.mean([self._pools[pool].add(matches) for pool, matches in by_pool.items()], axis=0))
+        values: Floats = np.mean([self._pools[pool].add(matches) for pool, matches in by_pool.items()], axis=0)
+        self._values.add(values)
+        return values
 
     @property
     def deals(self) -> int:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 from dataclasses import asdict, replace
-from functools import cached_property
 from pathlib import Path
 
 from crazy8_arena.bots.log import LOG_LIMIT
@@ -16,7 +15,7 @@ from crazy8_arena.server.catalogue import Catalogue
 from crazy8_arena.server.director import Director
 from crazy8_arena.server.games import Games
 from crazy8_arena.server.ladder import Ladder
-from crazy8_arena.server.options import Mode, Options
+from crazy8_arena.server.options import Mode, Options, settled
 from crazy8_arena.server.runners import Runners
 from crazy8_arena.server.scopes import LadderRecord, Scope, Scopes
 from crazy8_arena.server.standings import Standings
@@ -34,17 +33,17 @@ class Arena:
     """Unless it is a reader, whoever makes one must hold the data folder's lock."""
 
     def __init__(self, data: Path, options: Options, pool: Pool) -> None:
-        self.options = options
         self.hosted = options.mode is Mode.HOSTED
         playing = options.mode is not Mode.READER
         self.store = store = Store(data, create=playing)
+        self.options = options = settled(options, store)
         self.pool = pool
         # Apart on a hosted arena, so that nobody's submission waits behind long matches.
         shared = isinstance(self.pool, LocalPool) and not self.hosted
         self.trial_pool: Pool = self.pool if shared else LocalPool(usual_workers())
         self.runners = Runners(options, store.database.setting("arena_id") or "")
         self.catalogue = Catalogue(store)
-        self.uploads = Uploads(options.quotas.uploads_per_hour)
+        self.uploads = Uploads(options.quotas.uploads_per_hour, store, options.quotas.stored_mb)
         self.scopes = Scopes(store, playing)
         self.standings = Standings(store)
         self.games = Games(store, self.scopes, self.catalogue)
@@ -133,7 +132,7 @@ class Arena:
         except ArenaFailure:
             return None
 
-    @cached_property
+    @property
     def _libraries(self) -> dict[str, str]:
         name = self._submission_runner
         return runner_for(self.runners.spec(name)).libraries() if name else {}

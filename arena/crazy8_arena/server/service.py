@@ -137,8 +137,8 @@ class Service:
         return pb.CheckBotResponse(verdict=plain(verdict))
 
     def SubmitBot(self, caller: Caller, requests: Iterator[pb.SubmitBotRequest]) -> pb.SubmitBotResponse:
-        _, uploads = first_and_uploads(requests)
-        return pb.SubmitBotResponse(submission=plain(self._arena.submissions.submit(caller, uploads)))
+        first, uploads = first_and_uploads(requests)
+        return pb.SubmitBotResponse(submission=plain(self._arena.submissions.submit(caller, uploads, first.owner)))
 
     def ListBots(self, caller: Caller, request: pb.ListBotsRequest) -> pb.ListBotsResponse:
         return pb.ListBotsResponse(bots=plain(self._arena.catalogue.listing(caller, request.all_versions)))

@@ -141,12 +141,18 @@ class Client:
 
         return read(Verdict, self._channel.call("CheckBot", requests()).verdict)
 
-    def submit(self, path: PathLike, name: str | None = None, *, raise_on_rejection: bool = True) -> Submission:
-        """Enter a file, folder or zip as the newest version of its name, if it passes the check."""
+    def submit(
+        self, path: PathLike, name: str | None = None, *, owner: str | None = None, raise_on_rejection: bool = True
+    ) -> Submission:
+        """Enter a file, folder or zip as the newest version of its name, if it passes the check.
+
+        An admin may enter it for the user `owner`.
+        """
         ref = os.fspath(path)
         found, renamed = locate(ref, Path.cwd()) or locate(f"./{ref}", Path.cwd()) or (Path(ref), "")
         pieces = LocalBot(ref, found, name or renamed).pieces()
-        response = self._channel.call("SubmitBot", (pb.SubmitBotRequest(upload=piece) for piece in pieces))
+        requests = (pb.SubmitBotRequest(upload=piece, owner=owner or "") for piece in pieces)
+        response = self._channel.call("SubmitBot", requests)
         submission = read(Submission, response.submission)
         if raise_on_rejection and not submission.accepted:
             raise ArenaError(f"{submission.bot} was not accepted: {submission.verdict.problem}")

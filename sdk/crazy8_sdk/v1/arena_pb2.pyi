@@ -1370,15 +1370,19 @@ class SubmitBotRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     UPLOAD_FIELD_NUMBER: builtins.int
+    OWNER_FIELD_NUMBER: builtins.int
+    owner: builtins.str
+    """In the first message, for admins: the user who is to own the bot."""
     @property
     def upload(self) -> global___Upload: ...
     def __init__(
         self,
         *,
         upload: global___Upload | None = ...,
+        owner: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["upload", b"upload"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["upload", b"upload"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["owner", b"owner", "upload", b"upload"]) -> None: ...
 
 global___SubmitBotRequest = SubmitBotRequest
 

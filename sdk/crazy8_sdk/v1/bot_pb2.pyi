@@ -5,7 +5,8 @@ How the arena talks to a bot. Protocol version 1.
 
 A bot is a gRPC server. The arena starts it with the environment variable CRAZY8_BOT_ADDRESS set to
 "unix:" followed by a socket path. The bot loads what it needs, and then listens there, without TLS.
-The arena makes one `Play` call, plays one match over it, and ends the process.
+Its command runs in its own folder, without a shell. The arena finds that it listens by opening and closing
+empty connections. It then makes one `Play` call, plays one match over it, and ends the process.
 
   arena: setup           bot: greeting
   arena: batch           bot: answers
@@ -190,8 +191,9 @@ global___Greeting = Greeting
 
 @typing.final
 class Batch(google.protobuf.message.Message):
-    """No new turns are sent until all of these are answered. A batch without turns needs no reply.
-    Batches stay below 4 MiB unless one game's events are larger than that.
+    """No new turns are sent until all of these are answered. A batch without turns needs no reply, but may
+    get one with `results_read`. Batches stay below 4 MiB unless one game's events are larger than that, so lift
+    your library's limit on received messages if you will play very long games.
     """
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor

@@ -121,7 +121,7 @@ class Action(google.protobuf.message.Message):
     card: builtins.int
     """The card played."""
     suit: builtins.int
-    """The suit named. A wild played as the last card names none."""
+    """The suit named, which is how to tell the play of a wild. A wild played as the last card names none."""
     call: builtins.bool
     """Whether "last card" is called. Where the call is due, the play is legal with it and without it."""
     def __init__(

@@ -1,0 +1,127 @@
+"""How many games `arena compare` saves, what that costs, and how often its test errs.
+
+    python benchmarks/compare.py [--scale 1.0]
+
+Each row plays a comparison's stages with real bot processes, but does not stop at a verdict. Its savings include the
+early stages, when the weights are still being learnt. Its false verdicts come from resampling the row's own deals,
+shifted so that the true difference is 0, and watching to 50,000 deals with no margin to stop at.
+"""
+
+import argparse
+import time
+
+import numpy as np
+import psutil
+from harness import machine, print_header, print_row
+
+from crazy8_arena.bots.manifest import read_package
+from crazy8_arena.bots.samples import samples
+from crazy8_arena.compare.judge import Judge, Played
+from crazy8_arena.compare.sequence import Sequence
+from crazy8_arena.play.job import MatchJob, TimeControl
+from crazy8_arena.play.match import play_match
+from crazy8_arena.server.comparing import USUAL_MAX_DEALS, seat
+from crazy8_arena.tournament.config import TournamentConfig
+from crazy8_arena.tournament.plan import Terms
+from crazy8_arena.tournament.schedule import NEW, OLD, StagedSchedule
+from crazy8_sdk import Rules
+
+ROWS = [
+    ("tracker saver", "classic", 2, 10_000),
+    ("saver random", "classic", 2, 10_000),
+    ("saver greedy", "classic", 2, 10_000),
+    ("tracker saver", "action", 2, 10_000),
+    ("saver random", "action", 2, 10_000),
+    ("saver random", "mau-mau", 2, 10_000),
+    ("saver random", "colours", 2, 5000),
+    ("saver random", "points", 2, 2000),
+    ("tracker saver greedy saver random", "classic", 4, 2500),
+]
+PATIENT = TimeControl(start_s=120, move_ms=1000, reserve_ms=60_000)
+RUNS = 1000
+
+
+def cpu_seconds():
+    """Of this process and all below it, living or reaped."""
+    me = psutil.Process()
+    return sum(sum(process.cpu_times()[:4]) for process in (me, *me.children(recursive=True)))
+
+
+def raw_values(stage):
+    """Each deal's difference with the luck left in."""
+    total = 0.0
+    for played in stage:
+        seating = played.match.seating
+        places = np.frombuffer(played.places, np.uint8).reshape(-1, len(seating))
+        won = (places == 1) & (places > 1).any(axis=1, keepdims=True)
+        total = total + sum(sign * won[:, seating.index(bot)] for bot, sign in ((NEW, 1), (OLD, -1)) if bot in seating)
+    head_to_head = {NEW, OLD} <= set(stage[0].match.seating)
+    return total / (4 if head_to_head else len(stage) // 2)
+
+
+def false_verdicts(values, rng):
+    centred = values - values.mean()
+    stages = StagedSchedule(2, ("any",), (2,), USUAL_MAX_DEALS, 2500).stages("")
+    lengths = [len(stage[0].deals) for stage in stages]
+
+    def errs():
+        sequence = Sequence()
+        for length in lengths:
+            sequence.add(rng.choice(centred, length))
+            if abs(sequence.mean) > sequence.radius():
+                return True
+        return False
+
+    return sum(errs() for _ in range(RUNS)) / RUNS
+
+
+def measure(names, variant, players, deals):
+    bots, schedule = seat(names, TournamentConfig(bots=names, deals=deals), [variant], (players,))
+    packages, rules = [read_package(samples()[name].parent) for name in bots], Rules.preset(variant)
+    judge, corrected, raw, judging, began = (
+        Judge(Terms(0, deals), schedule, {variant: rules}),
+        [],
+        [],
+        0.0,
+        cpu_seconds(),
+    )
+    for matches in schedule.stages("benchmark"):
+        stage = []
+        for match in matches:
+            seats = tuple(packages[bot] for bot in match.seating)
+            result = play_match(MatchJob(variant, rules, "benchmark", seats, match.deals, PATIENT))
+            assert not result.faults
+            stage.append(Played(match, result.records, result.places, [0] * players))
+        judging -= time.process_time()
+        corrected.append(judge.add(stage))
+        judging += time.process_time()
+        raw.append(raw_values(stage))
+    playing = cpu_seconds() - began - judging
+    result, corrected, raw = judge.result("", bots), np.concatenate(corrected), np.concatenate(raw)
+    removed = raw - corrected
+    return (
+        f"{bots[NEW]}, {bots[OLD]}",
+        f"{variant} for {players}",
+        f"{deals:,}",
+        f"{result.difference:+.1f}",
+        f"{result.efficiency * corrected.var() / raw.var():.2f}",
+        f"{result.efficiency:.2f}",
+        f"{100 * removed.mean():+.2f} ± {196 * removed.std() / deals**0.5:.2f}",
+        f"{judging / playing:.0%}",
+        f"{false_verdicts(corrected, np.random.default_rng(0)):.1%}",
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--scale", type=float, default=1.0, help="multiplies the number of deals")
+    scale = parser.parse_args().scale
+    print(machine(), end="\n\n")
+    savings = ["Saving, mirrored", "Saving, luck out"]
+    print_header(["NEW, OLD", "Variant", "Deals", "Difference", *savings, "Mean luck", "CPU", "False verdicts"])
+    for names, variant, players, deals in ROWS:
+        print_row(measure(names.split(), variant, players, round(deals * scale)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,88 @@
+"""`arena play`, with a script in the person's seat."""
+
+import io
+import re
+
+import pytest
+
+from crazy8_arena.cli.person import Left, Person
+from crazy8_sdk import Action, Game, Rules
+from crazy8_sdk.game.presets import PRESETS
+from crazy8_sdk.game.table import table_for
+from crazy8_sdk.testing import position
+from support.bots import write_bot
+
+FIRST_OPTIONS = "1\n" * 3000
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    def typed(keys, view):
+        monkeypatch.setattr("sys.stdin", io.StringIO(keys))
+        return Person("test", table_for(view.rules, view.players), ["You", "bot"], view.seat).choose(view)
+
+    return typed
+
+
+@pytest.mark.parametrize(
+    ("keys", "action"),
+    [
+        ("1\n", Action.play("3C")),
+        (" 3c \n", Action.play("3C")),
+        ("play 3C\n", Action.play("3C")),
+        ("8h s\n", Action.play("8H", "S")),
+        ("8H, Diamonds\n", Action.play("8H", "D")),
+        ("2\nhea\n", Action.play("8H", "H")),
+        ("8h\n1\n", Action.play("8H", "C")),
+        ("KS\n0\n99\n\nrules\n?\n[red]\nd\n", Action.draw()),
+    ],
+)
+def test_answers_as_people_type_them(answer, keys, action):
+    assert answer(keys, position(hand="8H 3C KS", top="9C", rules="basic")) == action
+
+
+def test_the_call_is_made_and_the_end_of_input_leaves(answer):
+    view = position(hand="20 3-star", top="5-circle", rules="whot")
+    assert answer("20 sq\n", view) == Action.play("20", "square", call=True)
+    with pytest.raises(Left):
+        answer("20\ns\n", view)  # both square and star begin so
+
+
+@pytest.mark.parametrize("variant", PRESETS)
+def test_a_person_can_finish_every_variant(variant, monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", io.StringIO(FIRST_OPTIONS))
+    game = Game(Rules.preset(variant).changed(round_limit=2), 3, seed=variant)
+    person = Person(variant, table_for(game.rules, 3), ["a", "b", "You"], 2)
+    while not game.over:
+        view = game.view(2)
+        person.hear(view.new_events, view.scores)
+        game.apply(person.choose(view) if game.seat == 2 else game.legal[0])
+    person.see_result(game.places, game.scores)
+    shown = capsys.readouterr().out
+    assert f"{game.places[2]}. You" in shown
+    assert all(re.fullmatch(r"\d+ cards?", taken) for taken in re.findall(r"  [ab] (?:draws|takes) (.*)", shown))
+
+
+def test_a_seeded_game_repeats_and_stores_nothing(cli):
+    words = ("play", "saver", "saver", "--variant", "Mau Mau", "--seat", 1, "--seed", 3)
+    shown = cli(*words, input=FIRST_OPTIONS).stdout
+    assert "saver#2 deals" in shown
+    assert re.search(r"^\d\. You$", shown, re.MULTILINE)
+    assert cli(*words, input=FIRST_OPTIONS).stdout == shown
+    assert not cli.data.exists()
+
+
+def test_a_bots_fault_loses_it_the_game_and_its_output_stays_hidden(cli):
+    write_bot(cli.folder / "broken.py", "print('secret', view.hand)\nreturn 1 / 0")
+    done = cli("play", "broken.py", "--variant", "basic", "--seed", 1, input=FIRST_OPTIONS)
+    assert "ZeroDivisionError" in done.stdout
+    assert "You win!" in done.stdout
+    assert "secret" not in done.stdout + done.stderr
+
+
+def test_bad_input_is_refused_before_the_deal(cli):
+    write_bot(cli.folder / "dead.py", top="import absent")
+    assert "No module named 'absent'" in cli("play", "dead.py", code=2).stderr
+    assert "did you mean 'saver'" in cli("play", "sever", code=2).stderr
+    assert "at most 7 bots" in cli("play", *["saver"] * 8, code=2).stderr
+    assert "no seat 2" in cli("play", "saver", "--seat", 2, code=2).stderr
