@@ -28,7 +28,7 @@ T = TypeVar("T")
 
 _CONNECT_TIMEOUT = 10.0
 _SILENCE_TIMEOUT = 60.0
-_CLOSE_TIMEOUT = 3.0
+_CLOSE_TIMEOUT = 2.0
 _POLL_EVERY = 0.5
 # Installers put these in some environments and not in others, and no bot needs them.
 _PACKAGING = {"pip", "setuptools", "wheel", "uv"}
@@ -73,7 +73,7 @@ class Link:
             while not polling.done() and not self.is_broken():
                 await asyncio.wait([polling], timeout=_POLL_EVERY / 5)
         finally:
-            await _end(polling)
+            await end(polling)
 
     def is_broken(self) -> bool:
         """For good. Dask would reconnect by itself, but without the tasks that were running."""
@@ -99,7 +99,7 @@ class Link:
                 member.rest()
                 raise ArenaFailure(f"worker {member.address}: {_describe(error)}") from error
             finally:
-                await _end(playing, leaving)
+                await end(playing, leaving)
 
     async def _play_on(self, member: Member, job: MatchJob, progress: Progress) -> MatchResult:
         for _ in range(3):  # a full cache may drop one bot to make room for the next
@@ -176,7 +176,7 @@ def _describe(error: BaseException) -> str:
     return str(error) if isinstance(error, ArenaFailure) else f"{type(error).__name__}: {error}"
 
 
-async def _end(*tasks: asyncio.Task[Any]) -> None:
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)
+async def end(*tasks: asyncio.Task[Any]) -> None:
+    """Cancels until they have ended: Dask, and `wait_for` in Python 3.11, can swallow a cancellation."""
+    while running := [task for task in tasks if task.cancel()]:
+        await asyncio.wait(running, timeout=_CLOSE_TIMEOUT + 1)

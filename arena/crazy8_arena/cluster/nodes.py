@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import logging
 import signal
 import tempfile
@@ -16,6 +15,7 @@ from distributed import Scheduler, Worker
 from distributed.comm import connect
 
 from crazy8_arena.cluster.endpoint import Endpoint, why_unreachable
+from crazy8_arena.cluster.link import end
 from crazy8_arena.cluster.release import release
 from crazy8_arena.errors import ArenaFailure
 
@@ -60,12 +60,12 @@ def run_worker(scheduler: Endpoint, matches: int, listen: Endpoint | None, folde
 
     async def serve() -> None:
         while True:
-            await _wait_for(scheduler, say)
+            own_host = await _wait_for(scheduler, say)
             worker = Worker(
                 str(scheduler),
                 security=scheduler.security,
                 protocol=scheduler.scheme,
-                host=listen.host if listen else None,
+                host=listen.host if listen else own_host,  # given none, Dask listens on every address
                 port=listen.port if listen else None,
                 nthreads=matches,
                 local_directory=str(folder or tempfile.gettempdir()),
@@ -83,15 +83,15 @@ def run_worker(scheduler: Endpoint, matches: int, listen: Endpoint | None, folde
     _run_until_signalled(serve)
 
 
-async def _wait_for(scheduler: Endpoint, say: Say) -> None:
-    """Dask's worker would wait too, but never say why, even if its certificate is the cause."""
+async def _wait_for(scheduler: Endpoint, say: Say) -> str:
+    """Returns our address on the route to it. Dask's worker would wait too, but never say why."""
     said = None
     while True:
         try:
             async with asyncio.timeout(10 * _DIAL_FOR):
                 line = await connect(str(scheduler), _DIAL_FOR, **scheduler.security.get_connection_args("worker"))
                 await line.close()
-            return
+            return line.local_address.partition("://")[2].rpartition(":")[0]
         except Exception as error:
             if said != (why := why_unreachable(error)):
                 say(f"Waiting for the scheduler at {scheduler}: {why}")
@@ -109,10 +109,14 @@ async def _join(worker: Worker, scheduler: Endpoint) -> None:
 def _run_until_signalled(serve: Callable[[], Coroutine[Any, Any, None]]) -> None:
     async def main() -> None:
         serving = asyncio.create_task(serve())
+        signalled = asyncio.Event()
+        serving.add_done_callback(lambda _: signalled.set())
         for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
-        with contextlib.suppress(asyncio.CancelledError):
-            await serving
+            asyncio.get_running_loop().add_signal_handler(number, signalled.set)
+        await signalled.wait()
+        await end(serving)
+        if not serving.cancelled():
+            serving.result()
 
     release()  # while the files on disk are still those that were loaded
     logging.getLogger("distributed").setLevel(logging.WARNING)

@@ -13,7 +13,7 @@ from time import monotonic
 
 from crazy8_arena.bots.runners.base import RunnerSpec
 from crazy8_arena.cluster.endpoint import endpoint
-from crazy8_arena.cluster.link import Link
+from crazy8_arena.cluster.link import Link, end
 from crazy8_arena.cluster.release import release
 from crazy8_arena.cluster.roster import NoWorker
 from crazy8_arena.errors import ArenaFailure, BadInput
@@ -93,11 +93,10 @@ class ClusterPool:
         self._loop.set_exception_handler(lambda _, context: _log.debug("%s", context))
         connected = asyncio.create_task(self._stay_connected())
         await self._stopping.wait()
-        connected.cancel()
-        await asyncio.wait([connected])
+        await end(connected)
 
     async def _stay_connected(self) -> None:
-        while True:
+        while not self._stopping.is_set():
             link = Link(self._endpoint, self._patience, self._most)
             try:
                 await link.open()
@@ -114,7 +113,8 @@ class ClusterPool:
                 self._link = None
                 self._tried.set()
                 await link.close(ArenaFailure(self._outage))
-            await asyncio.sleep(_RECONNECT_EVERY)
+            if not self._stopping.is_set():
+                await asyncio.sleep(_RECONNECT_EVERY)
 
     async def _play(self, job: MatchJob, progress: Progress) -> MatchResult:
         link = self._link

@@ -1,0 +1,146 @@
+"""The pool on plain `dask scheduler` and `dask worker`, with several threads in the worker."""
+
+import contextlib
+import random
+import signal
+from dataclasses import replace
+
+import distributed
+import pytest
+
+from crazy8_arena.bots.manifest import read_package
+from crazy8_arena.cluster.pool import ClusterPool
+from crazy8_arena.errors import ArenaFailure
+from crazy8_arena.play.job import MatchJob, TimeControl
+from crazy8_arena.play.match import play_match
+from crazy8_sdk.game.rules import Rules
+from support.bots import write_bot
+from support.cli import wait_until
+from support.cluster import PATIENT, Cluster
+from support.containers import isolated_spec, may_build
+from support.matches import sample
+
+THREADS = 3
+
+
+@pytest.fixture(scope="module")
+def plain(tmp_path_factory):
+    with contextlib.closing(Cluster(tmp_path_factory.mktemp("plain"))) as cluster:
+        scheduler = cluster.plain_scheduler()
+        yield scheduler.address, cluster.plain_worker(scheduler.address, THREADS)
+
+
+@pytest.fixture
+def pool(plain):
+    with contextlib.closing(ClusterPool(plain[0])) as pool:
+        yield pool
+
+
+def job(bot, deals=20):
+    return MatchJob("test", Rules(), "the-seed", (bot, sample("random")), range(deals), TimeControl(**PATIENT))
+
+
+def submit(pool, job):
+    return pool.submit(job, lambda games: None)
+
+
+def test_a_large_bot_is_sent_once_and_needs_no_shared_disk(pool, plain, tmp_path):
+    script = write_bot(tmp_path / "big" / "bot.py", top="print(os.path.getsize('weights/model.bin'))")
+    model = script.parent / "weights" / "model.bin"
+    model.parent.mkdir()
+    model.write_bytes(random.Random(1).randbytes(50 << 20))
+    match = job(read_package(script.parent))
+    expected = play_match(match)
+    assert expected.logs[0].strip() == str(50 << 20)
+
+    assert pool.capacity() == THREADS
+    together = [submit(pool, match) for _ in range(THREADS)]
+    assert [each.result() for each in together] == [expected] * THREADS
+    assert plain[1].log.read_text().count("out-of-band function 'keep'") <= 2  # it and its opponent
+
+    model.unlink()
+    script.unlink()
+    assert submit(pool, match).result() == expected
+    assert "the-seed" not in plain[1].log.read_text()
+
+
+def test_results_leave_the_cluster_once_they_have_arrived(pool, plain):
+    submit(pool, job(sample("greedy"))).result()
+    with distributed.Client(plain[0], set_as_default=False) as observer:
+        wait_until(lambda: not observer.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)), "no tasks")
+        wait_until(lambda: not any(observer.run(lambda dask_worker: len(dask_worker.data)).values()), "no results")
+
+
+def test_progress_is_reported_during_a_match(pool):
+    heard = []
+    match = pool.submit(job(sample("random"), deals=1_000_000), heard.append)
+    wait_until(lambda: heard, "progress")
+    pool.abort(match)
+    assert 0 < heard[0] < 1_000_000
+
+
+def test_aborting_ends_only_that_match_and_frees_its_place(pool, gate):
+    gate.shut()
+    match = job(read_package(gate.bot.parent))
+    first = submit(pool, match)
+    aborted = gate.holds(1)
+    others = [submit(pool, match) for _ in range(THREADS)]
+    gate.holds(THREADS)
+    pool.abort(first)
+    wait_until(lambda: not aborted & gate.held(), "its bot to end")
+    gate.holds(THREADS)
+    gate.open()
+    assert [each.result().faults for each in others] == [[]] * THREADS
+
+
+def test_files_that_do_not_match_their_hash_are_not_played(pool):
+    with pytest.raises(ArenaFailure, match="do not match their hash"):
+        submit(pool, job(replace(sample("greedy"), hash="0" * 64))).result()
+
+
+def test_your_own_bot_does_not_pay_for_what_a_worker_lacks(pool, tmp_path):
+    bot = read_package(write_bot(tmp_path / "needy" / "bot.py", top="import only_on_my_laptop").parent)
+    with pytest.raises(ArenaFailure, match=r"(?s)worker tcp://.*cannot start there.*only_on_my_laptop"):
+        submit(pool, job(bot)).result()
+
+
+def test_a_worker_whose_bots_lack_a_promised_library_is_refused(plain, monkeypatch):
+    spec = isolated_spec("sandbox")
+    monkeypatch.setenv("ARENA_CLUSTER_WAIT", "0")
+    monkeypatch.setattr(
+        "crazy8_arena.bots.runners.sandbox.runner.SandboxRunner.libraries",
+        lambda _: {"NumPy": "2", "Only_Here": "1", "uv": "1"},
+    )
+    with contextlib.closing(ClusterPool(plain[0])) as pool, pytest.raises(ArenaFailure, match=r"has: only-here$"):
+        submit(pool, replace(job(sample("greedy")), runner=spec)).result()
+
+
+@may_build
+def test_the_docker_runner_plays_the_same_games(pool):
+    match = job(sample("greedy"))
+    assert submit(pool, replace(match, runner=isolated_spec("docker"))).result() == play_match(match)
+
+
+def test_cancelling_a_tournament_ends_its_bots(plain, gate, arena_on):
+    gate.shut()
+    with arena_on(plain[0]) as client:
+        tournament = client.run(bots=[gate.bot, "random"], deals=20, clock=PATIENT)
+        gate.holds(2)
+        assert tournament.cancel().info.status == "cancelled"
+        gate.holds(0)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "killed"])
+def test_bots_end_with_the_command_that_started_them(plain, gate, cli, stop):
+    gate.shut()
+    clock = "\n".join(f"{key} = {value}" for key, value in PATIENT.items())
+    (cli.folder / "cup.toml").write_text(f"bots = ['gated', 'random']\ndeals = 20\n[clock]\n{clock}")
+    command, log = cli.start("run", "cup.toml", "--cluster", plain[0].removeprefix("tcp://"))
+    gate.holds(2)
+    command.send_signal(stop)
+    command.wait(60)
+    gate.holds(0)
+    if stop == signal.SIGINT:
+        assert log.read_text().splitlines()[1:] == ["Interrupted. Continue it with: arena resume t1"]
+        gate.open()
+        assert [row["games"] for row in cli.json("resume", "--cluster", plain[0])] == [40, 40]
