@@ -28,7 +28,7 @@ def submit(
     from crazy8_arena.cli.output import show_one
 
     with connect(context, writes=True) as session:
-        submission = session.client.submit(path, name, raise_on_rejection=False)
+        submission = session.client.submit(path, name, owner=owner, raise_on_rejection=False)
     if format in (Format.JSON, Format.CSV):
         show_one(submission, {}, format)
     else:

@@ -17,7 +17,6 @@ from crazy8_arena.bots.samples import unreserved_name
 from crazy8_arena.errors import BadInput, OverLimit
 from crazy8_arena.server.access import Caller
 from crazy8_arena.server.catalogue import Candidate
-from crazy8_arena.server.options import Quotas
 from crazy8_arena.store.packages import size_of
 from crazy8_arena.store.store import Store
 from crazy8_sdk.client.errors import ArenaError
@@ -28,7 +27,7 @@ _HOUR = 3600
 
 
 class Uploads:
-    def __init__(self, per_hour: int, store: Store | None = None, stored_mb: int = Quotas.stored_mb) -> None:
+    def __init__(self, per_hour: int, store: Store, stored_mb: int) -> None:
         self._per_hour = per_hour
         self._store = store
         self._stored_mb = stored_mb
@@ -60,13 +59,13 @@ class Uploads:
             except ArenaError as problem:
                 raise BadInput(f"{ref[:200]}: {problem}") from None
             # An entry that the organiser has downloaded is still a stranger's code.
-            foreign = self._store and self._store.bots.any_untrusted(bot.package.hash)
+            foreign = self._store.bots.any_untrusted(bot.package.hash)
             received[ref] = replace(bot, trusted=False) if foreign else bot
             self._require_room(caller, [each.package for each in received.values()])
         return received
 
     def _require_room(self, caller: Caller, staged: Iterable[Package]) -> None:
-        if caller.admin or not self._store:
+        if caller.admin:
             return
         kept = self._store.bots.hashes_of(caller.user)
         new = sum(size_of(package.folder) for package in staged if package.hash not in kept)
