@@ -57,8 +57,9 @@ def main() -> None:
                 # The games of one deal are correlated, so the deal is the unit of the interval.
                 shares = [share_won(*pair, variant, players, options.seed, deal) for deal in range(options.deals)]
                 mean, error = statistics.mean(shares), 1.96 * statistics.stdev(shares) / len(shares) ** 0.5
+                low, high = max(0, mean - error), min(1, mean + error)
                 print(
-                    f"| {variant} | {players} | {rival} | {mean:.1%} | {mean - error:.1%} to {mean + error:.1%} "
+                    f"| {variant} | {players} | {rival} | {mean:.1%} | {low:.1%} to {high:.1%} "
                     f"| {1000 * statistics.mean(times):.1f} | {1000 * max(times):.0f} |",
                     flush=True,
                 )

@@ -8,8 +8,6 @@ from collections import Counter, defaultdict
 
 from crazy8_sdk import Action, Bot, Deal, Draw, NameSuit, Pass, Penalty, Play, View
 
-PRESSURE = 1.5  # a suit that the next player lacks is worth this many cards of our own
-
 
 class Tracker(Bot):
     def __init__(self) -> None:
@@ -43,13 +41,11 @@ class Tracker(Bot):
         points_count = view.players > 2 or view.rules.scoring in ("winner_collects", "penalties")
         dumping = nearly_out and points_count and len(view.hand) > 2
 
-        def merit(action: Action) -> tuple[float, float, int]:
+        def merit(action: Action) -> tuple[int, bool, int, int]:
             card = action.card
-            suit = action.suit or (card.suit if card else None)
-            steering = held[suit] + PRESSURE * (suit in lacking)
             if card is None:
-                return 0, steering, 0
-            points = view.points(card)
-            return points if dumping else not view.is_wild(card), steering, points
+                return 0, False, held[action.suit], 0
+            suit, points = action.suit or card.suit, view.points(card)
+            return points if dumping else not view.is_wild(card), suit in lacking, held[suit], points
 
         return max(view.plays or view.legal, key=merit)

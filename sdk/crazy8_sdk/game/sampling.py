@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import random
-from collections import Counter
+from collections import Counter, OrderedDict
 from collections.abc import Iterator
 from itertools import takewhile
+from typing import NamedTuple
 
 from crazy8_sdk.game.engine import State
-from crazy8_sdk.game.events import Pass
+from crazy8_sdk.game.events import Event, Pass
 from crazy8_sdk.game.position import moves_in, shuffle_from, state_at
 from crazy8_sdk.game.unseen import Contradiction, Unseen, tokens_in
 from crazy8_sdk.game.view import View
 
 _STOCK = -1
 _BLIND_TRIES = 4
+_LONG_ROUND, _MOST_BOOKMARKS = 100, 2048
 
 
 def states_behind(view: View, rng: random.Random, assume_forced: bool) -> Iterator[State]:
@@ -47,12 +49,39 @@ def _public_state(view: View) -> State:
     return state
 
 
+class _Bookmark(NamedTuple):
+    deal: Event  # held so that its id is not reused
+    read: int
+    unseen: Unseen | None  # `None` after a contradiction
+
+
+# A long round is read on from where the last view left off, or each move would cost more than the one before. The
+# key is the id of the round's `Deal`, an object that belongs to one seat's history, which only ever grows.
+_bookmarks: OrderedDict[tuple[int, bool], _Bookmark] = OrderedDict()
+
+
+def _read_round(view: View, assume_forced: bool) -> Unseen:
+    events = view.round_history
+    key = id(events[0]), assume_forced
+    mark = _bookmarks.pop(key, None)
+    if mark is None or mark.read > len(events):
+        mark = _Bookmark(events[0], 0, Unseen(view._seat.table, view.seat, view.scores, assume_forced))
+    unseen = None
+    with contextlib.suppress(Contradiction):
+        unseen = mark.unseen.after(events[mark.read :]) if mark.unseen else None
+    if len(events) > _LONG_ROUND:
+        _bookmarks[key] = _Bookmark(events[0], len(events), unseen)
+        if len(_bookmarks) > _MOST_BOOKMARKS:
+            _bookmarks.popitem(last=False)
+    if unseen is None:
+        raise Contradiction
+    return unseen
+
+
 def deduce(view: View, assume_forced: bool) -> Unseen:
     """Raises `Contradiction` if the history does not lead to the position."""
     table = view._seat.table
-    unseen = Unseen(table, view.seat, view.scores, assume_forced)
-    for event in view.round_history:
-        unseen.hear(event)
+    unseen = _read_round(view, assume_forced)
     cards = tuple(table.deck.cards[table.pack[token]] for token in tokens_in(unseen.hidden))
     if cards != view.unseen or any(len(unseen.slots[seat]) != view.counts[seat] for seat in view.opponents):
         raise Contradiction
@@ -127,7 +156,8 @@ class _Layouts:
         if free := [token for token in allowed if token not in owners]:
             owners[rng.choice(free)] = group
             return True
-        for token in rng.sample(allowed, len(allowed)):
+        start = int(rng.random() * len(allowed))
+        for token in allowed[start:] + allowed[:start]:
             if owners[token] not in visited and self._augment(owners[token], owners, rng, visited):
                 owners[token] = group
                 return True

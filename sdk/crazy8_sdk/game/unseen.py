@@ -7,6 +7,7 @@ allow. Where an event could have come about in several ways, masks are widened t
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
@@ -61,7 +62,15 @@ class Unseen:
         for card in cards:
             self._reveal(self._table.deck.ids[card], self.hidden)
 
-    def hear(self, event: Event) -> None:
+    def after(self, events: Iterable[Event]) -> Unseen:
+        """A copy that has heard these events too."""
+        later = copy.copy(self)
+        later.slots, later._pile = [slots.copy() for slots in self.slots], self._pile.copy()
+        for event in events:
+            later._hear(event)
+        return later
+
+    def _hear(self, event: Event) -> None:
         match event:
             case Play():
                 self._play(event)

@@ -162,3 +162,15 @@ def test_a_hand_written_position_can_be_sampled():
 def test_only_the_player_to_move_can_sample():
     with pytest.raises(ValueError, match="seat 1 has no move"):
         Game.sample(Game().view(1), random.Random(0))
+
+
+@pytest.mark.parametrize("eagerness", [1, 0.9])
+def test_reading_a_long_round_in_instalments_changes_nothing(eagerness):
+    game, views = Game(Rules.preset("whot").changed(move_limit=400, hand_size=12, must_play=False), 7), []
+    for _ in positions(game, random.Random(1), eagerness):
+        if game.seat == 0:
+            views.append((game.view(), game.copy().view()))  # a copy's view has a history of its own
+    assert len(views[-1][0].history) > 300
+    for pair in [*views[::3], views[len(views) // 2]]:
+        followed, fresh = (repr(Game.sample(view, random.Random(1), assume_forced=True)) for view in pair)
+        assert followed == fresh
