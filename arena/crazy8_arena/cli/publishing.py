@@ -1,5 +1,38 @@
-"""Commands."""
+"""`arena report`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from crazy8_arena.cli.common import IdArgument, connect, say
+from crazy8_arena.cli.text import counted, printable
+
 commands = typer.Typer()
+
+
+@commands.command()
+def report(
+    context: typer.Context,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write. Other files in it are left alone.")],
+    id: IdArgument = None,
+    replays: Annotated[int, typer.Option(metavar="N", min=0, max=1000, help="The most games to include.")] = 100,
+) -> None:
+    """Write a tournament's web pages as files, to open from disk or publish."""
+    from crazy8_arena.web.folder import write_folder
+    from crazy8_arena.web.report import report_files
+    from crazy8_arena.web.report_source import ReportSource
+    from crazy8_arena.web.source import games_are_open
+
+    folder = out.expanduser()
+    with connect(context) as session:
+        source = ReportSource(session.client, id, replays)
+        write_folder(folder, report_files(source))
+    info = source.info
+    if games_are_open(info):
+        say(f"Wrote the report of {info.id} with {counted(len(source.sample), 'replay')}.")
+    else:
+        say(f"{info.id} has not ended, so its report has the ratings so far, but no games and no seed.")
+    print(printable(str(folder / "index.html")))

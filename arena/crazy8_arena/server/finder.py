@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from crazy8_arena.errors import BadInput, NotFound
 from crazy8_arena.names import key, split_version
-from crazy8_arena.server.scopes import Scope
+from crazy8_arena.server.scopes import OPEN_ROUNDS, Scope
 from crazy8_arena.store.store import Store
 from crazy8_sdk.suggest import unknown
 from crazy8_sdk.v1.arena_pb2 import ListGamesRequest
@@ -58,7 +58,7 @@ class Finder:
     def _index(self, scope: Scope) -> GameIndex:
         from crazy8_arena.store.index import GameIndex
 
-        stamp = scope.counted_matches()
+        stamp = scope.counted_matches(OPEN_ROUNDS)
         with self._lock:
             kept = self._indexes.pop(scope.id, None)
             if kept is None or kept[0] != stamp:

@@ -19,6 +19,9 @@ from crazy8_sdk.client.results import TournamentInfo
 from crazy8_sdk.game.shuffle import seed_hash
 from crazy8_sdk.suggest import unknown
 
+# A round that was cut short is half mirrored, and met half the field. Its games can be watched, but do not count.
+RATED_ROUNDS = "kind = 'ladder' AND status = 'finished'"
+OPEN_ROUNDS = "kind = 'ladder' AND ended IS NOT NULL"
 _VISIBLE = "kind != 'ladder' AND (kind = 'public' OR owner = ? OR ?)"
 
 
@@ -68,9 +71,9 @@ class Scope:
     def players(self) -> tuple[int, ...]:
         return tuple(self.ladder.players) if self.ladder else self.rounds[0].plan.schedule.players
 
-    def counted_matches(self) -> dict[int, int]:
-        """How many matches each tournament has now. The ladder counts only rounds that have ended."""
-        where = f"id = {self.tournament.number}" if self.tournament else "kind = 'ladder' AND ended IS NOT NULL"
+    def counted_matches(self, ladder_rounds: str = RATED_ROUNDS) -> dict[int, int]:
+        """How many matches each of its tournaments has now."""
+        where = f"id = {self.tournament.number}" if self.tournament else ladder_rounds
         rows = self._store.database.rows(f"SELECT id, matches_played FROM tournaments WHERE {where}")
         return {row[0]: row[1] for row in rows}
 
@@ -105,6 +108,12 @@ class Scopes:
     def listing(self, caller: Caller, ladder: bool, offset: int, limit: int) -> list[StoredTournament]:
         where, parameters = ("kind = 'ladder'", ()) if ladder else (_VISIBLE, (caller.user, caller.admin))
         return self._store.tournaments.select(where, *parameters, offset=offset, limit=limit)
+
+    def with_bot(self, caller: Caller, name: str, limit: int) -> list[StoredTournament]:
+        """The newest tournaments that the caller may see in which a bot of this name plays."""
+        plays = "id IN (SELECT tournament FROM entrants JOIN versions ON versions.id = version WHERE versions.key = ?)"
+        where = f"{_VISIBLE} AND {plays}"
+        return self._store.tournaments.select(where, caller.user, caller.admin, key(name), limit=limit)
 
     def _tournament(self, caller: Caller, wanted: str) -> StoredTournament | None:
         select = self._store.tournaments.select

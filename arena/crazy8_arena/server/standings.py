@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from crazy8_arena.errors import ArenaFailure
-from crazy8_arena.server.scopes import Scope
+from crazy8_arena.server.scopes import RATED_ROUNDS, Scope
 from crazy8_arena.store.store import Store
 from crazy8_arena.tournament.plan import Entrant
 from crazy8_sdk.v1 import arena_pb2 as pb
@@ -154,9 +154,7 @@ class _Cache:
         bots: dict[Entrant, int] = {}
         results = []
         # Read afresh, after the stamp. The ladder counts whole rounds, so that every deal is mirrored.
-        rounds = (
-            self._store.tournaments.select("kind = 'ladder' AND ended IS NOT NULL") if scope.ladder else scope.rounds
-        )
+        rounds = self._store.tournaments.select(RATED_ROUNDS) if scope.ladder else scope.rounds
         for tournament in rounds:
             plan = tournament.plan
             indexes = [bots.setdefault(entrant, len(bots)) for entrant in plan.entrants]

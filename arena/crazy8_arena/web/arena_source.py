@@ -1,0 +1,75 @@
+"""The source of the live site: the arena in this process, which never makes a page wait for a fit."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+from crazy8_arena.errors import NotAllowed
+from crazy8_arena.names import key
+from crazy8_arena.server.access import Caller
+from crazy8_arena.server.arena import Arena
+from crazy8_arena.server.scopes import Scope
+from crazy8_arena.server.summary import summarise
+from crazy8_arena.web.source import BotKey, GameFilter, Pool, games_are_open
+from crazy8_sdk.client.convert import read, read_rows
+from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating, TournamentInfo, VariantSummary
+from crazy8_sdk.game.rules import Rules
+from crazy8_sdk.v1.arena_pb2 import ListGamesRequest
+
+
+class ArenaSource:
+    def __init__(self, arena: Arena, caller: Caller, scope: Scope) -> None:
+        self._arena = arena
+        self._caller = caller
+        self.scope = scope
+        info = arena.describe(scope)
+        # Why it stopped may quote a traceback or the host's paths.
+        self.info: TournamentInfo = info if caller.controls(info.owner) else replace(info, reason=None)
+        self._wants_versions = False
+
+    def freshness(self) -> Literal["current", "behind", "failed"]:
+        standings = self._arena.standings
+        if standings.failed(self.scope):
+            return "failed"
+        return "current" if standings.is_current(self.scope, every_version=self._wants_versions) else "behind"
+
+    def ratings(self, pool: Pool) -> Sequence[Rating]:
+        return read_rows(Rating, self._arena.standings.table(self.scope, *pool, wait=False).ratings)
+
+    def ratings_by(self, pools: Sequence[Pool]) -> Mapping[Pool, Sequence[Rating]]:
+        tables = self._arena.standings.tables(self.scope, wait=False)
+        return {pool: read_rows(Rating, tables[pool].ratings if pool in tables else ()) for pool in pools}
+
+    def versions(self, name: str) -> Sequence[Rating]:
+        self._wants_versions = True
+        rows, wanted = self._arena.standings.every_version(self.scope, wait=False).ratings, key(name)
+        return [read(Rating, row) for row in rows if key(row.bot) == wanted]
+
+    def duels(self, pool: Pool, bots: Collection[BotKey]) -> Sequence[HeadToHead]:
+        duels = self._arena.standings.table(self.scope, *pool, wait=False).head_to_head
+        return [read(HeadToHead, duel) for duel in duels if (duel.bot, duel.version) in bots]
+
+    def summaries(self) -> Sequence[VariantSummary]:
+        return summarise(self.scope, self._arena.store.results, self._arena.standings, wait=False)
+
+    def rules(self, variant: str) -> Rules:
+        return Rules(**self.scope.settings[variant])
+
+    def games(self, wanted: GameFilter, offset: int, limit: int) -> tuple[Sequence[GameSummary], int]:
+        self._require_open()
+        request = ListGamesRequest(**wanted._asdict(), offset=offset, limit=limit)
+        return self._arena.games.page(self._caller, self.scope, request)
+
+    def game(self, game_id: str) -> dict[str, Any]:
+        self._require_open()
+        return self._arena.games.game(self._caller, game_id)
+
+    def same_deal(self, game_id: str) -> Sequence[GameSummary]:
+        self._require_open()
+        return self._arena.games.same_deal(self._caller, game_id)
+
+    def _require_open(self) -> None:
+        if not games_are_open(self.info):
+            raise NotAllowed(f"the games of {self.info.id} open when it has ended")

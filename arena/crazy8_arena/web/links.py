@@ -1,0 +1,111 @@
+"""Where pages are: routes on the live site, and file names in a report."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from urllib.parse import quote, urlencode
+
+from crazy8_arena.web.source import OVERALL, Pool
+
+STATIC = Path(__file__).parent / "static"
+
+
+def query(**values: object) -> str:
+    """Empty values are left out. Deal 0 is not empty."""
+    given = {name: value for name, value in values.items() if value or (name == "deal" and value is not None)}
+    return "?" + urlencode({name: 1 if value is True else value for name, value in given.items()}) if given else ""
+
+
+@cache
+def _fingerprint(name: str) -> str:
+    return sha256((STATIC / name).read_bytes()).hexdigest()[:10]
+
+
+@dataclass(frozen=True)
+class SiteLinks:
+    scope: str = ""
+    live = True
+
+    def static(self, name: str) -> str:
+        return f"/static/{name}?v={_fingerprint(name)}"
+
+    def home(self) -> str:
+        return "/"
+
+    def standings(self, pool: Pool = OVERALL) -> str:
+        return self._page("") + query(**pool._asdict())
+
+    def csv(self, table: str, pool: Pool) -> str:
+        return self._page(f"/{table}.csv") + query(**pool._asdict())
+
+    def bot(self, name: str, version: int) -> str | None:
+        return self._page(f"/bots/{quote(name, safe='')}@{version}")
+
+    def variants(self) -> str:
+        return self._page("/variants")
+
+    def variant(self, name: str) -> str:
+        return self._page(f"/variants/{quote(name, safe='')}")
+
+    def games(self, **wanted: object) -> str:
+        return self._page("/games") + query(**wanted)
+
+    def game(self, game_id: str) -> str | None:
+        return f"/games/{game_id}"
+
+    def _page(self, path: str) -> str:
+        return f"/tournaments/{self.scope}{path}" if self.scope else path
+
+
+@dataclass(frozen=True)
+class ReportLinks:
+    """All in one folder, so that a link is a file name wherever the folder is put."""
+
+    bots: Collection[tuple[str, int]]
+    replays: Collection[str]
+    live = False
+
+    def static(self, name: str) -> str:
+        return f"arena-{name}"
+
+    def home(self) -> str:
+        return "index.html"
+
+    def standings(self, pool: Pool = OVERALL) -> str:
+        return self.home() if pool == OVERALL else f"ratings{_suffix(pool)}.html"
+
+    def csv(self, table: str, pool: Pool) -> str:
+        return f"{table}{_suffix(pool)}.csv"
+
+    def bot(self, name: str, version: int) -> str | None:
+        return f"bot-{_slug(name)}.{version}.html" if (name, version) in self.bots else None
+
+    def variants(self) -> str:
+        return "variants.html"
+
+    def variant(self, name: str) -> str:
+        return f"variant-{_slug(name)}.html"
+
+    def games(self, **wanted: object) -> str:
+        return "games.html" + query(**wanted)
+
+    def game(self, game_id: str) -> str | None:
+        return f"game-{_slug(game_id)}.html" if game_id in self.replays else None
+
+
+Links = SiteLinks | ReportLinks
+
+
+def _suffix(pool: Pool) -> str:
+    return (f"-{_slug(pool.variant)}" if pool.variant else "") + (f".{pool.players}" if pool.players else "")
+
+
+def _slug(name: str) -> str:
+    """Safe in any file system and URL, and different for different names."""
+    plain = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40]
+    return plain if plain == name else f"{plain}_{sha256(name.encode()).hexdigest()[:8]}"

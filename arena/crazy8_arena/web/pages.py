@@ -1,0 +1,152 @@
+"""The pages about one tournament or the ladder, which the site and a report share."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import fields
+from itertools import product
+
+from crazy8_arena.cli.text import csv_cell
+from crazy8_arena.errors import NotFound
+from crazy8_arena.names import key, split_version
+from crazy8_arena.web.frames import replay_data
+from crazy8_arena.web.links import Links
+from crazy8_arena.web.rendering import render
+from crazy8_arena.web.source import OVERALL, GameFilter, Pool, Source, games_are_open, key_of
+from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating
+from crazy8_sdk.game.rules import Rules
+from crazy8_sdk.suggest import unknown
+
+TABLES = ("ratings", "head-to-head")
+GAMES_PER_PAGE = 50
+_BOTS_IN_HEAT_MAP = 40
+_CELLS_IN_GRID = 1600
+_FAULTS_SHOWN = 10
+
+
+class Pages:
+    def __init__(self, source: Source, links: Links, **shared: object) -> None:
+        """`shared` is given to every template."""
+        self._source = source
+        self._info = source.info
+        self._links = links
+        self._shared = shared
+        self._entrants = [split_version(label) for label in source.info.bots]
+        self._namesakes = Counter(name for name, _ in self._entrants)
+
+    def standings(self, pool: Pool, **extra: object) -> str:
+        ratings = self._source.ratings(pool)
+        played = [row for row in ratings if row.games]
+        mapped = played[:_BOTS_IN_HEAT_MAP]
+        duels = self._source.duels(pool, {key_of(row) for row in mapped})
+        pools = self._pools(pool)
+        grid = self._source.ratings_by(pools[: max(2, _CELLS_IN_GRID // len(played))] if played and pools[1:] else [])
+        return self._render(
+            "standings",
+            pool=pool,
+            ratings=ratings,
+            played=played,
+            mapped=mapped,
+            duels={(*key_of(duel), duel.opponent, duel.opponent_version): duel for duel in duels},
+            pools=pools,
+            grid={column: {key_of(row): row for row in rows if row.games} for column, rows in grid.items()},
+            **extra,
+        )
+
+    def table(self, which: str, pool: Pool) -> str:
+        """As CSV, with the columns that `arena ratings` gives."""
+        ratings = self._source.ratings(pool)
+        rows = ratings if which == "ratings" else self._source.duels(pool, {key_of(row) for row in ratings})
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(field.name for field in fields(Rating if which == "ratings" else HeadToHead))
+        writer.writerows(map(csv_cell, vars(row).values()) for row in rows)
+        return "\N{BYTE ORDER MARK}" + text.getvalue()  # without it, Excel garbles accents
+
+    def bot(self, ref: str, **extra: object) -> str:
+        ranked = {key_of(row): row for row in self._source.ratings(OVERALL)}
+        versions = {key_of(row): row for row in self._source.versions(split_version(ref)[0])}
+        name, version = bot = self._find_bot(ref, [*self._entrants, *versions])
+        versions |= {other: row for other, row in ranked.items() if other[0] == name}
+        rating = versions.get(bot)
+        pools = self._source.ratings_by(self._pools(OVERALL)[: _CELLS_IN_GRID // max(1, len(ranked))])
+        by_pool = [(pool, row) for pool, rows in pools.items() for row in rows if key_of(row) == bot and row.games]
+        faulted: Sequence[GameSummary] = []
+        if rating and rating.faults and games_are_open(self._info):
+            faulted, _ = self._source.games(GameFilter(f"{name}@{version}", faults=True), 0, _FAULTS_SHOWN)
+        return self._render(
+            "bot",
+            name=name,
+            version=version,
+            rating=rating,
+            retired=bot not in self._entrants,
+            ranked=ranked,
+            versions=[row for _, row in sorted(versions.items(), reverse=True) if row.games],
+            duels=sorted(self._source.duels(OVERALL, {bot}), key=lambda duel: -duel.score),
+            by_pool=sorted(by_pool, key=lambda pair: -pair[1].mu),
+            faulted=faulted,
+            **extra,
+        )
+
+    def variants(self) -> str:
+        rules = {variant: self._source.rules(variant) for variant in self._info.variants}
+        return self._render("variants", rules=rules, summaries=self._source.summaries())
+
+    def variant(self, name: str) -> str:
+        return self._render(
+            "variant",
+            name=name,
+            rules=self._source.rules(name),
+            summaries=[summary for summary in self._source.summaries() if summary.variant == name],
+            ratings=[row for row in self._source.ratings(Pool(name)) if row.games],
+        )
+
+    def games(self, wanted: GameFilter, page: int) -> str:
+        games: Sequence[GameSummary] = []
+        total = 0
+        if games_are_open(self._info):
+            games, total = self._source.games(wanted, (page - 1) * GAMES_PER_PAGE, GAMES_PER_PAGE)
+        pages = max(1, -(-total // GAMES_PER_PAGE))
+        if page > pages:
+            raise NotFound(f"there is no page {page:,} of these games; the last is {pages:,}")
+        return self._render("games", wanted=wanted, games=games, total=total, page=page, pages=pages)
+
+    def sample(self, games: Sequence[GameSummary]) -> str:
+        """A report's list of games, which the browser filters."""
+        return self._render("games", wanted=GameFilter(), games=games, total=len(games), page=1, pages=1)
+
+    def replay(self, game_id: str) -> str:
+        game = self._source.game(game_id)
+        names = [self._label(*bot) for bot in zip(game["seats"], game["versions"], strict=True)]
+        return self._render(
+            "replay",
+            game=game,
+            names=names,
+            rules=Rules(**game["rules"]),
+            data=replay_data(game, names),
+            same_deal=self._source.same_deal(game_id),
+        )
+
+    def _label(self, name: str, version: int) -> str:
+        """A version is shown when it tells something."""
+        return f"{name}@{version}" if version > 1 or self._namesakes[name] > 1 else name
+
+    def _pools(self, within: Pool) -> list[Pool]:
+        variants = [within.variant] if within.variant else self._info.variants
+        sizes = [within.players] if within.players else self._info.players
+        return [Pool(*pool) for pool in product(variants, sizes)]
+
+    def _find_bot(self, ref: str, known: Sequence[tuple[str, int | None]]) -> tuple[str, int]:
+        wanted, number = split_version(ref)
+        found = [(name, version or 0) for name, version in known if key(name) == key(wanted)]
+        if found := [bot for bot in found if number in (None, bot[1])]:
+            return max(found, key=lambda bot: bot[1])
+        choices = self._info.bots if number else self._namesakes
+        raise NotFound(f"{self._info.name}: {unknown('bot', ref, choices)}")
+
+    def _render(self, template: str, **context: object) -> str:
+        common = {"links": self._links, "info": self._info, "label": self._label, "entrants": self._entrants}
+        return render(template, **self._shared, **common, **context)

@@ -1,0 +1,90 @@
+"""The templates, and how they write numbers and times. Everything that they insert is escaped."""
+
+from __future__ import annotations
+
+import zlib
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+
+import jinja2
+
+from crazy8_arena.cli.text import counted, printable
+from crazy8_arena.names import LOCAL_USER, SAMPLE_OWNER
+from crazy8_arena.web import charts
+from crazy8_arena.web.links import SiteLinks, query
+from crazy8_arena.web.source import Pool, games_are_open
+from crazy8_arena.web.specimens import special_cards
+from crazy8_sdk.game import describe
+
+_HUES = 8
+_FAULTS = {
+    "error": "raised an error",
+    "illegal": "made an illegal move",
+    "timeout": "ran out of time",
+    "crash": "crashed",
+    "memory": "ran out of memory",
+    "forfeit": "forfeited",
+}
+
+
+def content_policy(own: str) -> str:
+    """Nothing inline and nothing from elsewhere. `own` names the site's own files."""
+    kinds = "; ".join(f"{kind}-src {own}" for kind in ("script", "style", "img", "connect"))
+    return f"default-src 'none'; {kinds}; form-action {own}; base-uri 'none'"
+
+
+def fault_words(kind: str) -> str:
+    return _FAULTS.get(kind, f"had a fault ({kind})")
+
+
+def _span(low: float | None, high: float | None, style: str, scale: int = 1) -> str:
+    if low is None or high is None:
+        return ""
+    ends = dict.fromkeys(f"{end * scale:{style}}" for end in (low, high))
+    return "\N{EN DASH}".join(ends)
+
+
+def _when(stamp: str) -> str:
+    time = datetime.fromisoformat(stamp)
+    return f"{time.day} {time:%b %Y, %H:%M} UTC"
+
+
+@cache
+def templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters.update(
+        number="{:,}".format,
+        percent="{:.1%}".format,
+        mu="{:.2f}".format,
+        counted=counted,
+        when=_when,
+        fault_words=fault_words,
+        output=lambda text: printable(text, lines=True),
+        hue=lambda name: zlib.crc32(name.encode()) % _HUES,
+        sentence=lambda text: text[:1].upper() + text[1:],
+    )
+    environment.tests.update(person=lambda owner: owner not in (LOCAL_USER, SAMPLE_OWNER), open=games_are_open)
+    environment.globals.update(
+        span=_span,
+        charts=charts,
+        describe=describe,
+        query=query,
+        special_cards=special_cards,
+        content_policy=content_policy,
+        Pool=Pool,
+        SiteLinks=SiteLinks,
+    )
+    return environment
+
+
+def render(template: str, **context: object) -> str:
+    return templates().get_template(f"{template}.html").render(context)

@@ -1,0 +1,35 @@
+"""One tournament's pages as files that open from disk."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import product
+
+from crazy8_arena.names import split_version
+from crazy8_arena.store.database import timestamp
+from crazy8_arena.web.links import STATIC, ReportLinks
+from crazy8_arena.web.pages import TABLES, Pages
+from crazy8_arena.web.report_source import ReportSource
+from crazy8_arena.web.source import Pool
+
+
+def report_files(source: ReportSource) -> Iterator[tuple[str, str]]:
+    """Each file's name and text."""
+    info, sample = source.info, source.sample
+    bots = {(name, version or 0) for name, version in map(split_version, info.bots)}
+    links = ReportLinks(bots, {game.game for game in sample})
+    pages = Pages(source, links, freshness=source.freshness, made=timestamp())
+    for asset in STATIC.iterdir():
+        yield links.static(asset.name), asset.read_text(encoding="utf-8")
+    # With one variant or size there is nothing to choose, and so no link to a page for it.
+    variants = ["", *info.variants] if info.variants[1:] else [""]
+    sizes = [0, *info.players] if info.players[1:] else [0]
+    for pool in map(Pool._make, product(variants, sizes)):
+        yield links.standings(pool), pages.standings(pool, playing=None)
+        yield from ((links.csv(table, pool), pages.table(table, pool)) for table in TABLES)
+    for name, version in bots:
+        yield str(links.bot(name, version)), pages.bot(f"{name}@{version}", elsewhere=[])
+    yield links.variants(), pages.variants()
+    yield from ((links.variant(name), pages.variant(name)) for name in info.variants)
+    yield links.games(), pages.sample(sample)
+    yield from ((str(links.game(game.game)), pages.replay(game.game)) for game in sample)

@@ -1,0 +1,137 @@
+"""The source of a report: any arena, through its client, less all that is not for publishing."""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any, Literal
+
+from crazy8_arena.web.source import OVERALL, BotKey, GameFilter, Pool, games_are_open, key_of, labels_of
+from crazy8_sdk import ArenaError, Client
+from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating, VariantSummary
+from crazy8_sdk.game.presets import PRESETS
+from crazy8_sdk.game.rules import Rules
+
+_GAMES_CONSIDERED = 2000
+_TABLES_PER_DEAL = 3
+_FAULTS_PER_BOT = 3
+
+
+class ReportSource:
+    def __init__(self, client: Client, ref: str | None, most_games: int) -> None:
+        self._client = client
+        self._tournament = tournament = client.tournament(ref)
+        self.info = replace(tournament.info, reason=None)
+        # Asked once, so that the pages of a running tournament agree with each other.
+        self._ratings = cache(tournament.ratings)
+        self._duels = cache(tournament.head_to_head)
+        self.summaries = cache(self._summaries)
+        self._deals: dict[str, list[GameSummary]] = {}
+        self._rules: dict[str, Rules | None] = {}
+        if games_are_open(self.info) and not self.info.pruned:
+            self._choose_games(most_games)
+
+    @property
+    def sample(self) -> list[GameSummary]:
+        """The games that get a replay."""
+        games = [next(game for game in deal if game.game == name) for name, deal in self._deals.items()]
+        return sorted(games, key=lambda game: (game.variant, len(game.seats), game.deal, sorted(game.seats)))
+
+    def freshness(self) -> Literal["current"]:
+        return "current"
+
+    def ratings(self, pool: Pool) -> Sequence[Rating]:
+        return self._ratings(*pool)
+
+    def ratings_by(self, pools: Sequence[Pool]) -> Mapping[Pool, Sequence[Rating]]:
+        return {pool: self.ratings(pool) for pool in pools}
+
+    def versions(self, name: str) -> Sequence[Rating]:
+        return [row for row in self.ratings(OVERALL) if row.bot == name]
+
+    def duels(self, pool: Pool, bots: Collection[BotKey]) -> Sequence[HeadToHead]:
+        return [duel for duel in self._duels(*pool) if key_of(duel) in bots]
+
+    def _summaries(self) -> Sequence[VariantSummary]:
+        return self._tournament.summary()
+
+    def rules(self, variant: str) -> Rules | None:
+        """An arena tells a house variant's rules only with a game of it."""
+        if variant not in self._rules:
+            self._rules[variant] = Rules.preset(variant) if variant in PRESETS else None
+            try:
+                for game in self._tournament.games(variant=variant, limit=1):
+                    self._rules[variant] = Rules(**self._client.game(game.game)["rules"])
+            except ArenaError as error:
+                if error.code not in ("NOT_FOUND", "PERMISSION_DENIED"):
+                    raise
+        return self._rules[variant]
+
+    def games(self, wanted: GameFilter, offset: int, limit: int) -> tuple[Sequence[GameSummary], int]:
+        games = self._listed(wanted, offset + limit)
+        return games[offset:], len(games)
+
+    def game(self, game_id: str) -> dict[str, Any]:
+        game = self._client.game(game_id)
+        faults = [{name: value for name, value in fault.items() if name != "detail"} for fault in game["faults"]]
+        return game | {"notes": [], "faults": faults}
+
+    def same_deal(self, game_id: str) -> Sequence[GameSummary]:
+        return self._deals[game_id]
+
+    def _listed(self, wanted: GameFilter, limit: int) -> list[GameSummary]:
+        games = self._tournament.games(**wanted._asdict(), limit=limit)
+        return [replace(game, faults=tuple(replace(fault, detail=None) for fault in game.faults)) for game in games]
+
+    def _choose_games(self, most: int) -> None:
+        """Whole deals at a table, so that seats can be changed: some with faults, then each pool in turn."""
+        pruned = {t.id for t in self._client.tournaments(ladder=True) if t.pruned} if self.info.id == "ladder" else ()
+        shown: Counter[str] = Counter()
+
+        def take(deals: Iterable[list[GameSummary]], room: int) -> None:
+            for deal in deals:
+                if _round_of(deal[0]) in pruned or deal[0].game in self._deals:
+                    continue
+                self._deals |= {game.game: deal for game in deal[: room - len(self._deals)]}
+                shown.update(labels_of(deal[0]))
+                if len(self._deals) >= room:
+                    return
+
+        take(self._deals_with_faults(), most // 4)
+        pools = itertools.starmap(Pool, itertools.product(self.info.variants, self.info.players))
+        turns = itertools.zip_longest(*(self._deals_in(pool, shown) for pool in pools))
+        take((deal for turn in turns for deal in turn if deal), most)
+
+    def _deals_with_faults(self) -> Iterator[list[GameSummary]]:
+        for row in self.ratings(OVERALL):
+            bot = f"{row.bot}@{row.version}"
+            for game in self._listed(GameFilter(bot, faults=True), _FAULTS_PER_BOT) if row.faults else ():
+                tables = self._tables(GameFilter(bot, game.variant, len(game.seats), deal=game.deal))
+                yield next((games for games in tables if game in games), [game])
+
+    def _deals_in(self, pool: Pool, shown: Counter[str]) -> Iterator[list[GameSummary]]:
+        """The tables whose bots have been shown least. Who won plays no part in the choice."""
+        for deal in itertools.count():
+            tables = self._tables(GameFilter("", *pool, deal=deal))
+            if not tables:
+                return
+            for _ in range(min(_TABLES_PER_DEAL, len(tables))):
+                tables.sort(key=partial(_exposure, shown))
+                yield tables.pop(0)
+
+    def _tables(self, wanted: GameFilter) -> list[list[GameSummary]]:
+        tables = defaultdict(list)
+        for game in self._listed(wanted, _GAMES_CONSIDERED):
+            tables[_round_of(game), frozenset(labels_of(game))].append(game)
+        return list(tables.values())
+
+
+def _round_of(game: GameSummary) -> str:
+    return game.game.partition("-")[0]
+
+
+def _exposure(shown: Counter[str], games: list[GameSummary]) -> int:
+    return sum(shown[label] for label in labels_of(games[0]))

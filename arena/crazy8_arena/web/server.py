@@ -1,0 +1,61 @@
+"""Serving the site from a thread of the arena's process."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+from collections.abc import Iterator
+
+import uvicorn
+
+from crazy8_arena.errors import ArenaFailure
+from crazy8_arena.server.arena import Arena
+from crazy8_arena.server.hosting import Listener
+from crazy8_arena.web.app import make_app
+from crazy8_arena.web.rendering import templates
+
+_STOP_SECONDS = 3
+
+
+@contextlib.contextmanager
+def web_site(arena: Arena, listener: Listener) -> Iterator[str]:
+    """Yields the site's URL once it answers."""
+    listener.check()
+    _load_ahead()
+    # With TLS a browser checks the name itself; with --insecure, a proxy may pass on any name.
+    app = make_app(arena, only_localhost=not (listener.certificate or listener.insecure))
+    config = uvicorn.Config(
+        app,
+        ssl_certfile=listener.certificate,
+        ssl_keyfile=listener.key,
+        log_config=None,
+        log_level="error",
+        access_log=False,
+        server_header=False,
+        lifespan="off",
+        ws="none",
+        timeout_graceful_shutdown=_STOP_SECONDS,
+    )
+    server = uvicorn.Server(config)
+    with listener.bind() as socket:
+        port = socket.getsockname()[1]
+        thread = threading.Thread(target=server.run, args=([socket],), name="web", daemon=True)
+        thread.start()
+        try:
+            while not server.started:
+                thread.join(0.01)
+                if not thread.is_alive():
+                    raise ArenaFailure(f"the web site could not start on {listener.host}:{port}")
+            host = {"0.0.0.0": "localhost", "[::]": "localhost"}.get(listener.host, listener.host)
+            yield f"{'https' if listener.certificate else 'http'}://{host}:{port}"
+        finally:
+            server.should_exit = True
+            thread.join(2 * _STOP_SECONDS)
+
+
+def _load_ahead() -> None:
+    """So that the first visitor does not pay for compiling and importing."""
+    import crazy8_arena.store.index  # noqa: F401
+
+    for name in templates().list_templates():
+        templates().get_template(name)
