@@ -9,6 +9,7 @@ shifted so that the true difference is 0, and watching to 50,000 deals with no m
 
 import argparse
 import time
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -26,7 +27,9 @@ from crazy8_arena.tournament.plan import Terms
 from crazy8_arena.tournament.schedule import NEW, OLD, StagedSchedule
 from crazy8_sdk import Rules
 
+BOTS = {name: file.parent for name, file in samples().items()} | {"presser": Path(__file__).with_name("presser")}
 ROWS = [
+    ("presser saver", "classic", 2, 10_000),
     ("tracker saver", "classic", 2, 10_000),
     ("saver random", "classic", 2, 10_000),
     ("saver greedy", "classic", 2, 10_000),
@@ -77,7 +80,7 @@ def false_verdicts(values, rng):
 
 def measure(names, variant, players, deals):
     bots, schedule = seat(names, TournamentConfig(bots=names, deals=deals), [variant], (players,))
-    packages, rules = [read_package(samples()[name].parent) for name in bots], Rules.preset(variant)
+    packages, rules = [read_package(BOTS[name]) for name in bots], Rules.preset(variant)
     judge, corrected, raw, judging, began = (
         Judge(Terms(0, deals), schedule, {variant: rules}),
         [],
@@ -116,7 +119,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the number of deals")
     scale = parser.parse_args().scale
-    print(machine(), end="\n\n")
+    print(machine())
     savings = ["Saving, mirrored", "Saving, luck out"]
     print_header(["NEW, OLD", "Variant", "Deals", "Difference", *savings, "Mean luck", "CPU", "False verdicts"])
     for names, variant, players, deals in ROWS:

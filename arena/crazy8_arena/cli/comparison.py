@@ -91,7 +91,7 @@ def _redraw_line(tournament: Tournament) -> None:
     with Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as progress:
         task = progress.add_task("", total=None)
         for info in tournament.watch():
-            progress.update(task, description=_so_far(info), refresh=True)
+            progress.update(task, description=f"{_so_far(info).strip()}; {info.games_played:,} games", refresh=True)
 
 
 def _print_lines(tournament: Tournament) -> None:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from crazy8_arena.errors import BadInput
-from crazy8_arena.tournament.plan import COMPARISON_METHOD, Entrant, Terms
+from crazy8_arena.tournament.plan import Entrant, Terms
 from crazy8_arena.tournament.schedule import NEW, OLD, Match, Schedule, StagedSchedule, read_schedule
 from crazy8_arena.verify.ledger import Claims, Outcomes, Seen
 from crazy8_arena.verify.reading import GameLine, ScheduleLine
@@ -165,7 +165,7 @@ class Audit:
     def _stopping(self, game: GameLine, schedule: StagedSchedule) -> Stopping | None:
         """`None` if the test cannot be repeated from this line."""
         terms = game.get("comparison")
-        if self.claims.disputed or not terms or terms["method"] != COMPARISON_METHOD:
+        if self.claims.disputed or not terms:
             return None
         self.stopping = self.stopping or Stopping(Terms(**terms), schedule, game["seed"])
         return self.stopping

@@ -19,6 +19,7 @@ from typing_extensions import TypedDict
 from crazy8_arena.errors import BadInput
 from crazy8_arena.store.export import EXPORT_FORMAT
 from crazy8_arena.tournament.config import MAX_BOTS, MAX_DEALS, MAX_DEALS_PER_MATCH, MAX_TABLES
+from crazy8_arena.tournament.plan import COMPARISON_METHOD
 from crazy8_arena.tournament.schedule import SCHEDULE_FORMAT
 from crazy8_arena.tournament.variants import MAX_VARIANTS
 from crazy8_sdk.client.packing import is_clutter
@@ -122,6 +123,8 @@ def read_game(text: str) -> GameLine:
     _require_known("shuffle version", game["shuffle"], SHUFFLE_VERSION)
     if "schedule" in game:
         _require_known("schedule format", game["schedule"]["format"], SCHEDULE_FORMAT)
+    if "comparison" in game:
+        _require_known("comparison method", game["comparison"]["method"], COMPARISON_METHOD)
     by_seat = game["seats"], game["versions"], game["owners"], game["hashes"], game["places"]
     if any(len(values) != game["players"] for values in by_seat):
         raise Malformed(f"({game['game']}) lacks a bot, version, owner, hash or place for each of its players")

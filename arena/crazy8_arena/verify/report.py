@@ -118,7 +118,8 @@ def _checked(audit: Audit) -> Checked:
 
 
 def _ratings(audits: Sequence[Audit]) -> Rows[Rating]:
-    """As on the ladder, a variant whose rules were changed counts only under its latest ones."""
+    """As on the ladder, cancelled rounds do not count beside others, nor does a variant under rules since changed."""
+    audits = [audit for audit in audits if not audit.cancelled] or audits
     latest = {variant: rules for audit in audits for variant, rules in audit.rules.items()}
     bots: dict[Entrant, int] = {}
     results = [

@@ -185,6 +185,8 @@ def test_a_comparison_cannot_be_cut_short_or_lose_a_game(played, check):
     assert check(games[:-1]).problems == (f"{games[-1]['game']} is missing",)
     first_stage = [game | {"schedule": game["schedule"] | {"deals": 50}, "games_played": 100} for game in games[:100]]
     assert "stops undecided after 50 of 50,000 deals" in check(first_stage).problems[0]
+    with pytest.raises(BadInput, match="comparison method 2"):
+        check([game | {"comparison": game["comparison"] | {"method": 2}} for game in first_stage])
     lax = [game | {"comparison": game["comparison"] | {"margin": 90}} for game in games]
     assert "decided after 50 deals, but went on" in check(lax).problems[0]
 
