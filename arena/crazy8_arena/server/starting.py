@@ -121,7 +121,7 @@ class Starting:
                 [version.id for version in versions],
                 name=plain_name(
                     "a tournament's name",
-                    config.name or _usual_name(draft.bots[:2] if draft.plan.comparison else draft.bots),
+                    config.name or _usual_name(draft),
                 ),
                 kind=draft.kind,
                 owner=caller.user,
@@ -234,6 +234,9 @@ def _check_clock(wanted: TimeControl, ladder: TimeControl) -> None:
             raise OverLimit(f"clock.{setting} may be at most {most:g} in a private tournament")
 
 
-def _usual_name(bots: Sequence[Candidate]) -> str:
+def _usual_name(draft: Draft) -> str:
+    bots, gauntlet = draft.bots[:2] if draft.plan.comparison else draft.bots, draft.plan.schedule.gauntlet
+    if len(gauntlet) == 1:
+        return f"{bots[gauntlet[0]].name} vs the field"
     names = " vs ".join(bot.name for bot in bots)
     return names if len(names) <= 50 else f"{bots[0].name} and {len(bots) - 1} more"

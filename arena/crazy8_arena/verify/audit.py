@@ -31,7 +31,7 @@ def _matches(schedule: Schedule, seed: str) -> list[Match]:
 
 def _schedule(written: ScheduleLine) -> Schedule:
     schedule = read_schedule({**written, "bots": len(written["bots"])})
-    sound = all(len(set(items)) == len(items) for items in (written["bots"], schedule.gauntlet, schedule.variants))
+    sound = all(len(set(items)) == len(items) for items in (schedule.gauntlet, schedule.variants, schedule.players))
     sound = sound and all(bot < schedule.bots for bot in schedule.gauntlet)
     if isinstance(schedule, StagedSchedule):
         mirrored = (schedule.bots, schedule.players, schedule.gauntlet) == (2, (2,), ())
@@ -74,7 +74,7 @@ class Audit:
             self._problem(f"{name} appears more than once")
             return
         seated = tuple(map(Entrant, game["seats"], game["versions"], game["owners"], game["hashes"]))
-        self._note_claims(game, seated)
+        self._note_claims(game)
         try:
             schedule = self._check_place_in_schedule(game, int(digits), seated)
             record = referee(game, table_for(self._rules(game), game["players"]))
@@ -124,13 +124,11 @@ class Audit:
         self._sound, self.stopping = False, None
         self._report(text)
 
-    def _note_claims(self, game: GameLine, seated: tuple[Entrant, ...]) -> None:
+    def _note_claims(self, game: GameLine) -> None:
         name = game["game"]
         for field in _SHARED:
             self.claims.add(field, game.get(field), name)
         self.claims.add(f"the rules of {game['variant']}", game["rules"], name)
-        for bot in seated:
-            self.claims.add(f"the bot {bot.label}", {"owner": bot.owner, "hash": bot.hash}, name)
 
     def _rules(self, game: GameLine) -> Rules:
         variant = game["variant"]
@@ -140,10 +138,9 @@ class Audit:
         return self.rules[variant]
 
     def _check_place_in_schedule(self, game: GameLine, number: int, seated: tuple[Entrant, ...]) -> Schedule | None:
-        labels = [bot.label for bot in seated]
+        if len(set(seated)) < len(seated):
+            raise Mismatch("a bot has two seats")
         if "seed" not in game:
-            if len(set(labels)) < len(labels):
-                raise Mismatch("a bot has two seats")
             return None
         if "schedule" not in game:
             raise Mismatch("it has a seed, but no schedule")
@@ -156,10 +153,17 @@ class Audit:
         for what, recorded, scheduled in (
             ("variant", game["variant"], match.variant),
             ("deal", game["deal"], match.deals[number - match.first_game]),
-            ("seating", labels, [game["schedule"]["bots"][position] for position in match.seating]),
+            (
+                "seating",
+                [bot.label for bot in seated],
+                [game["schedule"]["bots"][position] for position in match.seating],
+            ),
         ):
             if recorded != scheduled:
                 raise Mismatch("the {} is {}, but the schedule has {}".format(what, *_changes(recorded, scheduled)))
+        # By position, because on a ladder a house bot and an entrant's may share a name.
+        for position, bot in zip(match.seating, seated, strict=True):
+            self.claims.add(f"bot {position} ({bot.label})", {"owner": bot.owner, "hash": bot.hash}, game["game"])
         return self._last_schedule[1]
 
     def _stopping(self, game: GameLine, schedule: StagedSchedule) -> Stopping | None:

@@ -115,10 +115,12 @@ def read_game(text: str) -> GameLine:
         first = invalid.errors()[0]
         if first["type"] == "json_invalid":
             raise Malformed("is not whole JSON") from None
-        if isinstance(parsed := _ANY.validate_json(text), dict) and isinstance(parsed.get("format"), int):
+        if not isinstance(parsed := _ANY.validate_json(text), dict):
+            raise Malformed("is not a game") from None
+        if isinstance(parsed.get("format"), int):
             _require_known("export format", parsed["format"], EXPORT_FORMAT)
-        where = ".".join(map(str, first["loc"]))
-        raise Malformed(f"is not a game: {where}: {first['msg'].lower()}" if where else "is not a game") from None
+        name = f"({parsed['game']!s:.30}) " if "game" in parsed else ""
+        raise Malformed(f"{name}is not a game: {'.'.join(map(str, first['loc']))}: {first['msg'].lower()}") from None
     _require_known("export format", game["format"], EXPORT_FORMAT)
     _require_known("shuffle version", game["shuffle"], SHUFFLE_VERSION)
     if "schedule" in game:

@@ -6,13 +6,14 @@ import zipfile
 import pytest
 
 from crazy8_arena.rerun import rerun
+from crazy8_arena.server.access import Caller
 from support.bots import write_bot
 from support.cli import Cli
 
 # Its note is a digest of all that it was shown, its random numbers and the order of a set.
 WITNESS = """
-seen = [getattr(view, name) for name, member in vars(type(view)).items() if isinstance(member, property)]
-seen.remove(view.time_left if view.time_left == float("inf") else next(x for x in seen if type(x) is float))
+facts = [name for name, member in vars(type(view)).items() if isinstance(member, property)]
+seen = [getattr(view, name) for name in facts if name != "time_left"]
 self.note(hashlib.md5(repr((seen, self.rng.random(), set(map(str, view.cards)))).encode()).hexdigest()[:8])
 return self.rng.choice(view.plays or view.legal)
 """
@@ -106,10 +107,22 @@ def test_bad_input_says_what_would_work(author):
     assert "only a Python bot" in author("debug", "t1-g0", "rusty", code=2).stderr
 
 
+def test_other_people_get_neither_a_bots_notes_nor_its_code_run_for_them(local_arena, cli):
+    arena, client = local_arena
+    client.run(
+        bots=[write_bot(cli.folder / "mine.py", "self.note('secret')\nreturn view.legal[0]"), "saver"], deals=1, seed=1
+    ).wait()
+    assert {note["text"] for note in client.game("t1-g0")["notes"]} == {"secret"}
+    assert arena.games.game(Caller("ada"), "t1-g0")["notes"] == []
+    arena.store.bots.submit("theirs", "ada", client.game("t1-g0")["hashes"][0], trusted=False)
+    for command in (["debug", "t1-g0"], ["play"]):
+        assert "theirs belongs to ada" in cli(*command, "theirs", code=1).stderr
+
+
 def test_notes_show_in_replays_as_text_and_never_in_exports(author, game):
     shown = author("replay", "t1-g0").stdout
     for move, note in notes_of(game, "witness").items():
         assert any(line.split()[:1] == [str(move)] and f"[note: {note}]" in line for line in shown.splitlines())
-    assert {len(note) for note in notes_of(game, "shaky").values()} <= {200}
+    assert {len(note) for note in notes_of(game, "shaky").values()} == {200}
     assert "\x1b" not in shown
     assert "notes" not in author.export()[0]

@@ -180,6 +180,10 @@ def test_a_change_to_every_line_is_found_too(games, check):
     )
 
 
+def test_two_owners_may_have_bots_of_one_name(games, check):
+    assert check([json.loads(json.dumps(game).replace("shaky", "saver")) for game in games]).verified
+
+
 def test_a_comparison_cannot_be_cut_short_or_lose_a_game(played, check):
     games = copy.deepcopy(played["comparison"].games)
     assert check(games[:-1]).problems == (f"{games[-1]['game']} is missing",)
