@@ -27,6 +27,7 @@ from crazy8_arena.tournament.pool import Progress
 T = TypeVar("T")
 
 _CONNECT_TIMEOUT = 10.0
+_GREETING_TIMEOUT = 30.0
 _SILENCE_TIMEOUT = 60.0
 _CLOSE_TIMEOUT = 2.0
 _POLL_EVERY = 0.5
@@ -35,24 +36,25 @@ _PACKAGING = {"pip", "setuptools", "wheel", "uv"}
 
 
 class Link:
-    def __init__(self, endpoint: Endpoint, patience: float, most: int | None) -> None:
+    def __init__(self, patience: float, most: int | None) -> None:
         self.roster = Roster(self._vet, patience, most)
         self._progress: dict[str, Progress] = {}
         self._stream: Any = None
-        # Everything goes through the scheduler, so the arena needs no route to the workers.
-        self._client: Any = Client(
-            str(endpoint),
-            security=endpoint.security,
-            timeout=_CONNECT_TIMEOUT,
-            asynchronous=True,
-            set_as_default=False,
-            direct_to_workers=False,
-            name="crazy8-arena",
-        )
+        self._client: Any = None
+        self._closed = False
 
-    async def open(self) -> None:
+    async def open(self, endpoint: Endpoint) -> None:
         try:
-            async with asyncio.timeout(3 * _CONNECT_TIMEOUT):
+            self._client = Client(
+                str(endpoint),
+                security=endpoint.security,
+                timeout=_CONNECT_TIMEOUT,
+                asynchronous=True,
+                set_as_default=False,
+                direct_to_workers=False,  # so the arena needs no route to them
+                name="crazy8-arena",
+            )
+            async with asyncio.timeout(_GREETING_TIMEOUT):
                 await self._client
                 self._stream = self._client.scheduler_comm
                 self._client.subscribe_topic(station.PROGRESS_TOPIC, self._hear_progress)
@@ -77,13 +79,15 @@ class Link:
 
     def is_broken(self) -> bool:
         """For good. Dask would reconnect by itself, but without the tasks that were running."""
-        return bool(self._stream.comm.closed())
+        return self._closed or bool(self._stream.comm.closed())
 
     async def close(self, failure: ArenaFailure) -> None:
+        self._closed = True
         self.roster.close(failure)
-        with contextlib.suppress(Exception):
-            await asyncio.wait_for(self._client.close(), _CLOSE_TIMEOUT)
-        if self._stream:  # a scheduler that wakes up must find that we have left
+        if self._client is not None:
+            with contextlib.suppress(Exception):
+                await asyncio.wait_for(self._client.close(), _CLOSE_TIMEOUT)
+        if self._stream is not None:  # a scheduler that wakes up must find that we have left
             self._stream.abort()
 
     async def play(self, job: MatchJob, progress: Progress) -> MatchResult:

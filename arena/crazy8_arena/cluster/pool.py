@@ -97,9 +97,9 @@ class ClusterPool:
 
     async def _stay_connected(self) -> None:
         while not self._stopping.is_set():
-            link = Link(self._endpoint, self._patience, self._most)
+            link = Link(self._patience, self._most)
             try:
-                await link.open()
+                await link.open(self._endpoint)
                 if self._tried.is_set():
                     _log.warning("The cluster at %s is back.", self._endpoint)
                 self._link = link

@@ -3,6 +3,7 @@
 import contextlib
 import random
 import signal
+from collections import namedtuple
 from dataclasses import replace
 
 import distributed
@@ -21,18 +22,19 @@ from support.containers import isolated_spec, may_build
 from support.matches import sample
 
 THREADS = 3
+Plain = namedtuple("Plain", "address scheduler worker")
 
 
 @pytest.fixture(scope="module")
 def plain(tmp_path_factory):
     with contextlib.closing(Cluster(tmp_path_factory.mktemp("plain"))) as cluster:
         scheduler = cluster.plain_scheduler()
-        yield scheduler.address, cluster.plain_worker(scheduler.address, THREADS)
+        yield Plain(scheduler.address, scheduler, cluster.plain_worker(scheduler.address, THREADS))
 
 
 @pytest.fixture
 def pool(plain):
-    with contextlib.closing(ClusterPool(plain[0])) as pool:
+    with contextlib.closing(ClusterPool(plain.address)) as pool:
         yield pool
 
 
@@ -56,17 +58,17 @@ def test_a_large_bot_is_sent_once_and_needs_no_shared_disk(pool, plain, tmp_path
     assert pool.capacity() == THREADS
     together = [submit(pool, match) for _ in range(THREADS)]
     assert [each.result() for each in together] == [expected] * THREADS
-    assert plain[1].log.read_text().count("out-of-band function 'keep'") <= 2  # it and its opponent
+    assert plain.worker.log.read_text().count("out-of-band function 'keep'") <= 2  # it and its opponent
 
     model.unlink()
     script.unlink()
     assert submit(pool, match).result() == expected
-    assert "the-seed" not in plain[1].log.read_text()
+    assert "the-seed" not in plain.worker.log.read_text()
 
 
 def test_results_leave_the_cluster_once_they_have_arrived(pool, plain):
     submit(pool, job(sample("greedy"))).result()
-    with distributed.Client(plain[0], set_as_default=False) as observer:
+    with distributed.Client(plain.address, set_as_default=False) as observer:
         wait_until(lambda: not observer.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)), "no tasks")
         wait_until(lambda: not any(observer.run(lambda dask_worker: len(dask_worker.data)).values()), "no results")
 
@@ -93,6 +95,23 @@ def test_aborting_ends_only_that_match_and_frees_its_place(pool, gate):
     assert [each.result().faults for each in others] == [[]] * THREADS
 
 
+def test_a_scheduler_that_goes_silent_counts_as_lost_until_it_answers(pool, plain, gate, monkeypatch):
+    gate.shut()
+    match = submit(pool, job(read_package(gate.bot.parent)))
+    gate.holds(1)
+    with monkeypatch.context() as patch:
+        patch.setattr("crazy8_arena.cluster.link._SILENCE_TIMEOUT", 1.0)
+        plain.scheduler.process.send_signal(signal.SIGSTOP)
+        try:
+            with pytest.raises(ArenaFailure, match="its scheduler was lost"):
+                match.result()
+        finally:
+            plain.scheduler.process.send_signal(signal.SIGCONT)
+    gate.holds(0)
+    wait_until(pool.capacity, "the pool to reconnect")
+    assert len(submit(pool, job(sample("greedy"))).result().records) == 20
+
+
 def test_files_that_do_not_match_their_hash_are_not_played(pool):
     with pytest.raises(ArenaFailure, match="do not match their hash"):
         submit(pool, job(replace(sample("greedy"), hash="0" * 64))).result()
@@ -111,7 +130,7 @@ def test_a_worker_whose_bots_lack_a_promised_library_is_refused(plain, monkeypat
         "crazy8_arena.bots.runners.sandbox.runner.SandboxRunner.libraries",
         lambda _: {"NumPy": "2", "Only_Here": "1", "uv": "1"},
     )
-    with contextlib.closing(ClusterPool(plain[0])) as pool, pytest.raises(ArenaFailure, match=r"has: only-here$"):
+    with contextlib.closing(ClusterPool(plain.address)) as pool, pytest.raises(ArenaFailure, match=r"has: only-here$"):
         submit(pool, replace(job(sample("greedy")), runner=spec)).result()
 
 
@@ -123,7 +142,7 @@ def test_the_docker_runner_plays_the_same_games(pool):
 
 def test_cancelling_a_tournament_ends_its_bots(plain, gate, arena_on):
     gate.shut()
-    with arena_on(plain[0]) as client:
+    with arena_on(plain.address) as client:
         tournament = client.run(bots=[gate.bot, "random"], deals=20, clock=PATIENT)
         gate.holds(2)
         assert tournament.cancel().info.status == "cancelled"
@@ -135,7 +154,7 @@ def test_bots_end_with_the_command_that_started_them(plain, gate, cli, stop):
     gate.shut()
     clock = "\n".join(f"{key} = {value}" for key, value in PATIENT.items())
     (cli.folder / "cup.toml").write_text(f"bots = ['gated', 'random']\ndeals = 20\n[clock]\n{clock}")
-    command, log = cli.start("run", "cup.toml", "--cluster", plain[0].removeprefix("tcp://"))
+    command, log = cli.start("run", "cup.toml", "--cluster", plain.address.removeprefix("tcp://"))
     gate.holds(2)
     command.send_signal(stop)
     command.wait(60)
@@ -143,4 +162,4 @@ def test_bots_end_with_the_command_that_started_them(plain, gate, cli, stop):
     if stop == signal.SIGINT:
         assert log.read_text().splitlines()[1:] == ["Interrupted. Continue it with: arena resume t1"]
         gate.open()
-        assert [row["games"] for row in cli.json("resume", "--cluster", plain[0])] == [40, 40]
+        assert [row["games"] for row in cli.json("resume", "--cluster", plain.address)] == [40, 40]
