@@ -4,11 +4,16 @@ import json
 import os
 import subprocess
 import sys
+import urllib.request
 import uuid
 from pathlib import Path
 
 import pytest
 
+from crazy8_arena.bots.runners.docker.settings import LABEL
+from crazy8_sdk import Client
+from support.bots import write_bot
+from support.cluster import PATIENT, games_of
 from support.containers import ROOT, arena_image, base_image, bot_image, compose_command, docker, may_build, run
 from support.probes import FIRST_LEGAL, eventually
 
@@ -26,19 +31,20 @@ class Stack:
     def __init__(self):
         self._project = f"crazy8-test-{uuid.uuid4().hex[:12]}"
         self.images = [f"{self._project}-arena", f"{self._project}-bot"]
-        self._environment = os.environ | {
+        self.environment = os.environ | {
             "CRAZY8_BASE": base_image(),
             "CRAZY8_ARENA_IMAGE": self.images[0],
             "CRAZY8_BOT_IMAGE": self.images[1],
             "CRAZY8_LISTEN": "127.0.0.1:",
+            "CRAZY8_WEB": "127.0.0.1:",
         }
 
     def compose(self, *arguments):
         file = ROOT / "docker" / "compose.yaml"
-        return run(*compose_command(), "-p", self._project, "-f", file, *arguments, env=self._environment)
+        return run(*compose_command(), "-p", self._project, "-f", file, *arguments, env=self.environment)
 
-    def up(self, *options):
-        self.compose("up", "--detach", *options)
+    def up(self, *options, profile=None):
+        self.compose(*(("--profile", profile) if profile else ()), "up", "--detach", *options)
         container = self.compose("ps", "-q", "arena")
 
         def listening():
@@ -47,7 +53,12 @@ class Stack:
             return "Listening on" in output
 
         eventually(listening, 180)
-        self.server = docker("port", container, 50051)
+        self.server, self.web = (docker("port", container, port) for port in (50051, 8000))
+
+    def bots(self):
+        """Who started each running bot."""
+        rows = docker("ps", "--format", f'{{{{.Image}}}} {{{{.Label "{LABEL}"}}}}').splitlines()
+        return [starter for image, _, starter in (row.partition(" ") for row in rows) if image == self.images[1]]
 
     def client(self, token, *arguments):
         return run(ARENA, "--server", self.server, *arguments, env=os.environ | {"ARENA_TOKEN": token})
@@ -59,7 +70,7 @@ def stack():
     bot_image(), arena_image()  # their layers are kept between runs, and Compose's build finds them
     stack = Stack()
     yield stack
-    stack.compose("down", "--volumes")
+    stack.compose("--profile", "cluster", "down", "--volumes")
     subprocess.run(["docker", "rmi", *stack.images], capture_output=True)
 
 
@@ -76,8 +87,28 @@ def test_one_command_hosts_an_arena_whose_data_outlives_its_container(stack, tmp
     stack.compose("down")
     stack.up()
     assert json.loads(stack.client(token, "ratings", private, "--format", "json")) == table
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://{stack.web}/") as page:
+        assert page.status == 200
 
 
-def test_the_arena_image_has_the_cluster_extra():
-    code = "import distributed; print(distributed.Worker.__name__)"
-    assert docker("run", "--rm", "--network", "none", arena_image(), "python3", "-c", code) == "Worker"
+def test_workers_play_over_tls_and_killing_one_changes_no_game(stack, client, tmp_path):
+    stack.environment["CRAZY8_OPTIONS"] = "--insecure --cluster tls://scheduler"
+    stack.environment["CRAZY8_WORKER_OPTIONS"] = "--workers 1"
+    stack.up("--build", "--scale", "worker=2", profile="cluster")
+    token = stack.compose("exec", "-T", "arena", "arena", "token", "create", "ada", "--admin")
+    # Slow only in a container, so that there is time to kill a worker.
+    slow = write_bot(tmp_path / "slow.py", members="def __init__(self): time.sleep(os.path.isdir('/bot') * 1.5)")
+    settings = {"bots": [slow, "random"], "deals": 6, "clock": PATIENT}
+
+    with Client(stack.server, token=token) as hosted:
+        eventually(lambda: hosted.info().workers == 2, 180)
+        doomed, _ = stack.compose("--profile", "cluster", "ps", "-q", "worker").split()
+        tournament = hosted.run(**settings)
+        eventually(lambda: sum(starter.startswith("worker-") for starter in stack.bots()) == 4, 180)
+        docker("kill", doomed)
+        games = games_of(tournament.wait())
+        seed = next(tournament.records())["seed"]
+        assert hosted.info().workers == 1
+    eventually(lambda: not stack.bots(), 60)
+    assert len(games) == 12
+    assert games == games_of(client.run(**settings, seed=seed).wait())
