@@ -76,7 +76,7 @@ def _hint(folder: Path) -> str:
         found, name = path.relative_to(folder), path.name.lower()
         if name in ("bot.py.txt", f"{MANIFEST}.txt"):
             return f"; rename {found} without its .txt"
-        if name in ("bot.py", MANIFEST):
+        if name in ("bot.py", MANIFEST) and path.parent != folder:
             return f"; there is {found}, so give the folder {found.parent} alone"
     return ""
 

@@ -28,8 +28,8 @@ _CHOICES = (
     [("id", "studentid", "userid", "idnumber", "identifier")],
 )
 _KNOWN = {heading for choice in _CHOICES for headings in choice for heading in headings}
-# Canvas adds these rows to its gradebook.
-_NOBODY = ("pointspossible", "studenttest", "teststudent")
+# The first cells of rows that gradebooks add.
+_NOBODY = ("pointspossible", "studenttest", "teststudent", "total", "totals", "average", "overallaverage", "```")
 _ROUNDED = re.compile(r"\d[.,]?\d*E\+\d+", re.IGNORECASE)
 
 
@@ -129,6 +129,7 @@ def _users(header: _Row | None, rows: Sequence[_Row], columns: Sequence[int]) ->
     seen: dict[str, tuple[str, int]] = {}
     for row in rows:
         if row.headings[0] in _NOBODY:
+            say(f"Line {row.line} ({row.cells[0]}) is left out, since it does not look like a person.")
             continue
         if header and any(row.cells[len(header.cells) :]):
             raise BadInput(f"line {row.line} has more cells than the heading; put quotes round any that holds a comma")

@@ -55,6 +55,7 @@ def serve(
     from crazy8_arena.server.hosting import Listener, hosted_arena
     from crazy8_arena.server.options import Mode, Options, Quotas
     from crazy8_arena.server.scopes import LadderRecord
+    from crazy8_arena.server.submissions import DEADLINE
     from crazy8_sdk.client.channel import split_address
 
     if runner and runner.lower() not in ("sandbox", "docker"):
@@ -84,6 +85,8 @@ def serve(
             say("warning: this arena has a ladder, which stands still unless you give --ladder")
         closed = arena.submissions.why_closed(OWNER)
         say(f"warning: {closed}" if closed else f"Submissions run in the {arena.runners.isolating().name} runner.")
+        if deadline := arena.store.database.setting(DEADLINE):
+            say(f"The deadline is {deadline}.")
         say(f"Listening on {listener.host}:{port}{' with TLS' if tls_cert else ''}, with its data in {target.data}")
         while not stop.wait(0.5):  # a signal that reaches another thread does not wake this one
             pass

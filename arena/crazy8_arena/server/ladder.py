@@ -38,8 +38,11 @@ if TYPE_CHECKING:
 
 # Fewer deals than this would spend a round on starting bots, so the tables are sampled instead.
 _LEAST_DEALS, _LEAST_DEALS_PER_MATCH = 20, 8
+# But a rating from fewer tables than this would say more about the opponents than the bot.
+_LEAST_TABLES = 8
 REST_AFTER_FAILURE = 30.0
 _RESUMES = 2
+_BOTS_PER_USER = "bots_per_user"
 _log = logging.getLogger(__name__)
 
 
@@ -57,7 +60,9 @@ class Ladder:
 
     @property
     def bots_per_user(self) -> int | None:
-        return self.config.bots_per_user if self.config else None
+        """As last served, so that it also holds for what is entered while the ladder stands still."""
+        stored = self._arena.store.database.setting(_BOTS_PER_USER)
+        return int(stored) if stored else None
 
     def configure(self, file: Path) -> None:
         store = self._arena.store
@@ -76,6 +81,7 @@ class Ladder:
         if deadline != store.database.setting("ladder_deadline"):
             store.database.set_setting(DEADLINE, deadline)
             store.database.set_setting("ladder_deadline", deadline)
+        store.database.set_setting(_BOTS_PER_USER, str(config.bots_per_user))
         for owner in {version.entrant.owner for version in store.bots.active()}:
             store.bots.keep_newest_active(owner, config.bots_per_user)
         self.config = config
@@ -200,7 +206,8 @@ def within_budget(one_deal: Schedule, config: LadderConfig) -> Schedule:
     """Every table if the budget allows; otherwise fewer deals, and then a sample of the tables."""
     one_table = replace(one_deal, tables=1).games
     orders = len(circles(max(one_deal.players)))  # the deals are shared among these
-    least = min(max(_LEAST_DEALS, _LEAST_DEALS_PER_MATCH * orders), config.games // one_table)
+    a_few_tables = replace(one_deal, tables=_LEAST_TABLES).games
+    least = min(max(_LEAST_DEALS, _LEAST_DEALS_PER_MATCH * orders), max(1, config.games // a_few_tables))
     deals = min(config.deals, max(least, config.games // one_deal.games))
     fits = deals * one_deal.games <= config.games
     tables = None if fits else min(MAX_TABLES, math.floor(config.games / (deals * one_table)))

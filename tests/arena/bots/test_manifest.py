@@ -61,6 +61,7 @@ def test_a_bad_manifest_names_its_fault(tmp_path, manifest, message):
     ("files", "message"),
     [
         ({"a.py": "", "b.py": ""}, "there is no bot.py"),
+        ({"bot.toml": ""}, "or an image$"),
         ({"README.txt": "", "mine/bot.py": ""}, "give the folder mine alone"),
         ({"run": "", "bot.toml.txt": ""}, "rename bot.toml.txt"),
     ],

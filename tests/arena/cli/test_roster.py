@@ -43,6 +43,7 @@ def test_as_spreadsheets_save_it(read, encoding, delimiter, ending):
         ("Name,User_Name\nZoë Lee,zlee\nBob Ray,bray\n", ["zlee", "bray"]),
         ("name\nLee, Zoë\nRay, Bob\n", ["Lee, Zoë", "Ray, Bob"]),
         ('name\n"Lee, Zoë"\n"Ray, Bob"\n', ["Lee, Zoë", "Ray, Bob"]),
+        ("name,mark\nZoë Lee,1\nBob Ray,2\nTotal,3\n", NAMES),
         ("Student ID\n007\n008\n", ["007", "008"]),
         (CANVAS, ["zlee", "bray"]),
     ],
