@@ -22,7 +22,7 @@ class Bot:
     """Seeded for this game and seat, and ready before `__init__` runs."""
 
     batch_size: ClassVar[int] = 64
-    """The most views that `choose_batch` is given at once."""
+    """The most views that `choose_batch` is given at once. It gets fewer while its calls are slow."""
 
     _note: str | None = None
 

@@ -69,7 +69,7 @@ class Target:
 class Session:
     client: Client
     embedded: bool
-    """Whether the arena runs in this process, and so stops with it."""
+    """Whether the arena lasts only as long as the commands that use it."""
 
 
 def say(message: str) -> None:
@@ -104,6 +104,9 @@ def connect(
         cleanup.enter_context(client)
         if cluster and not embedded:
             raise BadInput("the arena is already running, and has its own workers; give --cluster to `arena serve`")
+        if plays and not embedded and not target.server and not client.info().hosted:
+            say("Another command is running in this data folder. This one shares its workers and its environment.")
+            embedded = True
         yield Session(client, embedded)
 
 
@@ -131,7 +134,16 @@ def _local_arena(
         _, socket_path = cleanup.enter_context(running_arena(data, options, warm_workers=4 if plays else 0))
         if lock and writes:
             lock.publish(socket_path)
-        yield f"unix:{socket_path}", True
-        if lock and writes:
-            sys.stdout.flush()
-            lock.wait_for_clients(lambda: say("Waiting for other commands that are using this arena."))
+        try:
+            yield f"unix:{socket_path}", True
+        finally:
+            # This command's error is no reason to stop the others; Ctrl-C is.
+            if lock and writes and isinstance(sys.exception(), Exception | None):
+                lock.wait_for_clients(_announce_waiting)
+
+
+def _announce_waiting() -> None:
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+    failure = f"{error}\n" if (error := sys.exception()) else ""
+    say(f"{failure}Waiting for other commands that are using this arena.")

@@ -76,3 +76,5 @@ class MatchResult:
     """By seat."""
     start_errors: list[str | None]
     """By seat: why the bot never started, if it did not."""
+    thinking: list[tuple[float, int]] = field(default_factory=list, compare=False)
+    """By seat: the seconds spent waiting for its answers, and how many it was asked for."""

@@ -70,6 +70,7 @@ class _Match:
             faults=sorted(fault for player in players for fault in player.faults.values()),
             notes=sorted(note for player in players for note in player.notes),
             logs=[player.log.text() for player in players],
+            thinking=[(player.seconds, player.asked) for player in players],
             start_errors=[player.start_error for player in players],
         )
 

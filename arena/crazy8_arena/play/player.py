@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from time import monotonic
 
 from crazy8_arena.bots.log import Log
 from crazy8_arena.bots.runners.base import Runner
@@ -41,6 +42,7 @@ class Player:
         self.faults: dict[int, Fault] = {}
         self.notes: list[Note] = []
         self.asked = 0
+        self.seconds = 0.0
         self.start_error: str | None = None
         self._job, self._deals, self._seat, self._runner = job, deals, seat, runner
         self._messages = Messages(table, seat)
@@ -128,7 +130,7 @@ class Player:
             turns.append(turn(number, state, heard, b"" if heard else self._seed(game)))
             heard_in[number] = len(state.log)
         results, self._results = self._results, []
-        answered = 0
+        answered, began = 0, monotonic()
         try:
             for answers in self._line.ask(results, turns):
                 self._apply(games[answered : answered + len(answers.choices)], answers)
@@ -136,6 +138,7 @@ class Player:
         except Broken as broken:
             self._restart(broken)
             return answered, broken
+        self.seconds += monotonic() - began
         return answered, None
 
     def _find_culprit(self, suspects: list[LiveGame], broken: Broken) -> list[LiveGame]:

@@ -28,6 +28,7 @@ class Database:
     def __init__(self, path: Path | None) -> None:
         """Without a path it is an empty database in memory."""
         self._target = path.absolute().as_uri() if path else f"file:/empty-{id(self)}?vfs=memdb"
+        self._path = path
         self._write_lock = threading.RLock()
         self._idle: list[sqlite3.Connection] = []
         try:
@@ -77,10 +78,12 @@ class Database:
             if self._writer.in_transaction:
                 yield self._writer
                 return
-            self._writer.execute("BEGIN IMMEDIATE")
             try:
+                self._writer.execute("BEGIN IMMEDIATE")
                 yield self._writer
                 self._writer.commit()
+            except sqlite3.OperationalError as error:
+                raise ArenaFailure(f"cannot write to {self._path}: {error}") from error
             finally:
                 self._writer.rollback()
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import faulthandler
 import gc
 import logging
 import os
+import queue
 import sys
 import threading
 import time
@@ -16,7 +18,7 @@ from typing import NoReturn
 import grpc
 
 from crazy8_sdk.bot import Bot
-from crazy8_sdk.loading import explain_error, explain_stack, load_bot
+from crazy8_sdk.loading import explain_error, explain_stack, load_as_main
 from crazy8_sdk.serving.session import Session
 from crazy8_sdk.v1 import bot_pb2, bot_pb2_grpc
 from crazy8_sdk.wire import ADDRESS_VARIABLE
@@ -27,31 +29,48 @@ _OPTIONS = [("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", -1)]
 
 
 class _Service(bot_pb2_grpc.BotServiceServicer):
-    def __init__(self, bot_class: type[Bot]) -> None:
-        self._bot_class = bot_class
-        self._thinking: tuple[Session, int] | None = None
+    """Hands each call to the main thread: all of a bot's code runs there, as signals and `sqlite3` require."""
+
+    def __init__(self) -> None:
+        self._calls: queue.SimpleQueue[Iterator[bot_pb2.PlayRequest]] = queue.SimpleQueue()
+        self._responses: queue.SimpleQueue[bot_pb2.PlayResponse | None] = queue.SimpleQueue()
+        self._sent: queue.SimpleQueue[None] = queue.SimpleQueue()
+        self._thinking: Session | None = None
 
     def Play(self, requests: Iterator[bot_pb2.PlayRequest], _: object) -> Iterator[bot_pb2.PlayResponse]:
-        session = Session(self._bot_class, next(requests).setup)
-        yield bot_pb2.PlayResponse(greeting=bot_pb2.Greeting(max_batch=_MAX_BATCH))
-        try:
-            for request in requests:
-                self._thinking = session, threading.get_ident()
-                for answers in session.answer(request.batch):
-                    yield bot_pb2.PlayResponse(answers=answers)
-                self._thinking = None
-        except SystemExit as request_to_exit:
-            # Outside the main thread `sys.exit` would end only the thread, and look like a hang.
-            _exit(explain_error(request_to_exit), request_to_exit.code)
+        self._calls.put(requests)
+        for response in iter(self._responses.get, None):
+            yield response
+            self._sent.put(None)
 
-    def watch(self) -> NoReturn:
+    def serve(self, bot_class: type[Bot]) -> NoReturn:
+        threading.Thread(target=self._watch, args=(threading.get_ident(),), daemon=True).start()
+        while True:
+            with contextlib.suppress(grpc.RpcError):  # the arena hung up
+                self._play(bot_class, self._calls.get())
+            self._responses.put(None)
+
+    def _play(self, bot_class: type[Bot], requests: Iterator[bot_pb2.PlayRequest]) -> None:
+        session = Session(bot_class, next(requests).setup)
+        self._send(bot_pb2.PlayResponse(greeting=bot_pb2.Greeting(max_batch=_MAX_BATCH)))
+        for request in requests:
+            self._thinking = session
+            for answers in session.answer(request.batch):
+                self._send(bot_pb2.PlayResponse(answers=answers))
+            self._thinking = None
+
+    def _send(self, response: bot_pb2.PlayResponse) -> None:
+        """Waits until it has gone: the bot's next move may hold the interpreter's lock, or crash."""
+        self._responses.put(response)
+        self._sent.get()
+
+    def _watch(self, thread: int) -> NoReturn:
         """Log where the bot is when its time runs low: after a time-out it is killed without a word."""
         warned = False
         while True:
             time.sleep(_WATCH_EVERY)
-            thinking = self._thinking
-            low = thinking is not None and thinking[0].is_low_on_time()
-            if thinking and low and not warned and (stack := explain_stack(sys._current_frames()[thinking[1]])):
+            low = (session := self._thinking) is not None and session.is_low_on_time()
+            if low and not warned and (stack := explain_stack(sys._current_frames()[thread])):
                 print(f"Running low on time, at:\n{stack}", file=sys.stderr)
             warned = low
 
@@ -64,30 +83,24 @@ def serve_file(path: str) -> NoReturn:
     _show_logging()
     faulthandler.enable(all_threads=False)
     try:
-        bot_class = load_bot(path)
-        bot_class.load()
-    except BaseException as error:
-        _exit(explain_error(error), 1)
-    logging.basicConfig()  # does nothing if the bot has set logging up itself
+        bot_class = load_as_main(path)
+        logging.basicConfig()  # does nothing if the bot has set logging up itself
 
-    # Thousands of games are alive at once; at the default threshold the collector keeps rescanning them.
-    gc.freeze()
-    gc.set_threshold(20_000)
-    server = grpc.server(ThreadPoolExecutor(1), options=_OPTIONS)
-    service = _Service(bot_class)
-    bot_pb2_grpc.add_BotServiceServicer_to_server(service, server)
-    server.add_insecure_port(address)
-    server.start()
-    service.watch()
+        # Thousands of games are alive at once; at the default threshold the collector keeps rescanning them.
+        gc.freeze()
+        gc.set_threshold(20_000)
+        server, service = grpc.server(ThreadPoolExecutor(1), options=_OPTIONS), _Service()
+        bot_pb2_grpc.add_BotServiceServicer_to_server(service, server)
+        server.add_insecure_port(address)
+        server.start()
+        service.serve(bot_class)
+    except BaseException as error:
+        # Leave at once, even if the bot has threads running.
+        print(explain_error(error), file=sys.stderr, flush=True)
+        os._exit(error.code if isinstance(error, SystemExit) and isinstance(error.code, int) else 1)
 
 
 def _show_logging() -> None:
     logging.getLogger().setLevel(logging.INFO)
     if logging.lastResort:
         logging.lastResort.setLevel(logging.INFO)
-
-
-def _exit(message: str, code: object) -> NoReturn:
-    """Leave at once, even if the bot has threads running."""
-    print(message, file=sys.stderr, flush=True)
-    os._exit(code if isinstance(code, int) else 1)

@@ -51,6 +51,8 @@ class Session:
         self._games: dict[int, _Game] = {}
         self._move_time, self._reserve = setup.move_ms / 1000, setup.reserve_ms / 1000
         self._interval = min(_SEND_EVERY, self._reserve / 4)
+        # One call to `choose_batch` regains no time until it returns, so it must fit the reserve.
+        self._safe_size = self._always_safe = max(1, setup.reserve_ms // max(1, setup.move_ms) // 2)
         self._deadline = self._send_at = 0.0
         self._answers = bot_pb2.Answers()
         self._choices: list[int] = []
@@ -64,9 +66,11 @@ class Session:
             if self._wants_results and monotonic() >= self._send_at:
                 yield self._take_answers()
         if self._in_batches:
-            size = max(1, self._bot_class.batch_size)
-            for start in range(0, len(batch.turns), size):
-                self._choose_together(batch.turns[start : start + size])
+            start = 0
+            while turns := batch.turns[start : start + min(self._safe_size, max(1, self._bot_class.batch_size))]:
+                start, began = start + len(turns), monotonic()
+                self._choose_together(turns)
+                self._resize(len(turns), monotonic() - began)
                 if monotonic() >= self._send_at:
                     yield self._take_answers()
         else:
@@ -76,6 +80,13 @@ class Session:
                     yield self._take_answers()
         if self._choices or self._answers.results_read:
             yield self._take_answers()
+
+    def _resize(self, size: int, seconds: float) -> None:
+        """In whole doublings, so that a quick bot gets the same batches on every run."""
+        if seconds > self._reserve / 2:
+            self._safe_size = max(self._always_safe, size // 2)
+        elif seconds < self._reserve / 4 and size == self._safe_size:
+            self._safe_size *= 2
 
     def is_low_on_time(self) -> bool:
         return self._deadline - monotonic() < self._reserve / 2
@@ -149,7 +160,7 @@ class Session:
         history = game.through(len(game.heard))
         try:
             self._bot(game).game_over(Result(self._seat.number, tuple(result.places), tuple(result.scores), history))
-        except Exception as error:
+        except BaseException as error:  # even an exit, which would be charged to some other game
             print(f"game_over failed:\n{explain_error(error)}", file=sys.stderr)
         self._answers.results_read += 1
 

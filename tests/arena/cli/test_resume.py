@@ -98,3 +98,20 @@ def test_commands_share_a_running_arena(cli):
     cli("cancel", "t1")
     assert first.wait() == 1
     assert "tournament t1 was cancelled" in log.read_text()
+
+
+def test_one_commands_error_does_not_stop_another(cli):
+    wait = "while not os.path.exists(os.environ['GO']): time.sleep(0.01)"
+    cli.environment["GO"] = str(cli.folder / "go")
+    write_bot(cli.folder / "failing.py", top=f"open(os.environ['GO'] + '.waiting', 'w')\n{wait}\n1 / 0")
+    write_bot(cli.folder / "patient.py", wait.replace("['GO']", "['GO'] + '.too'") + "\nreturn view.legal[0]")
+    (cli.folder / "cup.toml").write_text('bots = ["patient.py", "random"]\nclock.move_ms = 60000\ndeals = 1')
+    owner, owner_log = cli.start("run", "failing.py", "random", "--workers", 4)
+    wait_until((cli.folder / "go.waiting").exists, "the first command's bot")
+    guest, guest_log = cli.start("run", "cup.toml")
+    wait_until(lambda: "t1:" in guest_log.read_text(), "the second command's tournament")
+    (cli.folder / "go").touch()
+    wait_until(lambda: "ZeroDivisionError" in owner_log.read_text(), "the first command's error")
+    (cli.folder / "go.too").touch()
+    assert (guest.wait(), owner.wait()) == (0, 2)
+    assert "shares its workers" in guest_log.read_text()

@@ -1,8 +1,13 @@
 """The optional parts of a bot, through real processes."""
 
+import subprocess
+import sys
+
 import pytest
 
 from crazy8_arena.bots.manifest import read_package
+from crazy8_sdk import Rules
+from support.bots import write_bot
 from support.matches import Bots, play, sample
 
 
@@ -32,9 +37,9 @@ def test_load_runs_once_and_each_game_has_its_own_instance(bots):
 
 
 def test_an_error_in_game_over_is_logged_but_costs_nothing(bots):
-    result = play(bots.python(members="def game_over(self, result): 1 / 0"), sample("random"), deals=2)
+    result = play(bots.python(members="def game_over(self, result): sys.exit('bye')"), sample("random"), deals=2)
     assert not result.faults
-    assert result.logs[0].count("ZeroDivisionError") == 2
+    assert result.logs[0].count("SystemExit: bye") == 2
 
 
 def test_choose_batch_gets_many_views_and_a_failure_costs_only_its_own_games(bots):
@@ -76,6 +81,8 @@ def test_a_bot_that_uses_global_randomness_or_set_order_still_repeats(bots):
         ("x = 1", "has no class that extends crazy8_sdk.Bot"),
         ("class A(Bot): pass", "defines choose"),
         ("class A(Bot):\n def choose(s, v): ...\nclass B(Bot):\n def choose(s, v): ...", "several bots (A, B)"),
+        ("class A(Bot):\n def choose(s, v): ...\n def load(s): ...", "A.load belongs to no one game"),
+        ("class A(Bot):\n def choose(s, v): ...\n def __init__(s, depth): ...", "made without arguments"),
         ("def broken(:", "SyntaxError"),
         ("raise SystemExit('no model file')", "no model file"),
     ],
@@ -97,3 +104,46 @@ def test_a_folder_bot_imports_its_modules_and_reads_its_files(tmp_path):
     bot = read_package(tmp_path)
     assert not play(bot, bot).faults
     assert read_package(tmp_path).hash == bot.hash
+
+
+def test_a_batch_bot_within_its_time_for_each_view_never_runs_out(bots):
+    members = """
+        batch_size = 500
+
+        @classmethod
+        def choose_batch(cls, bots, views):
+            time.sleep(0.02 * len(views))
+            return [view.legal[0] for view in views]
+    """
+    rules = Rules(move_limit=1, must_play=False)
+    assert not play(bots.python(members=members), sample("random"), deals=100, rules=rules, move_ms=50).faults
+
+
+def test_all_of_a_bots_code_runs_on_the_main_thread(bots):
+    top = "import signal, sqlite3\nBOOK = sqlite3.connect(':memory:')"
+    choose = "signal.signal(signal.SIGALRM, print); return view.legal[BOOK.execute('SELECT 0').fetchone()[0]]"
+    assert not play(bots.python(choose, top), sample("random"), deals=2).faults
+
+
+def test_a_model_pickled_by_the_script_loads_and_a_spawned_pool_works(tmp_path):
+    top = """
+        import multiprocessing, pickle
+
+        class Net:
+            choice = 0
+
+        def chosen_by(net):
+            return net.choice
+
+        if __name__ == "__main__":
+            pickle.dump(Net(), open("net.pickle", "wb"))
+    """
+    members = """
+        @classmethod
+        def load(cls):
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                cls.choice = pool.apply(chosen_by, [pickle.load(open("net.pickle", "rb"))])
+    """
+    write_bot(tmp_path / "bot.py", "return view.legal[self.choice]", top, members)
+    subprocess.run([sys.executable, "bot.py"], cwd=tmp_path, check=True)
+    assert not play(read_package(tmp_path), sample("random"), deals=2).faults

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -95,6 +96,7 @@ class Launcher:
             return Kept(ours)
         except OSError as error:
             ours.close()
+            shutil.rmtree(scratch, ignore_errors=True)
             raise ArenaFailure(f"cannot start a process: {error}") from error
         finally:
             os.close(output)
