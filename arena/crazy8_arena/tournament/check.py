@@ -66,6 +66,7 @@ class Trial:
                 first = next((fault for fault in faults if fault.kind != "forfeit"), faults[0])
                 where = f"{len(faults)} of {deals} games of {played[-1]}; the first, at move {first.move}"
                 output, problem = result.logs[seat], f"it had a fault in {where} ({first.kind}):\n{first.detail}"
+                problem += _advice(first.detail, bot)
                 break
             if self._seconds_played > _ENOUGH_SECONDS:
                 break
@@ -97,6 +98,7 @@ def _varied(players: Sequence[int], variants: Sequence[str]) -> list[tuple[int, 
 
 
 def _advice(error: str, bot: Package) -> str:
-    if "ModuleNotFoundError" in error and len(list(bot.folder.iterdir())) == 1:
-        return "\nA single file is sent alone. If it imports files beside it, give their folder instead."
+    missing = "ModuleNotFoundError" in error or "FileNotFoundError" in error
+    if missing and len(list(bot.folder.iterdir())) == 1:
+        return "\nA single file is sent alone. If it needs files beside it, give their folder instead."
     return ""

@@ -156,6 +156,13 @@ def test_a_long_check_stops_between_matches(host, monkeypatch):
     assert (verdict.passed, verdict.played) == (True, ("classic for 2",))
 
 
+@pytest.mark.parametrize(
+    "code", [{"top": "open('model.bin')"}, {"choose": "open('model.bin')"}, {"top": "import helper"}]
+)
+def test_a_file_that_misses_its_neighbours_is_told_why(host, code):
+    assert "give their folder instead" in host.client("lone").check(host.bot("lone", **code)).problem
+
+
 def test_info_shows_limits_and_libraries(host):
     info = host.client("kim").info()
     assert (info.user, info.admin, info.runner, info.closed) == ("kim", False, "sandbox", None)
