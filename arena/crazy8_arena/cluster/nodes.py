@@ -12,7 +12,7 @@ from typing import Any
 
 import dask.config
 from distributed import Scheduler, Worker
-from distributed.comm import connect
+from distributed.comm.core import connect
 
 from crazy8_arena.cluster.endpoint import Endpoint, why_unreachable
 from crazy8_arena.cluster.link import end
@@ -91,7 +91,7 @@ async def _wait_for(scheduler: Endpoint, say: Say) -> str:
             async with asyncio.timeout(10 * _DIAL_FOR):
                 line = await connect(str(scheduler), _DIAL_FOR, **scheduler.security.get_connection_args("worker"))
                 await line.close()
-            return line.local_address.partition("://")[2].rpartition(":")[0]
+            return str(line.local_address).partition("://")[2].rpartition(":")[0]
         except Exception as error:
             if said != (why := why_unreachable(error)):
                 say(f"Waiting for the scheduler at {scheduler}: {why}")
