@@ -42,10 +42,15 @@ def stored_tournament(
     usual = {"name": "stored", "kind": "public", "owner": "local", "seed": "stored-seed", "sealed": False}
     with store.database.write():
         made = store.tournaments.create(plan, [v.id for v in versions], runner="process", **usual | columns)
-        for match in islice(schedule.matches(made.seed), matches):
-            store.results.add(made.number, match, _play(match, rules[match.variant], made, faulty))
+        store_matches(store, made, stop=matches, faulty=faulty)
         store.tournaments.set_status(made.number, status)
     return store.tournaments.get(made.number)
+
+
+def store_matches(store, tournament, skip=0, stop=None, faulty=()):
+    for match in islice(tournament.plan.schedule.matches(tournament.seed), skip, stop):
+        result = _play(match, tournament.plan.rules[match.variant], tournament, faulty)
+        store.results.add(tournament.number, match, result)
 
 
 def _play(match, rules, tournament, faulty):

@@ -22,7 +22,7 @@ class Finder:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._lock = threading.Lock()
-        self._indexes: dict[str, tuple[object, GameIndex]] = {}
+        self._indexes: dict[str, GameIndex] = {}
 
     def find(self, scope: Scope, request: ListGamesRequest, limit: int) -> tuple[list[tuple[int, int]], int]:
         """A page of (tournament, game), and how many match in all. Of the ladder, only ended rounds count."""
@@ -58,12 +58,11 @@ class Finder:
     def _index(self, scope: Scope) -> GameIndex:
         from crazy8_arena.store.index import GameIndex
 
-        stamp = scope.counted_matches(OPEN_ROUNDS)
         with self._lock:
-            kept = self._indexes.pop(scope.id, None)
-            if kept is None or kept[0] != stamp:
-                kept = stamp, GameIndex(self._store.database, list(stamp))
-            self._indexes[scope.id] = kept
+            counted, index = scope.counted_matches(OPEN_ROUNDS), self._indexes.pop(scope.id, None)
+            if index is None or index.counted != counted:
+                index = GameIndex(self._store.database, counted, index)
+            self._indexes[scope.id] = index
             if len(self._indexes) > _INDEXES_KEPT:
                 del self._indexes[next(iter(self._indexes))]
-            return kept[1]
+            return index

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 import struct
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count, repeat
 from typing import Any, NamedTuple
 
@@ -76,6 +76,27 @@ class Totals(NamedTuple):
     """Those of seat 0."""
 
 
+def _add_up(matches: Sequence[sqlite3.Row]) -> Totals:
+    import numpy  # slow to import, and only needed here
+
+    _, _, (players, *_), asked, rounds, blocked, places, moves = zip(*matches, strict=True)
+    first = numpy.frombuffer(b"".join(places), numpy.uint8) == 1
+    return Totals(
+        games=len(first) // players,
+        moves=int(numpy.frombuffer(b"".join(moves), "<u4").sum()),
+        asked=sum(asked),
+        rounds=sum(rounds),
+        blocked=sum(blocked),
+        firsts=int(numpy.count_nonzero(first)),
+        leader_firsts=int(numpy.count_nonzero(first[::players])),
+    )
+
+
+def among(tournaments: Iterable[int]) -> str:
+    """An SQL condition. A ladder may have more rounds than a query may have parameters."""
+    return f"tournament IN ({', '.join(f'{number:d}' for number in tournaments)})"
+
+
 def _match(row: Iterable[Any]) -> StoredMatch:
     _, number, variant, seating, first_game, first_deal, asked, rounds, blocked, faults, places, moves = row
     return StoredMatch(
@@ -102,6 +123,7 @@ class Results:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._totals: dict[int, tuple[int, dict[tuple[str, int], Totals]]] = {}
 
     def add(self, tournament: int, match: Match, result: MatchResult) -> None:
         """One transaction, so a match is stored whole or not at all. An ended tournament takes no more."""
@@ -160,30 +182,22 @@ class Results:
         query = "SELECT * FROM matches WHERE tournament = ? AND number >= ? AND number < ? ORDER BY number"
         return [_match(row) for row in self._database.rows(query, tournament, numbers.start, numbers.stop)]
 
-    def totals(self, tournaments: Iterable[int]) -> dict[tuple[str, int], Totals]:
-        """By variant and table size."""
-        import numpy  # slow to import, and only needed here
-
-        pools = defaultdict(list)
+    def totals(self, counted: Mapping[int, int]) -> dict[tuple[str, int], Totals]:
+        """By variant and table size. `counted` has the number of matches that each tournament has now."""
+        stale = [number for number, matches in counted.items() if self._totals.get(number, (-1,))[0] != matches]
+        rows: dict[int, dict[tuple[str, int], list[sqlite3.Row]]] = {number: defaultdict(list) for number in stale}
         for row in self._database.rows(
-            "SELECT variant, length(seating) / 4, asked, rounds, blocked, places, moves"
-            f" FROM matches WHERE tournament IN ({', '.join(map(str, tournaments))})"
+            "SELECT tournament, variant, length(seating) / 4, asked, rounds, blocked, places, moves"
+            f" FROM matches WHERE {among(stale)}"
         ):
-            pools[row[0], row[1]].append(row)
-        totals = {}
-        for (variant, players), rows in pools.items():
-            _, _, asked, rounds, blocked, places, moves = zip(*rows, strict=True)
-            first = numpy.frombuffer(b"".join(places), numpy.uint8) == 1
-            totals[variant, players] = Totals(
-                games=len(first) // players,
-                moves=int(numpy.frombuffer(b"".join(moves), "<u4").sum()),
-                asked=sum(asked),
-                rounds=sum(rounds),
-                blocked=sum(blocked),
-                firsts=int(numpy.count_nonzero(first)),
-                leader_firsts=int(numpy.count_nonzero(first[::players])),
-            )
-        return totals
+            rows[row[0]][row[1], row[2]].append(row)
+        for number, pools in rows.items():
+            self._totals[number] = counted[number], {pool: _add_up(its) for pool, its in pools.items()}
+        parts = defaultdict(list)
+        for number in counted:
+            for pool, totals in self._totals[number][1].items():
+                parts[pool].append(totals)
+        return {pool: Totals(*map(sum, zip(*its, strict=True))) for pool, its in parts.items()}
 
     def match_of(self, tournament: int, game: int) -> StoredMatch | None:
         query = "SELECT * FROM matches WHERE tournament = ? AND first_game <= ? ORDER BY first_game DESC LIMIT 1"

@@ -27,7 +27,7 @@ class ArenaSource:
         info = arena.describe(scope)
         # Why it stopped may quote a traceback or the host's paths.
         self.info: TournamentInfo = info if caller.controls(info.owner) else replace(info, reason=None)
-        self._wants_versions = False
+        self._wants_versions = False  # these have a fit of their own, which `freshness` must then count
 
     def freshness(self) -> Literal["current", "behind", "failed"]:
         standings = self._arena.standings

@@ -53,8 +53,9 @@ class Heat:
 
     reach: float
 
-    def shade(self, distance: float) -> str:
-        level = min(_SHADES, round(_SHADES * (abs(distance) / self.reach) ** 0.8))
+    def shade(self, distance: float, sure: bool = True) -> str:
+        """What may be luck gets the palest shade at most."""
+        level = min(_SHADES if sure else 1, round(_SHADES * (abs(distance) / self.reach) ** 0.8))
         return f"{'up' if distance > 0 else 'down'}-{level}" if level else "even"
 
 
@@ -71,8 +72,9 @@ def duel_cell(duel: HeadToHead, heat: Heat, dense: bool) -> tuple[str, str, str,
     figure, about = f"{100 * duel.score:.{0 if dense else 1}f}", f"{duel.score:.1%} of {duel.games:,} games"
     if duel.score_low is None or duel.score_high is None:
         return "even", "", figure, about
+    about += f" ({duel.score_low:.1%} to {duel.score_high:.1%})"
     mark = ("", "▲", "▼")[edge(duel)]
-    return heat.shade(duel.score - 0.5), mark, figure, f"{about} ({duel.score_low:.1%} to {duel.score_high:.1%})"
+    return heat.shade(duel.score - 0.5, sure=bool(mark)), mark, figure, about
 
 
 def edge(duel: HeadToHead) -> int:

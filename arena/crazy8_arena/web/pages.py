@@ -142,8 +142,10 @@ class Pages:
     def _find_bot(self, ref: str, known: Sequence[tuple[str, int | None]]) -> tuple[str, int]:
         wanted, number = split_version(ref)
         found = [(name, version or 0) for name, version in known if key(name) == key(wanted)]
-        if found := [bot for bot in found if number in (None, bot[1])]:
-            return max(found, key=lambda bot: bot[1])
+        if exact := [bot for bot in found if number in (None, bot[1])]:
+            return max(exact, key=lambda bot: bot[1])
+        if found and number and self._info.id == "ladder" and self._source.freshness() == "behind":
+            return found[0][0], number  # retired versions are known once their ratings have been fitted
         choices = self._info.bots if number else self._namesakes
         raise NotFound(f"{self._info.name}: {unknown('bot', ref, choices)}")
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import zlib
+from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 
 import jinja2
@@ -45,6 +46,11 @@ def _span(low: float | None, high: float | None, style: str, scale: int = 1) -> 
     return "\N{EN DASH}".join(ends)
 
 
+def _sizes(players: Sequence[int]) -> str:
+    unbroken = len(players) > 2 and len(players) == max(players) - min(players) + 1
+    return f"{min(players)} to {max(players)}" if unbroken else ", ".join(map(str, players))
+
+
 def _when(stamp: str) -> str:
     time = datetime.fromisoformat(stamp)
     return f"{time.day} {time:%b %Y, %H:%M} UTC"
@@ -56,7 +62,6 @@ def templates() -> jinja2.Environment:
         loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
@@ -67,9 +72,10 @@ def templates() -> jinja2.Environment:
         mu="{:.2f}".format,
         counted=counted,
         when=_when,
+        sizes=_sizes,
         fault_words=fault_words,
         output=lambda text: printable(text, lines=True),
-        hue=lambda name: zlib.crc32(name.encode()) % _HUES,
+        hue=lambda name: sha256(name.encode()).digest()[0] % _HUES,
         sentence=lambda text: text[:1].upper() + text[1:],
     )
     environment.tests.update(person=lambda owner: owner not in (LOCAL_USER, SAMPLE_OWNER), open=games_are_open)

@@ -8,11 +8,14 @@ from collections.abc import Iterator
 
 import uvicorn
 
-from crazy8_arena.errors import ArenaFailure
+from crazy8_arena.errors import ArenaFailure, NotFound
+from crazy8_arena.names import LADDER
+from crazy8_arena.server.access import VISITOR
 from crazy8_arena.server.arena import Arena
 from crazy8_arena.server.hosting import Listener
 from crazy8_arena.web.app import make_app
 from crazy8_arena.web.rendering import templates
+from crazy8_sdk.v1.arena_pb2 import ListGamesRequest
 
 _STOP_SECONDS = 3
 
@@ -21,7 +24,7 @@ _STOP_SECONDS = 3
 def web_site(arena: Arena, listener: Listener) -> Iterator[str]:
     """Yields the site's URL once it answers."""
     listener.check()
-    _load_ahead()
+    _load_ahead(arena)
     # With TLS a browser checks the name itself; with --insecure, a proxy may pass on any name.
     app = make_app(arena, only_localhost=not (listener.certificate or listener.insecure))
     config = uvicorn.Config(
@@ -53,9 +56,13 @@ def web_site(arena: Arena, listener: Listener) -> Iterator[str]:
             thread.join(2 * _STOP_SECONDS)
 
 
-def _load_ahead() -> None:
-    """So that the first visitor does not pay for compiling and importing."""
+def _load_ahead(arena: Arena) -> None:
+    """So that the first visitor does not pay for importing, for compiling, or for reading a long ladder."""
     import crazy8_arena.store.index  # noqa: F401
 
     for name in templates().list_templates():
         templates().get_template(name)
+    with contextlib.suppress(NotFound):
+        ladder = arena.scopes.find(VISITOR, LADDER)
+        arena.games.page(VISITOR, ladder, ListGamesRequest(limit=1))
+        arena.store.results.totals(ladder.counted_matches())

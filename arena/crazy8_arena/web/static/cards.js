@@ -73,8 +73,9 @@ const Cards = (() => {
 
   function pips(rank, suit) {
     const [outer, middle] = PIPS[rank];
-    const spots = [...outer.flatMap((y) => [[37, y], [63, y]]), ...middle.map((y) => [50, y])];
-    return spots.map(([x, y]) => svg("g", y > 70 ? { transform: `rotate(180 ${x} ${y})` } : {}, shape(suit, x, y, 20)));
+    const spots = [...outer.flatMap((y) => [[36, y], [64, y]]), ...middle.map((y) => [50, y])];
+    const size = spots.length > 8 ? 16.5 : spots.length > 6 ? 18.5 : 21;
+    return spots.map(([x, y]) => svg("g", y > 70 ? { transform: `rotate(180 ${x} ${y})` } : {}, shape(suit, x, y, size)));
   }
 
   function court(rank, suit) {
@@ -143,9 +144,14 @@ const Cards = (() => {
     return COLOURS.includes(suit) ? `${suit} ${word}` : `${word} of ${suitName(suit)}`;
   }
 
-  for (const holder of document.querySelectorAll(".specimen")) {
-    holder.append(face(holder.dataset.deck, holder.dataset.rank, holder.dataset.suit));
+  function drawSpecimens() {
+    for (const holder of document.querySelectorAll(".specimen")) {
+      holder.replaceChildren(face(holder.dataset.deck, holder.dataset.rank, holder.dataset.suit));
+    }
   }
+
+  drawSpecimens();
+  addEventListener("redrawn", drawSpecimens);
 
   return { svg, face, back, icon, name, suitName, shortRank: (rank) => (rank === "wild" ? rank : (LABELS[rank] ?? rank)) };
 })();

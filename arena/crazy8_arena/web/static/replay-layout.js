@@ -27,13 +27,17 @@ const Layout = (() => {
   const LEAST_STEP = 0.28;
   const ROW_STEP = 0.37;
 
-  function board(players, bottom, narrow) {
+  // `largest` is the most cards that each seat will hold. On a phone, rows grow so that those stay readable.
+  function board(largest, bottom, narrow) {
+    const players = largest.length;
     const rows = (narrow ? TALL : WIDE)[players];
-    const [width, margin, gap, plate, pilesWidth] = narrow ? [400, 12, 8, 28, 376] : [1000, 30, 14, 38, 380];
+    const [width, margin, gap, plate, air, pilesWidth] = narrow ? [400, 12, 8, 28, 7, 376] : [1000, 30, 14, 38, 12, 380];
     const heightOf = (row) => {
       if (!narrow) return row.includes(PILES) ? 184 : 176;
       if (row.includes(PILES)) return 124;
-      return rows.length === 3 || row.includes(0) ? (rows.length > 4 ? 108 : 132) : rows.length > 5 ? 82 : 96;
+      const usual = rows.length === 3 || row.includes(0) ? (rows.length > 4 ? 108 : 132) : rows.length > 5 ? 82 : 96;
+      const crowd = row.length * Math.max(...row.map((cell) => largest[(cell + bottom) % players]));
+      return Math.max(usual, Math.min(56 + 1.1 * crowd, 140));
     };
     const plan = { width, narrow, seats: [] };
     let y = narrow ? 14 : 24;
@@ -49,8 +53,8 @@ const Layout = (() => {
           plan.piles = piles(centre, y + height / 2, narrow);
         } else {
           const below = row === rows.at(-1);
-          const largest = narrow ? 0.68 : row.length === 1 ? 0.9 : 0.76;
-          const hand = { x: centre, y: below ? y : y + plate + 6, width: zoneWidth - 8, height: height - plate - 6, largest, below };
+          const fullSize = narrow ? 0.68 : row.length === 1 ? 0.9 : 0.76;
+          const hand = { x: centre, y: below ? y + 2 : y + plate + air, width: zoneWidth - 12, height: height - plate - air, fullSize, below };
           const name = { x: centre, y: below ? y + height - plate : y, width: zoneWidth, height: plate };
           plan.seats[(cell + bottom) % players] = { hand, name };
         }
@@ -73,7 +77,7 @@ const Layout = (() => {
     for (let rows = 1; rows <= 6; rows++) {
       const perRow = Math.ceil(count / rows);
       const scale = Math.min(
-        zone.largest,
+        zone.fullSize,
         zone.width / (CARD.width * (1 + leastStep * (perRow - 1))),
         zone.height / (CARD.height * (1 + ROW_STEP * (rows - 1))),
       );

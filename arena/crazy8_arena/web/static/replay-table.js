@@ -22,7 +22,8 @@ class CardTable {
   // Lays a bare table for a game, with the viewer's seat at the bottom.
   set(game) {
     const narrow = this.#stage.parentElement.clientWidth < CardTable.NARROW_BELOW;
-    const plan = Layout.board(game.data.names.length, game.seat ?? 0, narrow);
+    const largest = game.handSizes().reduce((most, now) => most.map((size, seat) => Math.max(size, now[seat])));
+    const plan = Layout.board(largest, game.seat ?? 0, narrow);
     [this.#game, this.#plan] = [game, plan];
     const { stock, discards, follow, scale } = plan.piles;
     const ring = Cards.svg("svg", { viewBox: "-50 -50 100 100" }, ...[0, 180].map((turn) =>
@@ -163,7 +164,7 @@ class CardTable {
   #cry(frame, seat) {
     const own = frame.events.filter((event) => event.seat === seat);
     const taken = own.flatMap((event) => event.cards ?? []).length;
-    if (frame.end) return frame.end === "out" && frame.seat === seat ? "Out!" : `${frame.points[seat]} left`;
+    if (frame.end) return frame.end === "out" && frame.seat === seat ? "Out!" : `${frame.points[seat]} point${frame.points[seat] === 1 ? "" : "s"}`;
     if (frame.faults?.some((fault) => fault.seat === seat)) return "Fault";
     if (own.some((event) => event.call)) return "Last card!";
     if (taken) return `Takes ${taken}`;
@@ -188,11 +189,12 @@ class CardTable {
   }
 
   #verdict({ at, frame, round }) {
-    const { data, last } = this.#game;
+    const { data, last, frames } = this.#game;
     const why = { out: `${data.names[frame.seat]} went out`, blocked: "Nobody can move", move_limit: "The move limit is reached" }[frame.end];
     if (at < last) return [element("b", "", `Round ${round + 1} is over`), why];
     const winners = data.names.filter((_, seat) => data.places[seat] === 1);
     const title = winners.length === data.names.length ? "A tie" : `${winners.join(" and ")} win${winners.length > 1 ? "" : "s"}`;
-    return [element("b", "", title), why];
+    const faulted = frames.some((one) => one.faults?.some((fault) => fault.seat === frame.seat));
+    return [element("b", "", title), frame.end === "out" && faulted ? `${why}, but had a fault` : why];
   }
 }

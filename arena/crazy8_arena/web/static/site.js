@@ -46,6 +46,7 @@
     all(focusable)[focused]?.focus({ preventScroll: true });
     localiseTimes();
     setUpFinder();
+    dispatchEvent(new Event("redrawn"));
   }
 
   async function progress(url) {
