@@ -128,7 +128,7 @@ class Arena:
     @property
     def _submission_runner(self) -> str | None:
         try:
-            return self.runners.isolating().name if self.hosted else "process"
+            return self.runners.isolating().name if self.options.shared else "process"
         except ArenaFailure:
             return None
 

@@ -209,6 +209,8 @@ class Verdict:
     output: str
     played: tuple[str, ...]
     runner: str
+    move_ms: float = 0.0
+    warning: str | None = None
 
 
 @dataclass(frozen=True)

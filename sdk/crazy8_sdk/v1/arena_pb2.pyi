@@ -1242,6 +1242,8 @@ class Verdict(google.protobuf.message.Message):
     OUTPUT_FIELD_NUMBER: builtins.int
     PLAYED_FIELD_NUMBER: builtins.int
     RUNNER_FIELD_NUMBER: builtins.int
+    MOVE_MS_FIELD_NUMBER: builtins.int
+    WARNING_FIELD_NUMBER: builtins.int
     bot: builtins.str
     passed: builtins.bool
     games: builtins.int
@@ -1251,6 +1253,10 @@ class Verdict(google.protobuf.message.Message):
     output: builtins.str
     """What the bot printed."""
     runner: builtins.str
+    move_ms: builtins.float
+    """Its mean time for a choice, by the wall clock."""
+    warning: builtins.str
+    """What did not fail the check, but would cost it games in a tournament."""
     @property
     def played(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """What it played, as in "classic for 2"."""
@@ -1266,10 +1272,15 @@ class Verdict(google.protobuf.message.Message):
         output: builtins.str = ...,
         played: collections.abc.Iterable[builtins.str] | None = ...,
         runner: builtins.str = ...,
+        move_ms: builtins.float = ...,
+        warning: builtins.str | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_problem", b"_problem", "problem", b"problem"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_problem", b"_problem", "bot", b"bot", "games", b"games", "output", b"output", "passed", b"passed", "played", b"played", "problem", b"problem", "runner", b"runner", "wins", b"wins"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_problem", b"_problem", "_warning", b"_warning", "problem", b"problem", "warning", b"warning"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_problem", b"_problem", "_warning", b"_warning", "bot", b"bot", "games", b"games", "move_ms", b"move_ms", "output", b"output", "passed", b"passed", "played", b"played", "problem", b"problem", "runner", b"runner", "warning", b"warning", "wins", b"wins"]) -> None: ...
+    @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_problem", b"_problem"]) -> typing.Literal["problem"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_warning", b"_warning"]) -> typing.Literal["warning"] | None: ...
 
 global___Verdict = Verdict
 
