@@ -49,7 +49,8 @@ class Trial:
         self, name: str, bot: Package, opponent: Package, variants: Mapping[str, Rules], players: Sequence[int]
     ) -> Verdict:
         """A few games of each variant and table size. It passes if it has no fault."""
-        games = wins = 0
+        games = wins = choices = 0
+        seconds = 0.0
         played, output, problem = [], "", None
         for number, (size, variant) in enumerate(_varied(players, list(variants))[:_MOST_MATCHES]):
             rules, seat = variants[variant], number % size
@@ -61,6 +62,7 @@ class Trial:
                 output, problem = "", f"it cannot start:\n{error}{_advice(error, bot)}"
                 break
             games, wins = games + deals, wins + result.places[seat::size].count(1)
+            seconds, choices = seconds + result.thinking[seat][0], choices + result.thinking[seat][1]
             output = output or result.logs[seat]
             if faults:
                 first = next((fault for fault in faults if fault.kind != "forfeit"), faults[0])
@@ -70,7 +72,20 @@ class Trial:
                 break
             if self._seconds_played > _ENOUGH_SECONDS:
                 break
-        return Verdict(name, problem is None, games, wins, problem, output, tuple(played), self._runner.name)
+        move_ms = 1000 * seconds / max(1, choices)
+        warning = None if problem else self._pace_warning(move_ms)
+        return Verdict(
+            name, not problem, games, wins, problem, output, tuple(played), self._runner.name, move_ms, warning
+        )
+
+    def _pace_warning(self, move_ms: float) -> str | None:
+        """The reserve carries a slightly slow bot through a check, but not through a match of hundreds of games."""
+        if move_ms <= self._clock.move_ms:
+            return None
+        return (
+            f"it took {move_ms:.0f} ms a choice, and the clock allows {self._clock.move_ms} on average. "
+            "Unless the machine was busy, it will run out of time in a tournament's longer matches."
+        )
 
     def _play(self, variant: str, rules: Rules, seats: Sequence[Package], deals: int) -> MatchResult:
         job = MatchJob(variant, rules, secrets.token_hex(16), tuple(seats), range(deals), self._clock, self._runner)

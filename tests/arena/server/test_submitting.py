@@ -12,7 +12,7 @@ from crazy8_sdk.v1 import arena_pb2 as pb
 from crazy8_sdk.v1.arena_pb2_grpc import ArenaServiceStub
 from support.bots import bot_source, write_bot
 from support.cli import wait_until
-from support.hosting import refused, statuses
+from support.hosting import SMALL_LADDER, hosting, refused, statuses
 from support.zips import Link, write_zip, zip_contents
 
 
@@ -161,6 +161,13 @@ def test_a_long_check_stops_between_matches(host, monkeypatch):
 )
 def test_a_file_that_misses_its_neighbours_is_told_why(host, code):
     assert "give their folder instead" in host.client("lone").check(host.bot("lone", **code)).problem
+
+
+def test_a_bot_that_only_its_reserve_saves_is_warned(tmp_path):
+    with hosting(tmp_path, SMALL_LADDER + "[clock]\nmove_ms = 2\nreserve_ms = 600_000") as host:
+        verdict = host.client("ann").submit(host.bot("slow", "time.sleep(0.005); return view.legal[0]")).verdict
+    assert verdict.move_ms >= 5
+    assert "the clock allows 2 on average" in verdict.warning
 
 
 def test_info_shows_limits_and_libraries(host):
