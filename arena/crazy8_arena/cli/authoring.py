@@ -83,6 +83,8 @@ def show_verdict(verdict: Verdict) -> None:
     if verdict.passed:
         games = f"{verdict.games} games ({', '.join(verdict.played)})"
         print(printable(f"{verdict.bot} passed: no faults in {games}, and {verdict.wins} wins against random."))
+    if verdict.warning:
+        say(f"warning: {verdict.warning}")
 
 
 @commands.command()
