@@ -1,6 +1,6 @@
 """How many games `arena compare` saves, what that costs, and how often its test errs.
 
-    python benchmarks/compare.py [--scale 1.0]
+    python benchmarks/compare.py [--scale 1.0] [--seed S] [--only BOT]
 
 Each row plays a comparison's stages with real bot processes, but does not stop at a verdict. Its savings include the
 early stages, when the weights are still being learnt. Its false verdicts come from resampling the row's own deals,
@@ -78,7 +78,7 @@ def false_verdicts(values, rng):
     return sum(errs() for _ in range(RUNS)) / RUNS
 
 
-def measure(names, variant, players, deals):
+def measure(names, variant, players, deals, seed):
     bots, schedule = seat(names, TournamentConfig(bots=names, deals=deals), [variant], (players,))
     packages, rules = [read_package(BOTS[name]) for name in bots], Rules.preset(variant)
     judge, corrected, raw, judging, began = (
@@ -88,11 +88,11 @@ def measure(names, variant, players, deals):
         0.0,
         cpu_seconds(),
     )
-    for matches in schedule.stages("benchmark"):
+    for matches in schedule.stages(seed):
         stage = []
         for match in matches:
             seats = tuple(packages[bot] for bot in match.seating)
-            result = play_match(MatchJob(variant, rules, "benchmark", seats, match.deals, PATIENT))
+            result = play_match(MatchJob(variant, rules, seed, seats, match.deals, PATIENT))
             assert not result.faults
             stage.append(Played(match, result.records, result.places, [0] * players))
         judging -= time.process_time()
@@ -118,12 +118,15 @@ def measure(names, variant, players, deals):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the number of deals")
-    scale = parser.parse_args().scale
+    parser.add_argument("--seed", default="benchmark")
+    parser.add_argument("--only", default="", help="play only the rows of this NEW bot")
+    options = parser.parse_args()
     print(machine())
     savings = ["Saving, mirrored", "Saving, luck out"]
     print_header(["NEW, OLD", "Variant", "Deals", "Difference", *savings, "Mean luck", "CPU", "False verdicts"])
     for names, variant, players, deals in ROWS:
-        print_row(measure(names.split(), variant, players, round(deals * scale)))
+        if names.startswith(options.only):
+            print_row(measure(names.split(), variant, players, round(deals * options.scale), options.seed))
 
 
 if __name__ == "__main__":

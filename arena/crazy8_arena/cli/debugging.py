@@ -26,7 +26,7 @@ from crazy8_arena.rerun import Rerun, Turn, rerun
 from crazy8_sdk.bot import Bot, overrides, seeded, take_note
 from crazy8_sdk.client.results import Rows
 from crazy8_sdk.game.view import View
-from crazy8_sdk.loading import explain_error, explain_illegal, load_bot
+from crazy8_sdk.loading import explain_error, explain_illegal, load_as_main
 
 _PDB = ("pdb", "bdb")
 
@@ -138,8 +138,7 @@ class _Debugged:
             return f"{self._doing}:\n{_explain(error)}"
 
     def _play(self, file: Path, past: Rerun) -> str | None:
-        bot_class = load_bot(file)
-        bot_class.load()
+        bot_class = load_as_main(file)
         random.seed(past.seed)  # not as in the match, whose games shared it, but the same on every run
         bot = seeded(bot_class, past.seed)
         for turn in past.turns:

@@ -56,8 +56,8 @@ def _count(sets: Sets) -> NDArray[np.int64]:
     sets = sets - (sets >> np.uint64(1) & np.uint64(0x5555555555555555))
     sets = (sets & np.uint64(0x3333333333333333)) + (sets >> np.uint64(2) & np.uint64(0x3333333333333333))
     sets = (sets + (sets >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    sets = sets * np.uint64(0x0101010101010101) >> np.uint64(56)
-    return sets.view(np.int64)
+    counts: NDArray[np.int64] = (sets * np.uint64(0x0101010101010101) >> np.uint64(56)).view(np.int64)
+    return counts
 
 
 def _set_of(members: Iterable[object]) -> np.uint64:

@@ -38,9 +38,7 @@ class Arena:
         self.store = store = Store(data, create=playing)
         self.options = options = settled(options, store)
         self.pool = pool
-        # Apart on a hosted arena, so that nobody's submission waits behind long matches.
-        shared = isinstance(self.pool, LocalPool) and not self.hosted
-        self.trial_pool: Pool = self.pool if shared else LocalPool(usual_workers())
+        self._spare_pool = LocalPool(usual_workers())  # it starts no worker until it is used
         self.runners = Runners(options, store.database.setting("arena_id") or "")
         self.catalogue = Catalogue(store)
         self.uploads = Uploads(options.quotas.uploads_per_hour, store, options.quotas.stored_mb)
@@ -57,6 +55,12 @@ class Arena:
             for tournament in store.tournaments.select("status IN (?, ?)", *LIVE):
                 store.tournaments.set_status(tournament.number, "interrupted")
 
+    @property
+    def trial_pool(self) -> Pool:
+        """No check may wait behind long matches. While none can, the workers that are already warm will do."""
+        free = isinstance(self.pool, LocalPool) and not self.hosted and self.director.idle
+        return self.pool if free else self._spare_pool
+
     def pick_up_work(self) -> None:
         for tournament in self.store.tournaments.unfinished():
             self.director.enqueue(tournament)
@@ -66,7 +70,7 @@ class Arena:
         self.ladder.stop()
         self.director.stop()
         self.pool.close()
-        self.trial_pool.close()
+        self._spare_pool.close()
 
     def progress(self, caller: Caller, ref: str) -> TournamentInfo:
         return self.describe(self.scopes.find(caller, ref))
@@ -74,6 +78,8 @@ class Arena:
     def describe(self, scope: Scope) -> TournamentInfo:
         tournament = scope.tournament
         info = self.scopes.info(scope, self.director.games_in_flight(tournament.number) if tournament else 0)
+        if tournament and not info.ended and (reason := self.director.unrecorded_pause(tournament.number)):
+            info = replace(info, status="paused", reason=reason)
         if tournament and tournament.plan.comparison:
             return replace(info, comparison=self.store.tournaments.comparison(tournament.number))
         return info

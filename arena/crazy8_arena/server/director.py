@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from functools import partial
 
-from crazy8_arena.errors import ArenaProblem
+from crazy8_arena.errors import ArenaFailure, ArenaProblem
 from crazy8_arena.play.job import MatchJob, MatchResult
 from crazy8_arena.server.runners import Runners
 from crazy8_arena.store.store import Store
@@ -45,12 +45,13 @@ class Director:
         self._changes = 0
         self._queue: deque[StoredTournament] = deque()
         self._running: dict[int, _Run] = {}
+        self._unrecorded: dict[int, str] = {}
         self._stopping = False
 
     def enqueue(self, tournament: StoredTournament) -> None:
         with self._changed:
-            if not self.is_live(tournament.number):
-                self._store.tournaments.set_status(tournament.number, "interrupted" if self._stopping else "queued")
+            status = "interrupted" if self._stopping else "queued"
+            if not self.is_live(tournament.number) and self._record(tournament.number, status):
                 self._queue.append(tournament)
                 self._start_next()
 
@@ -66,6 +67,14 @@ class Director:
         with self._changed:
             return number in self._running or any(waiting.number == number for waiting in self._queue)
 
+    @property
+    def idle(self) -> bool:
+        return not self._running and not self._queue
+
+    def unrecorded_pause(self, number: int) -> str | None:
+        """Why the tournament is paused, if the store could not be told so."""
+        return self._unrecorded.get(number)
+
     def games_in_flight(self, number: int) -> int:
         run = self._running.get(number)
         return run.execution.games_in_flight if run and run.execution else 0
@@ -79,6 +88,8 @@ class Director:
         """Block until something has started, ended or been submitted since the last return value, `seen`."""
         with self._changed:
             self._changed.wait_for(lambda: self._changes != seen, timeout)
+            for number, reason in list(self._unrecorded.items()):  # the disk may have room again
+                self._record(number, "paused", reason)
             return self._changes
 
     def stop(self) -> None:
@@ -86,19 +97,29 @@ class Director:
         with self._changed:
             self._stopping = True
             while self._queue:
-                self._store.tournaments.set_status(self._queue.pop().number, "interrupted")
+                self._record(self._queue.pop().number, "interrupted")
             for run in self._running.values():
                 run.stop()
             self._changed.wait_for(lambda: not self._running)
+
+    def _record(self, number: int, status: str, reason: str | None = None) -> bool:
+        """Whether the status was stored. If not, as on a full disk, the tournament is paused in memory."""
+        try:
+            self._store.tournaments.set_status(number, status, reason)
+        except ArenaFailure as failure:
+            self._unrecorded[number] = reason or str(failure)
+            return False
+        self._unrecorded.pop(number, None)
+        return True
 
     def _start_next(self) -> None:
         for tournament in [] if self._stopping else list(self._queue):
             alike = sum(run.tournament.kind == tournament.kind for run in self._running.values())
             if alike < _MOST_RUNNING[tournament.kind]:
                 self._queue.remove(tournament)
-                self._store.tournaments.set_status(tournament.number, "running")
-                run = self._running[tournament.number] = _Run(tournament)
-                threading.Thread(target=self._conduct, args=(run,), daemon=True).start()
+                if self._record(tournament.number, "running"):
+                    run = self._running[tournament.number] = _Run(tournament)
+                    threading.Thread(target=self._conduct, args=(run,), daemon=True).start()
         self.notify()
 
     def _conduct(self, run: _Run) -> None:
@@ -113,8 +134,10 @@ class Director:
         with self._changed:
             del self._running[run.tournament.number]
             self.notify()
-            self._store.tournaments.set_status(run.tournament.number, status, reason)
-            self._start_next()
+            try:
+                self._record(run.tournament.number, status, reason)
+            finally:
+                self._start_next()
 
     def _play(self, run: _Run) -> bool:
         tournament, store = run.tournament, self._store

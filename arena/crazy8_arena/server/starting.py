@@ -25,6 +25,7 @@ from crazy8_arena.tournament.plan import Plan, Terms, sized
 from crazy8_arena.tournament.schedule import Schedule
 from crazy8_arena.tournament.variants import resolve_variants
 from crazy8_sdk.client.results import Estimate
+from crazy8_sdk.client.tournament import reads_as_id
 from crazy8_sdk.v1.arena_pb2 import ComparisonTerms, Upload
 
 if TYPE_CHECKING:
@@ -73,8 +74,8 @@ class Starting:
         arena, config = self._arena, read_config(TournamentConfig, settings)
         if config.private is False:
             caller.require_admin("start a public tournament")
-        if config.name is not None:
-            plain_name("a tournament's name", config.name)
+        if config.name is not None and reads_as_id(plain_name("a tournament's name", config.name)):
+            raise BadInput(f"{config.name!r} would be taken for a tournament's id; give it another name")
         players = tuple(dict.fromkeys(config.players))
         variants = resolve_variants(config.variants, config.rules, players)
         margin = None if terms is None else comparing.read_margin(terms, config)
@@ -119,10 +120,7 @@ class Starting:
             tournament = arena.store.tournaments.create(
                 replace(draft.plan, entrants=comparing.named_apart([version.entrant for version in versions])),
                 [version.id for version in versions],
-                name=plain_name(
-                    "a tournament's name",
-                    config.name or _usual_name(draft),
-                ),
+                name=plain_name("a tournament's name", config.name or _usual_name(draft)),
                 kind=draft.kind,
                 owner=caller.user,
                 seed=self._seed(config.seed),

@@ -15,7 +15,7 @@ from crazy8_sdk.client.errors import ArenaError
 from crazy8_sdk.client.files import read_toml
 from crazy8_sdk.client.packing import LocalBot, local_name, locate
 from crazy8_sdk.client.results import BotInfo, Estimate, Info, Logs, Rows, Submission, TournamentInfo, Verdict
-from crazy8_sdk.client.tournament import Tournament
+from crazy8_sdk.client.tournament import Tournament, reads_as_id
 from crazy8_sdk.v1 import arena_pb2 as pb
 
 PathLike = str | os.PathLike[str]
@@ -183,7 +183,7 @@ def _start_requests(
 ) -> Iterator[pb.StartTournamentRequest]:
     """Not a generator itself: bad files must be reported before the call begins."""
     given = {key: value for key, value in settings.items() if value is not None}
-    config = given if file is None else {"name": Path(file).stem} | read_toml(Path(file)) | given
+    config = given if file is None else {"name": _usual_name(Path(file))} | read_toml(Path(file)) | given
     uploads: dict[str, LocalBot] = {}
     for key in ("bots", "gauntlet"):
         base = Path.cwd() if file is None or key in given else Path(file).parent
@@ -201,6 +201,10 @@ def _start_requests(
             yield from (pb.StartTournamentRequest(upload=piece) for piece in local.pieces())
 
     return requests()
+
+
+def _usual_name(file: Path) -> str:
+    return f"{file.stem}.toml" if reads_as_id(file.stem) else file.stem
 
 
 def _json_value(value: object) -> object:

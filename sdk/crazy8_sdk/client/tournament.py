@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -13,6 +15,11 @@ from crazy8_sdk.client.results import Comparison, GameSummary, HeadToHead, Ratin
 from crazy8_sdk.v1 import arena_pb2 as pb
 
 _PAGE = 5000
+
+
+def reads_as_id(name: str) -> bool:
+    """Whether asking for a tournament by this name would find another: the ladder, or one by its number."""
+    return bool(re.fullmatch(r"ladder|t?[0-9]{1,9}", unicodedata.normalize("NFKC", name).strip().casefold()))
 
 
 class Tournament:

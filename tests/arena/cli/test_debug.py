@@ -99,6 +99,13 @@ def test_a_breakpoint_stops_only_at_the_move_asked_for(author, game):
     assert notes_of(game, "witness")[move] in stepped
 
 
+def test_a_model_pickled_by_running_the_bot_as_a_script_loads(author):
+    top = "import pickle\nclass Model: pass"
+    load = "@classmethod\ndef load(cls):\n    pickle.loads(b'c__main__\\nModel\\n(tR.')"
+    write_bot(author.folder / "pickled" / "witness.py", top=top, members=load)
+    assert "from the record" in author("debug", "t1-g0", "pickled/witness.py").stdout
+
+
 def test_bad_input_says_what_would_work(author):
     assert "choose with --seat: 0 for " in author("debug", "t1-g0", "greedy", code=2).stderr
     assert "it was asked at" in author("debug", "t1-g0", "witness", "--move", 99_999, code=2).stderr
