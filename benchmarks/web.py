@@ -134,25 +134,25 @@ def paths(arena: Arena, scope: str) -> Iterator[str]:
         yield f"{base}/rounds?page={1 + info.games_played // GAMES_PER_ROUND // 30}"
 
 
-def fetch(url: str, path: str) -> float:
-    """In milliseconds."""
+def fetch(url: str, path: str) -> tuple[float, float]:
+    """Milliseconds on the clock and of CPU, for client and server together."""
     with contextlib.closing(http.client.HTTPConnection(urlsplit(url).netloc)) as connection:
-        began = time.perf_counter()
+        began, used = time.perf_counter(), time.process_time()
         connection.request("GET", path, headers={"Accept-Encoding": "gzip"})
         answer = connection.getresponse()
         answer.read()
         if answer.status != 200:
             raise SystemExit(f"{path} answered {answer.status}")
-        return 1000 * (time.perf_counter() - began)
+        return 1000 * (time.perf_counter() - began), 1000 * (time.process_time() - used)
 
 
 def while_fitting(arena: Arena, url: str, scope: str) -> list[float]:
     with arena.store.database.write() as sql:
         sql.execute("UPDATE standings SET stamp = 'out of date'")
-    times = [fetch(url, f"/tournaments/{scope}")]
+    times = [fetch(url, f"/tournaments/{scope}")[0]]
     while not arena.standings.is_current(arena.scopes.find(OWNER, scope)):
         time.sleep(0.1)
-        times.append(fetch(url, f"/tournaments/{scope}"))
+        times.append(fetch(url, f"/tournaments/{scope}")[0])
     return times
 
 
@@ -164,14 +164,13 @@ def measure(data: Path, scope: str) -> None:
     with running_arena(data, Options(Mode.READER)) as (arena, _), web_site(arena, Listener("127.0.0.1", 0)) as url:
         info = arena.progress(OWNER, scope)
         print(f"{len(info.bots)} bots, {info.games_played:,} games, {info.matches_played:,} matches")
-        print(f"{'first':>7} {'median':>7} {'CPU':>7}  ms")
+        print(f"{'first':>7} {'CPU':>7} {'median':>7} {'CPU':>7}  ms")
         slowest = 0.0
         for path in paths(arena, scope):
-            first, cpu = fetch(url, path), time.process_time()
-            again = [fetch(url, path) for _ in range(REPEATS)]
-            cpu = 1000 * (time.process_time() - cpu) / REPEATS
-            print(f"{first:7.0f} {statistics.median(again):7.0f} {cpu:7.0f}  {path}", flush=True)
-            slowest = max(slowest, first, *again)
+            first, *again = (fetch(url, path) for _ in range(1 + REPEATS))
+            figures = (*first, *map(statistics.median, zip(*again, strict=True)))
+            print(*(f"{figure:7.0f}" for figure in figures), "", path, flush=True)
+            slowest = max(slowest, *(wall for wall, _ in (first, *again)))
         print(f"slowest of all: {slowest:.0f} ms ({'within' if slowest < TARGET_MS else 'over'} {TARGET_MS})")
         times = while_fitting(arena, url, scope)
         print(f"during a fit: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} of {len(times)}")

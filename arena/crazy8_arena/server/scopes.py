@@ -74,8 +74,10 @@ class Scope:
     def counted_matches(self, ladder_rounds: str = RATED_ROUNDS) -> dict[int, int]:
         """How many matches each of its tournaments has now."""
         where = f"id = {self.tournament.number}" if self.tournament else ladder_rounds
-        rows = self._store.database.rows(f"SELECT id, matches_played FROM tournaments WHERE {where}")
-        return {row[0]: row[1] for row in rows}
+        # In one row: sqlite3 gives up the interpreter for each, and gets it back slowly while ratings are fitted.
+        query = f"SELECT group_concat(id || ' ' || matches_played, ' ') FROM tournaments WHERE {where}"
+        numbers = list(map(int, (self._store.database.value(query) or "").split()))
+        return dict(zip(numbers[::2], numbers[1::2], strict=True))
 
     def pool(self, variant: str, players: int) -> tuple[str, int]:
         """Check a user's filter. An empty variant and 0 players mean all."""

@@ -68,8 +68,8 @@ class Standings:
         return self._field.failed(scope)
 
     def _marked(self, tables: dict[Pool, pb.GetRatingsResponse]) -> dict[Pool, pb.GetRatingsResponse]:
-        entries = self._store.bots.entries()
-        if barred := {(e.latest.entrant.name, e.latest.entrant.owner) for e in entries if e.status == "disqualified"}:
+        query = "SELECT name, versions.owner FROM entries JOIN versions ON id = version WHERE disqualified"
+        if barred := set(map(tuple, self._store.database.rows(query))):
             for table in tables.values():
                 for rating in table.ratings:
                     rating.disqualified = (rating.bot, rating.owner) in barred
@@ -143,8 +143,11 @@ class _Cache:
         matches = sum(scope.counted_matches().values())
         if scope.ladder is None:
             return f"{_METHOD} {matches}"
-        field = [version.id for version in scope.ladder.field(self._store)]
-        return f"{_METHOD} {matches} {field} {scope.players} {scope.settings}"
+        entries = self._store.database.value(
+            "SELECT group_concat(version) FROM"
+            " (SELECT version FROM entries WHERE status = 'active' AND NOT disqualified ORDER BY version)"
+        )
+        return f"{_METHOD} {matches} {scope.ladder.house} {entries} {scope.players} {scope.settings}"
 
     def _fit(self, scope: Scope) -> Iterator[tuple[Pool, pb.GetRatingsResponse]]:
         import numpy  # these two take a tenth of a second, which most commands need not pay

@@ -16,7 +16,7 @@ from crazy8_arena.web.source import BotKey, GameFilter, Pool, games_are_open
 from crazy8_sdk.client.convert import read, read_rows
 from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating, TournamentInfo, VariantSummary
 from crazy8_sdk.game.rules import Rules
-from crazy8_sdk.v1.arena_pb2 import ListGamesRequest
+from crazy8_sdk.v1 import arena_pb2 as pb
 
 
 class ArenaSource:
@@ -49,7 +49,7 @@ class ArenaSource:
 
     def duels(self, pool: Pool, bots: Collection[BotKey]) -> Sequence[HeadToHead]:
         duels = self._arena.standings.table(self.scope, *pool, wait=False).head_to_head
-        return [read(HeadToHead, duel) for duel in duels if (duel.bot, duel.version) in bots]
+        return [_duel(duel) for duel in duels if (duel.bot, duel.version) in bots]
 
     def summaries(self) -> Sequence[VariantSummary]:
         return summarise(self.scope, self._arena.store.results, self._arena.standings, wait=False)
@@ -59,7 +59,7 @@ class ArenaSource:
 
     def games(self, wanted: GameFilter, offset: int, limit: int) -> tuple[Sequence[GameSummary], int]:
         self._require_open()
-        request = ListGamesRequest(**wanted._asdict(), offset=offset, limit=limit)
+        request = pb.ListGamesRequest(**wanted._asdict(), offset=offset, limit=limit)
         return self._arena.games.page(self._caller, self.scope, request)
 
     def game(self, game_id: str) -> dict[str, Any]:
@@ -73,3 +73,10 @@ class ArenaSource:
     def _require_open(self) -> None:
         if not games_are_open(self.info):
             raise NotAllowed(f"the games of {self.info.id} open when it has ended")
+
+
+def _duel(duel: pb.HeadToHead) -> HeadToHead:
+    """As `read` would, but faster: a heat map has over a thousand."""
+    interval = (duel.score_low, duel.score_high) if duel.HasField("score_low") else (None, None)
+    pair = duel.bot, duel.version, duel.opponent, duel.opponent_version
+    return HeadToHead(*pair, duel.games, duel.ahead, duel.tied, duel.behind, duel.score, *interval)

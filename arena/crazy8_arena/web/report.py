@@ -19,7 +19,7 @@ def report_files(source: ReportSource) -> Iterator[tuple[str, str]]:
     bots = {(name, version or 0) for name, version in map(split_version, info.bots)}
     links = ReportLinks(bots, {game.game for game in sample})
     pages = Pages(source, links, freshness=source.freshness, made=timestamp())
-    for asset in STATIC.iterdir():
+    for asset in STATIC.glob("[a-z]*.*"):
         yield links.static(asset.name), asset.read_text(encoding="utf-8")
     # With one variant or size there is nothing to choose, and so no link to a page for it.
     variants = ["", *info.variants] if info.variants[1:] else [""]

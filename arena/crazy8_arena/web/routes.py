@@ -61,7 +61,8 @@ def download(visit: Visiting, ref: str, table: str) -> Response:
     if table not in TABLES:
         raise NotFound(unknown("table", table, TABLES))
     pool = visit.pool(source)
-    if source.info.ended:  # a saved file must hold the final table, even if that means waiting for it
+    # A saved file cannot update itself, so it waits for the final table, or for the first.
+    if source.info.ended or not source.ratings(OVERALL):
         visit.arena.standings.refresh(source.scope)
     headers = {"Content-Disposition": f'attachment; filename="{source.info.id}-{table}.csv"'}
     return Response(visit.pages(source).table(table, pool), media_type="text/csv", headers=headers)

@@ -39,7 +39,7 @@ class Visit:
     def pages(self, source: ArenaSource) -> Pages:
         return Pages(source, SiteLinks(source.info.id), **self._shared(), freshness=source.freshness)
 
-    def page(self, template: str, status: int = 200, **context: object) -> HTMLResponse:
+    def page(self, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
         """A page that is not about one tournament."""
         return HTMLResponse(render(template, **self._shared() | {"links": SiteLinks(), "info": None} | context), status)
 

@@ -95,8 +95,9 @@ def add_ladder(store):
 def browser():
     """Not for the whole run: while Playwright is open, it holds this thread's event loop."""
     program = need_program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+    frugal = ["--disable-gpu", "--disable-software-rasterizer"]  # an emulated GPU costs far more CPU than none
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=frugal) as chromium:
+        yield chromium
 
 
 def is_complaint(line):

@@ -1,14 +1,18 @@
 """The live site, over HTTP."""
 
+import contextlib
 import csv
+import http.client
 import io
 import re
 import socket
+import ssl
 from urllib.parse import urlencode
 
 import pytest
 
 from crazy8_arena import ratings
+from crazy8_arena.cluster import certificates
 from crazy8_arena.errors import ArenaFailure
 from crazy8_arena.server.hosting import Listener
 from crazy8_arena.web.server import web_site
@@ -154,3 +158,16 @@ def test_a_taken_port_is_named_and_a_closed_site_frees_its_own(site):
         with pytest.raises(ArenaFailure, match=f"cannot listen on 127.0.0.1:{port}"):
             web_site(site.arena, Listener("127.0.0.1", port)).__enter__()
     socket.create_server(("127.0.0.1", port)).close()
+
+
+def test_the_site_uses_the_servers_certificate(site, tmp_path):
+    certificates.create(tmp_path, days=1)
+    pem, key = tmp_path / certificates.CERTIFICATE, tmp_path / certificates.KEY
+    trusting = ssl.create_default_context(cafile=pem)
+    trusting.check_hostname = False
+    with web_site(site.arena, Listener("127.0.0.1", 0, pem, key)) as url:
+        scheme, _, address = url.partition("://")
+        with contextlib.closing(http.client.HTTPSConnection(address, context=trusting)) as connection:
+            connection.request("POST", "/sign-in", f"token={site.store.tokens.create(['alice'], False)[0].token}")
+            assert scheme == "https"
+            assert "Secure" in connection.getresponse().headers["set-cookie"].split("; ")

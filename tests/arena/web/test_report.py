@@ -10,7 +10,7 @@ from crazy8_arena.store.store import Store
 from crazy8_arena.web.folder import MANIFEST, write_folder
 from crazy8_arena.web.report import report_files
 from crazy8_arena.web.report_source import ReportSource
-from support.web import addresses_in, games_in, replay_data
+from support.web import addresses_in, fetch, games_in, replay_data
 
 
 def report(site, ref, replays=12):
@@ -55,10 +55,10 @@ def test_the_command_works_on_a_data_folder_and_through_a_server(site, cli):
         for tournament in copy.tournaments.unfinished():  # or the copy's server would play them
             copy.tournaments.set_status(tournament.number, "cancelled")
     assert cli("report", "t1", "--out", "my report", "--replays", 4).stdout == "my report/index.html\n"
-    server = cli.serve()
+    server = cli.serve("--web", "127.0.0.1:0")
     cli("report", "t1", "--out", "hosted", "--replays", 4, "--server", server.address, ARENA_TOKEN=secret)
     local, hosted = contents(cli.folder / "my report"), contents(cli.folder / "hosted")
-    assert local["ratings.csv"] == hosted["ratings.csv"]
+    assert local["ratings.csv"] == hosted["ratings.csv"] == fetch(server.web, "/tournaments/t1/ratings.csv").text
     replays = [name for name in local if name.startswith("game-")]
     assert len(replays) == 4
     assert [replay_data(local[name]) for name in replays] == [replay_data(hosted[name]) for name in replays]

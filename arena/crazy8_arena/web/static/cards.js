@@ -29,15 +29,15 @@ const Cards = (() => {
 
   // Pips, as rows of the two outer columns and rows of the middle one.
   const PIPS = {
-    2: [[], [36, 104]],
-    3: [[], [36, 70, 104]],
-    4: [[36, 104], []],
-    5: [[36, 104], [70]],
-    6: [[36, 70, 104], []],
-    7: [[36, 70, 104], [53]],
-    8: [[36, 70, 104], [53, 87]],
-    9: [[32, 57, 83, 108], [70]],
-    10: [[32, 57, 83, 108], [44.5, 95.5]],
+    2: [[], [46, 94]],
+    3: [[], [40, 70, 100]],
+    4: [[48, 92], []],
+    5: [[44, 96], [70]],
+    6: [[44, 70, 96], []],
+    7: [[42, 70, 98], [56]],
+    8: [[42, 70, 98], [56, 84]],
+    9: [[30, 56.5, 83.5, 110], [70]],
+    10: [[30, 56.5, 83.5, 110], [43, 97]],
   };
   const HEADWEAR = {
     K: ["gilt", "M41 38 38.5 24l6.5 6 5-9 5 9 6.5-6L59 38z"],
@@ -69,12 +69,12 @@ const Cards = (() => {
     return svg("text", { x, y: y + size * 0.36, "font-size": size, ...squeezed }, text);
   }
 
-  const corners = (rank, suit) => bothWays(() => [label(rank, 15, 17, 23), ...(suit ? [shape(suit, 15, 39, 18)] : [])]);
+  const corners = (rank, suit) => bothWays(() => [label(rank, 14.5, 16, 23), ...(suit ? [shape(suit, 14.5, 35.5, 15)] : [])]);
 
   function pips(rank, suit) {
     const [outer, middle] = PIPS[rank];
-    const spots = [...outer.flatMap((y) => [[36, y], [64, y]]), ...middle.map((y) => [50, y])];
-    const size = spots.length > 8 ? 16.5 : spots.length > 6 ? 18.5 : 21;
+    const spots = [...outer.flatMap((y) => [[36.5, y], [63.5, y]]), ...middle.map((y) => [50, y])];
+    const size = spots.length > 6 ? 17.5 : spots.length > 3 ? 22 : 26;
     return spots.map(([x, y]) => svg("g", y > 70 ? { transform: `rotate(180 ${x} ${y})` } : {}, shape(suit, x, y, size)));
   }
 

@@ -95,7 +95,7 @@ class CardTable {
     const targets = this.#targets(position);
     const stock = { ...this.#plan.piles.stock, turn: 0, scale: this.#plan.piles.scale };
     const wasDiscarded = new Set(before?.discards.map((piece) => piece.id));
-    const arrivals = targets.filter((target) => !this.#cards.has(target.id));
+    const arrivals = targets.filter((target) => !this.#cards.has(target.id)).sort((a, b) => a.layer - b.layer);
     for (const target of arrivals) {
       const node = this.#board.appendChild(element("div", "card"));
       this.#cards.set(target.id, node);
@@ -105,7 +105,10 @@ class CardTable {
     for (const target of targets) {
       const node = this.#cards.get(target.id);
       const turn = wasDiscarded.has(target.id) ? -1 : arrivals.indexOf(target);
-      node.style.transitionDelay = `${Math.max(0, turn) * Math.min(0.2, 1.2 / arrivals.length) * ms}ms`;
+      const delay = Math.max(0, turn) * Math.min(0.2, 1.2 / arrivals.length) * ms;
+      node.style.transitionDelay = `${delay}ms`;
+      // A card that waits for its turn to leave the stock must not lie there face up.
+      if (ms && turn >= 0) node.animate({ opacity: [0, 1] }, { delay, duration: ms / 4, fill: "backwards" });
       if (ms && node.dataset.where && node.dataset.where !== target.where) node.animate({ zIndex: [300, 300] }, ms);
       this.#dress(node, target);
       this.#move(node, target);
@@ -157,7 +160,9 @@ class CardTable {
     if (seat === dealer) plate.append(tag("dealer", "D", "Dealer"));
     if (faulted) plate.append(tag("faulted", "!", "Had a fault: the arena plays this seat"));
     const cry = this.#cry(frame, seat);
-    this.#parts.seats[seat].classList.toggle("below", this.#plan.seats[seat].hand.below);
+    const { below, height } = this.#plan.seats[seat].hand;
+    this.#parts.seats[seat].classList.toggle("below", below);
+    this.#parts.seats[seat].style.setProperty("--hand", `${height}px`);
     this.#parts.seats[seat].replaceChildren(plate, ...(cry ? [element("span", "cry", cry)] : []));
   }
 
@@ -185,16 +190,26 @@ class CardTable {
     owed.textContent = `Pick up ${frame.owed ?? 0}`;
     owed.hidden = !frame.owed;
     banner.hidden = !frame.end;
+    this.#board.classList.toggle("ended", Boolean(frame.end));
     banner.replaceChildren(...(frame.end ? this.#verdict(position) : []));
   }
 
-  #verdict({ at, frame, round }) {
+  // It covers the piles, so it shows the last card again.
+  #verdict(position) {
+    const { deck, cards } = this.#game.data;
+    const [title, reason] = this.#outcome(position);
+    return [element("div", "card", Cards.face(deck, ...cards[position.discards.at(-1).card])), element("div", "", element("b", "", title), reason)];
+  }
+
+  #outcome({ at, frame, round, scores }) {
     const { data, last, frames } = this.#game;
     const why = { out: `${data.names[frame.seat]} went out`, blocked: "Nobody can move", move_limit: "The move limit is reached" }[frame.end];
-    if (at < last) return [element("b", "", `Round ${round + 1} is over`), why];
+    if (at < last) return [`Round ${round + 1} is over`, why];
     const winners = data.names.filter((_, seat) => data.places[seat] === 1);
     const title = winners.length === data.names.length ? "A tie" : `${winners.join(" and ")} win${winners.length > 1 ? "" : "s"}`;
     const faulted = frames.some((one) => one.faults?.some((fault) => fault.seat === frame.seat));
-    return [element("b", "", title), frame.end === "out" && faulted ? `${why}, but had a fault` : why];
+    if (frame.end === "out" && faulted) return [title, `${why}, but had a fault`];
+    if (round) return [title, `with a score of ${scores[data.places.indexOf(1)]} after ${round + 1} rounds`];
+    return [title, frame.end === "out" ? `going out on move ${frame.move}` : why];
   }
 }
