@@ -138,7 +138,7 @@ class _Debugged:
             return f"{self._doing}:\n{_explain(error)}"
 
     def _play(self, file: Path, past: Rerun) -> str | None:
-        bot_class = load_as_main(file)
+        bot_class = load_as_main(str(file))
         random.seed(past.seed)  # not as in the match, whose games shared it, but the same on every run
         bot = seeded(bot_class, past.seed)
         for turn in past.turns:
