@@ -92,12 +92,17 @@ def add_ladder(store):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    """Not for the whole run: while Playwright is open, it holds this thread's event loop."""
-    program = need_program("chromium")
-    frugal = ["--disable-gpu", "--disable-software-rasterizer"]  # an emulated GPU costs far more CPU than none
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=frugal) as chromium:
-        yield chromium
+def tab():
+    """One for all tests, as each new one costs a second of CPU. While it is open, it holds this thread's event loop."""
+    program, problems = need_program("chromium"), []
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+        page = browser.new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", problems.append)
+        page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+        page.on("console", lambda line: is_complaint(line) and problems.append(line.text))
+        page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "file:")) or problems.append(sent))
+        yield page, problems
 
 
 def is_complaint(line):
@@ -105,15 +110,13 @@ def is_complaint(line):
 
 
 @pytest.fixture
-def page(browser):
+def page(tab):
     """Fails the test on a script error, a broken content policy, a dialogue, or a request to another host."""
-    problems = []
-    with browser.new_context(viewport=DESKTOP, reduced_motion="reduce") as context:
-        context.set_default_timeout(PATIENCE_MS)
-        page = context.new_page()
-        page.on("pageerror", problems.append)
-        page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-        page.on("console", lambda line: is_complaint(line) and problems.append(line.text))
-        page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "file:")) or problems.append(sent))
-        yield page
+    page, problems = tab
+    problems.clear()
+    page.context.clear_cookies()
+    page.set_viewport_size(DESKTOP)
+    page.emulate_media(color_scheme="light", reduced_motion="reduce")
+    yield page
+    page.goto("about:blank")  # or a live page would go on asking a site that has closed
     assert not problems

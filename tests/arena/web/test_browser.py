@@ -132,15 +132,13 @@ def test_buttons_keys_scrubbing_and_links_agree(site, page):
 
 
 def test_it_plays_and_pauses_and_moves_cards_unless_asked_not_to(site, page):
-    page.clock.install()
     page.goto(f"{site.url}/games/{first_game(site, 'long', variant='points')['game']}")
-    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 3600)
     page.keyboard.press(" ")
-    page.clock.run_for(3000)
-    page.get_by_role("button", name="Pause").dispatch_event("click")
+    expect(page.locator("#counter")).not_to_have_text(re.compile("The deal|Move 0$"))
+    page.get_by_role("button", name="Pause").click()
     reached = page.input_value("#scrub")
-    page.clock.run_for(3000)
-    assert int(page.input_value("#scrub")) == int(reached) >= 3
+    page.evaluate("new Promise((done) => setTimeout(done, 1200))")  # the next move's timer would come first
+    assert page.input_value("#scrub") == reached
     moving = "() => (document.getElementById('forward').click(), document.getAnimations().length)"
     assert page.evaluate(moving) == 0
     page.emulate_media(reduced_motion="no-preference")
@@ -157,12 +155,12 @@ def test_changing_seats_keeps_the_cards_and_moves_the_bots(site, page):
 
 def test_huge_hands_fit_at_every_table_size(site, page):
     for players in range(2, 9):
-        page.set_viewport_size(DESKTOP)
         page.goto(f"{site.url}/games/{first_game(site, 'sizes', players=players)['game']}")
         assert page.locator("[data-where^=seat]").count() == 23 * players
         assert page.evaluate(TIDY), players
-        page.set_viewport_size(PHONE)
-        expect(page.locator("#board")).to_have_class("narrow-table")
+        wide = page.viewport_size == DESKTOP
+        page.set_viewport_size(PHONE if wide else DESKTOP)
+        expect(page.locator("#board")).to_have_class("narrow-table" if wide else "")
         assert page.evaluate(TIDY), players
 
 
@@ -188,6 +186,7 @@ def test_the_theme_follows_the_system_until_it_is_switched(site, page):
     page.click("#theme")
     page.reload()
     assert not is_dark()
+    page.evaluate("localStorage.clear()")
 
 
 def test_an_owner_signs_in_and_reads_notes_and_tracebacks_as_text(site, page):
