@@ -21,7 +21,7 @@ from crazy8_sdk.game.events import Ending
 from crazy8_sdk.game.shuffle import Deals
 from crazy8_sdk.game.table import DRAW, PASS, table_for
 
-MOST_OPEN_GAMES = 2500
+MOST_OPEN_GAMES = 1250
 _STALLED = {log.ROUND_END | log.ENDINGS.index(end) for end in (Ending.BLOCKED, Ending.MOVE_LIMIT)}
 
 

@@ -44,6 +44,8 @@ class Deck:
         self.ids = {card: index for index, card in enumerate(self.cards)}
         self.suits = tuple(dict.fromkeys(card.suit for card in self.cards if card.suit))
         self.ranks = tuple(dict.fromkeys(card.rank for card in self.cards))
+        self.ids_by_suit = {s: {i for c, i in self.ids.items() if c.suit == s} for s in (*self.suits, None)}
+        self.ids_by_rank = {r: {i for c, i in self.ids.items() if c.rank == r} for r in self.ranks}
         self.pack = bytes(self.ids[card] for card, count in copies.items() for _ in range(count))
         self._values = values
         self._wild_value = wild_value

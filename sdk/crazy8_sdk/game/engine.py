@@ -234,7 +234,15 @@ class State:
             same_rank = self.hands[seat].translate(None, table.other_ranks[self.discards[-1]])
             self.legal = self._plays(same_rank) + _ONLY_TAKE if table.rules.stack_pick_ups else _ONLY_TAKE
             return
-        plays = self._plays(self.hands[seat].translate(None, self._misfits()))
+        hand, holding, top = self.hands[seat], self.holdings[seat], self.discards[-1]
+        misfits = holding.misfits_after_wild[top][self.suit] if self.named else holding.misfits[top]
+        if len(hand) > table.plain_above:  # most turns, so it is worth sparing them the calls below
+            plays: tuple[int, ...] = ()
+            forms = holding.fitting_plays[misfits]
+            for card in hand:
+                plays += forms[card]
+        else:
+            plays = self._plays(hand.translate(None, misfits))
         self.legal = plays if plays and table.rules.must_play else plays + self._draw_or_pass()
 
     def reckon_legal(self, last_drawn: int | None = None) -> None:
@@ -254,7 +262,11 @@ class State:
         return holding.misfits_after_wild[top][self.suit] if self.named else holding.misfits[top]
 
     def _plays_of_drawn(self, card: int) -> tuple[int, ...]:
-        return () if card in self._misfits() else self._plays(bytearray((card,)))
+        holding, top = self.holdings[self.seat], self.discards[-1]
+        if card in (holding.misfits_after_wild[top][self.suit] if self.named else holding.misfits[top]):
+            return ()
+        plain = len(self.hands[self.seat]) > self.table.plain_above
+        return holding.plays[card] if plain else self._plays(bytearray((card,)))
 
     def _plays(self, fitting: bytearray) -> tuple[int, ...]:
         """The actions that play the cards in `fitting`, less what the rest of the hand forbids."""

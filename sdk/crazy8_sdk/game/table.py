@@ -31,6 +31,16 @@ class Effect(IntEnum):
     PICK_UP = 5
 
 
+class _FittingPlays(dict[bytes, list[tuple[int, ...]]]):
+    """By the cards that do not fit: each card's plays, which for those cards are none. Filled on demand."""
+
+    def __init__(self, plays: list[tuple[int, ...]]) -> None:
+        self._plays = plays
+
+    def __missing__(self, misfits: bytes) -> list[tuple[int, ...]]:
+        return self.setdefault(misfits, [() if card in misfits else plays for card, plays in enumerate(self._plays)])
+
+
 class Holding:
     """How cards behave in one player's hand. Only in countdown does this differ between players."""
 
@@ -38,6 +48,7 @@ class Holding:
         rules, deck = table.rules, table.deck
         self.wild_ranks = wild_ranks
         self.wild = [card.rank in wild_ranks for card in deck.cards]
+        self._wild_ids = {index for index, wild in enumerate(self.wild) if wild}
         self.points = [deck.points(card, card.rank in wild_ranks) for card in deck.cards]
         calls = (True, False) if rules.last_card_penalty else (False,)
 
@@ -53,18 +64,19 @@ class Holding:
         self.misfits = [self._misfits(table, top.suit, top.rank, False) for top in deck.cards]
         by_rank = {rank: [self._misfits(table, suit, rank, True) for suit in deck.suits] for rank in deck.ranks}
         self.misfits_after_wild = [by_rank[top.rank] for top in deck.cards]
+        self.fitting_plays = _FittingPlays(self.plays)
 
     def _forms(self, table: Table, card: Card, calls: tuple[bool, ...]) -> tuple[int, ...]:
         suits = table.deck.suits if card.rank in self.wild_ranks else (None,)
         return tuple(table.action_id(Action.play(card, suit, call)) for call in calls for suit in suits)
 
     def _misfits(self, table: Table, suit: str | None, rank: str, after_wild: bool) -> bytes:
-        def fits(card: Card) -> bool:
-            if card.rank not in self.wild_ranks:
-                return card.suit == suit or (card.rank == rank and not after_wild)
-            return not table.rules.wild_must_match or card.suit in (suit, None) or card.rank == rank
-
-        return bytes(index for index, card in enumerate(table.deck.cards) if not fits(card))
+        """Sets make this quick, which matters because every bot process builds a table."""
+        deck, wilds = table.deck, self._wild_ids
+        suited, ranked = deck.ids_by_suit[suit], deck.ids_by_rank[rank]
+        fitting = (suited if after_wild else suited | ranked) - wilds
+        fitting |= wilds & (suited | ranked | deck.ids_by_suit[None]) if table.rules.wild_must_match else wilds
+        return bytes(range(len(self.wild))).translate(None, bytes(fitting))
 
 
 class Table:
@@ -94,6 +106,10 @@ class Table:
         self.last_resorts = bytes(i for i, card in enumerate(deck.cards) if card.rank in rules.last_resort)
         self.redrawn = [self._is_redrawn(index) for index in range(len(deck.cards))]
         self.starter_acts = rules.action_starter == "apply" and not self.countdown
+        # In a hand of more cards than this, a card that fits can simply be played, and is listed once.
+        self.plain_above = (
+            len(self.pack) if self.has_twins or self.last_resorts else 2 if rules.last_card_penalty else 1
+        )
         self._check_dealable()
 
         self.actions = [Action.draw(), Action.pass_turn(), Action.take(), *map(Action.name_suit, deck.suits)]

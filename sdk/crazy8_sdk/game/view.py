@@ -84,7 +84,7 @@ class View:
         self._facts = facts
         self._history = history
         self._instalment = instalment
-        self._legal = tuple(map(seat.table.actions.__getitem__, facts.legal))
+        self._legal = tuple(map(seat.table.actions.__getitem__, facts.legal[:]))  # protobuf slices faster than it loops
 
     # Choosing
 
