@@ -50,6 +50,16 @@ class Catalogue:
             raise NotAllowed(f"{version.entrant.name} has been withdrawn by its owner")
         return [self._stored(ref, version)]
 
+    def require_qualified(self, bots: Sequence[Candidate]) -> None:
+        """For a public tournament. In private an admin may still study a disqualified bot."""
+        for bot in bots:
+            entry = self._store.bots.entry(bot.name)
+            if entry and entry.status == "disqualified" and entry.latest.entrant.owner == bot.owner:
+                raise NotAllowed(
+                    f"{bot.name} has been disqualified, so it cannot play in a public tournament; "
+                    "set private = true, or use `arena disqualify --undo`"
+                )
+
     def sample(self, name: str, staging: Path) -> Candidate:
         """Samples are snapshotted like any bot, so a new release cannot change a tournament under way."""
         folder = staging / f"sample-{name}"

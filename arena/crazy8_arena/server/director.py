@@ -10,10 +10,12 @@ from functools import partial
 
 from crazy8_arena.errors import ArenaFailure, ArenaProblem
 from crazy8_arena.play.job import MatchJob, MatchResult
+from crazy8_arena.server.quotas import charge_begun
 from crazy8_arena.server.runners import Runners
 from crazy8_arena.store.store import Store
 from crazy8_arena.store.tournaments import StoredTournament
 from crazy8_arena.tournament.execution import Execution
+from crazy8_arena.tournament.lane import SlowLane
 from crazy8_arena.tournament.pool import Pool
 from crazy8_arena.tournament.schedule import Match
 
@@ -39,6 +41,7 @@ class Director:
         """`played` is called when a tournament's last match is stored, before it counts as finished."""
         self._store = store
         self._pool = pool
+        self._private_lane = SlowLane(pool, self._public_work)
         self._runners = runners
         self._played = played
         self._changed = threading.Condition()
@@ -57,9 +60,13 @@ class Director:
 
     def cancel(self, number: int, reason: str | None = None) -> None:
         with self._changed:
-            self._store.tournaments.set_status(number, "cancelled", reason)
+            run = self._running.get(number)
+            with self._store.database.write():
+                self._store.tournaments.set_status(number, "cancelled", reason)
+                if run and run.execution and run.tournament.kind == "private":
+                    charge_begun(self._store, run.tournament, run.execution.games_begun, run.execution.matches_begun)
             self._queue = deque(waiting for waiting in self._queue if waiting.number != number)
-            if run := self._running.get(number):
+            if run:
                 run.stop()
             self.notify()
 
@@ -120,7 +127,14 @@ class Director:
                 if self._record(tournament.number, "running"):
                     run = self._running[tournament.number] = _Run(tournament)
                     threading.Thread(target=self._conduct, args=(run,), daemon=True).start()
+        self._private_lane.reconsider()
         self.notify()
+
+    def _public_work(self) -> bool:
+        return any(run.tournament.kind != "private" for run in self._running.copy().values())
+
+    def _pool_for(self, tournament: StoredTournament) -> Pool:
+        return self._private_lane if tournament.kind == "private" else self._pool
 
     def _conduct(self, run: _Run) -> None:
         status, reason = "paused", None
@@ -156,7 +170,8 @@ class Director:
 
     def _play_all(self, run: _Run, job_for: Callable[[Match], MatchJob]) -> bool:
         tournament, results = run.tournament, self._store.results
-        run.execution = Execution(self._pool, job_for, partial(results.add, tournament.number), tournament.workers)
+        land = partial(results.add, tournament.number)
+        run.execution = Execution(self._pool_for(tournament), job_for, land, tournament.workers)
         stored = results.played(tournament.number)
         remaining = (match for match in tournament.plan.schedule.matches(tournament.seed) if match.number not in stored)
         return not run.stopped and run.execution.play(remaining)
@@ -171,7 +186,7 @@ class Director:
             if stages.over:
                 run.stop()
 
-        run.execution = Execution(self._pool, job_for, land, run.tournament.workers)
+        run.execution = Execution(self._pool_for(run.tournament), job_for, land, run.tournament.workers)
         if not run.stopped:
             run.execution.play(stages.remaining())
         return stages.over

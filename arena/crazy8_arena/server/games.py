@@ -131,9 +131,16 @@ class Games:
                 "id IN (SELECT tournament FROM entrants JOIN versions ON versions.id = version WHERE versions.key = ?)",
                 key(name),
             )
+        # Anyone may run a private file under an entry's name, and an admin sees those tournaments too.
+        entry = None if ref else self._store.bots.entry(name)
+        owners = (entry.latest.entrant.owner, caller.user) if entry else None
         refusal = None
         for tournament in tournaments:
-            called = [(e.version, at, e) for at, e in enumerate(tournament.plan.entrants) if e.is_called(name, version)]
+            called = [
+                (e.version, at, e)
+                for at, e in enumerate(tournament.plan.entrants)
+                if e.is_called(name, version) and (owners is None or e.owner in owners)
+            ]
             for _, position, entrant in sorted(called, reverse=True)[:1]:
                 # A bot's output could tell its owner about somebody else's private games.
                 if not caller.may_see(tournament):

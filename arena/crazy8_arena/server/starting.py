@@ -5,18 +5,16 @@ from __future__ import annotations
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crazy8_arena.bots.runners.base import RunnerSpec
 from crazy8_arena.errors import BadInput, OverLimit
 from crazy8_arena.names import EVERY_BOT, SAMPLE_OWNER, key, plain_name
-from crazy8_arena.play.job import TimeControl
-from crazy8_arena.server import comparing
+from crazy8_arena.server import comparing, quotas
 from crazy8_arena.server.access import Caller
 from crazy8_arena.server.catalogue import Candidate, require_distinct
-from crazy8_arena.store.database import timestamp
+from crazy8_arena.server.scopes import LadderRecord
 from crazy8_arena.store.tournaments import StoredTournament
 from crazy8_arena.tournament.check import Trial
 from crazy8_arena.tournament.config import MAX_BOTS, TournamentConfig, read_config
@@ -26,6 +24,7 @@ from crazy8_arena.tournament.schedule import Schedule
 from crazy8_arena.tournament.variants import resolve_variants
 from crazy8_sdk.client.results import Estimate
 from crazy8_sdk.client.tournament import reads_as_id
+from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.v1.arena_pb2 import ComparisonTerms, Upload
 
 if TYPE_CHECKING:
@@ -84,8 +83,12 @@ class Starting:
             bots, gauntlet = self._field(caller, config, uploads, staging)
             schedule = Schedule(len(bots), tuple(variants), players, config.deals, 1, config.tables, gauntlet)
             schedule = sized(schedule, config.deals_per_match)
+            if not caller.admin:
+                self._allowance(caller).require(schedule.games)  # first, because trying the rules is slower
+                schedule = replace(schedule, deals_per_match=self._entrants_match_length(config, variants))
+                schedule.check()
         else:
-            bots, schedule = self._comparison(caller, config, tuple(variants), uploads, staging)
+            bots, schedule = self._comparison(caller, config, variants, uploads, staging)
         plan = Plan(
             entrants=(),
             settings={name: rules.to_dict() for name, rules in variants.items()},
@@ -100,8 +103,11 @@ class Starting:
             images=any(bot.package.image for bot in bots),
             admin=caller.admin,
         )
-        private = bool(plan.comparison and arena.hosted) if config.private is None else config.private
-        return Draft(config, bots, plan, "public" if caller.admin and not private else "private", runner)
+        private = bool(plan.comparison and arena.options.shared) if config.private is None else config.private
+        public = caller.admin and not private
+        if public:
+            arena.catalogue.require_qualified(bots)
+        return Draft(config, bots, plan, "public" if public else "private", runner)
 
     def launch(self, caller: Caller, draft: Draft) -> StoredTournament:
         arena, config = self._arena, draft.config
@@ -112,6 +118,8 @@ class Starting:
             if bot.owner != SAMPLE_OWNER and not (bot.version and bot.version.submitted)
         }
         Trial(arena.trial_pool, draft.runner, draft.plan.clock).require_start(untried)
+        # Not only while hosted: `arena serve` may resume what was begun without it.
+        sealed = arena.options.shared or not all(bot.trusted for bot in draft.bots)
         with arena.store.database.write():
             self._check_quota(caller, draft.plan)  # again, now that no other request can slip in
             # Backwards in a comparison, so that of two new files with one name, OLD gets the lower version.
@@ -123,8 +131,8 @@ class Starting:
                 name=plain_name("a tournament's name", config.name or _usual_name(draft)),
                 kind=draft.kind,
                 owner=caller.user,
-                seed=self._seed(config.seed),
-                sealed=arena.hosted,
+                seed=_seed(config.seed, sealed),
+                sealed=sealed,
                 runner=draft.runner.name,
                 workers=config.workers,
             )
@@ -134,13 +142,6 @@ class Starting:
                 Stages(arena.store, tournament).publish()
         arena.director.enqueue(tournament)
         return tournament
-
-    def _seed(self, given: str | None) -> str:
-        """A bot could guess a short seed from its own hand, so a hosted arena never uses one as it is."""
-        random_bits = secrets.token_hex(16)
-        if given is None:
-            return random_bits
-        return f"{given}+{random_bits}" if self._arena.hosted else given
 
     def _resolve(
         self, caller: Caller, refs: Sequence[str], uploads: Mapping[str, Candidate], staging: Path
@@ -152,7 +153,7 @@ class Starting:
         self,
         caller: Caller,
         config: TournamentConfig,
-        variants: Sequence[str],
+        variants: Mapping[str, Rules],
         uploads: Mapping[str, Candidate],
         staging: Path,
     ) -> tuple[list[Candidate], Schedule]:
@@ -161,10 +162,13 @@ class Starting:
             raise BadInput(_NOBODY)
         if len(named) > MAX_BOTS:
             raise OverLimit(f"that is {len(named)} bots; the limit is {MAX_BOTS}")
-        bots, schedule = comparing.seat(named, config, variants, tuple(dict.fromkeys(config.players)))
+        bots, schedule = comparing.seat(named, config, tuple(variants), tuple(dict.fromkeys(config.players)))
+        if not caller.admin:
+            small = self._entrants_match_length(config, variants)
+            schedule = replace(schedule, deals_per_match=small, first_stage=min(small, schedule.first_stage))
         if "deals" not in config.model_fields_set:
             # Half of what is left, because a tournament holds its whole length against the quota until it ends.
-            allowance = () if caller.admin else (left // 2 for left in self._left_today(caller))
+            allowance = () if caller.admin else (left // 2 for left in self._allowance(caller).left_today())
             schedule = comparing.with_usual_length(schedule, *allowance)
         comparing.check_length(schedule)
         return bots, schedule
@@ -200,36 +204,28 @@ class Starting:
         require_distinct(bots)
         return bots, tuple(sorted(gauntlet))
 
+    def _allowance(self, caller: Caller) -> quotas.Allowance:
+        return quotas.Allowance(self._arena.store, self._arena.options.quotas, caller.user)
+
+    def _entrants_match_length(self, config: TournamentConfig, variants: Mapping[str, Rules]) -> int:
+        """Also refuses rules that would make a match long however few its deals."""
+        ladder = LadderRecord.load(self._arena.store)
+        its_rules = [Rules(**settings) for settings in ladder.settings.values()] if ladder else []
+        quotas.check_rules(variants, config.players, its_rules)
+        return quotas.match_length(variants, config.players, config.deals_per_match)
+
     def _check_quota(self, caller: Caller, plan: Plan) -> None:
-        if caller.admin:
-            return
-        quotas, tournaments = self._arena.options.quotas, self._arena.store.tournaments
-        _check_clock(plan.clock, self._arena.ladder.clock)
-        if len(tournaments.select("owner = ? AND ended IS NULL", caller.user)) >= quotas.private_tournaments_at_once:
-            most = quotas.private_tournaments_at_once
-            raise OverLimit(f"you may have {most} unfinished tournaments; wait for one, or cancel it")
-        games, matches = self._left_today(caller)
-        for what, wanted, left, quota in (
-            ("games", plan.schedule.games, games, quotas.private_games_per_day),
-            ("matches", plan.schedule.match_count, matches, quotas.private_matches_per_day),
-        ):
-            if wanted > left:
-                raise OverLimit(f"that is {wanted:,} {what}, but you have {left:,} left of your {quota:,} a day")
-
-    def _left_today(self, caller: Caller) -> tuple[int, int]:
-        """The games and the matches that remain of an entrant's quota."""
-        quotas, since = self._arena.options.quotas, timestamp(datetime.now(UTC) - timedelta(1))
-        today = self._arena.store.tournaments.select("owner = ? AND created > ?", caller.user, since)
-        games = sum(t.games_played if t.ended else t.plan.schedule.games for t in today)
-        matches = sum(max(1, t.matches_played) if t.ended else t.plan.schedule.match_count for t in today)
-        return max(0, quotas.private_games_per_day - games), max(0, quotas.private_matches_per_day - matches)
+        if not caller.admin:
+            quotas.check_clock(plan.clock, self._arena.ladder.clock)
+            self._allowance(caller).require(plan.schedule.games, plan.schedule.match_count)
 
 
-def _check_clock(wanted: TimeControl, ladder: TimeControl) -> None:
-    for setting in ("start_s", "move_ms", "reserve_ms"):
-        most = max(getattr(ladder, setting), getattr(TimeControl(), setting))
-        if getattr(wanted, setting) > most:
-            raise OverLimit(f"clock.{setting} may be at most {most:g} in a private tournament")
+def _seed(given: str | None, sealed: bool) -> str:
+    """A bot could guess a short seed from its own hand, so a sealed tournament never uses one as it is."""
+    random_bits = secrets.token_hex(16)
+    if given is None:
+        return random_bits
+    return f"{given}+{random_bits}" if sealed else given
 
 
 def _usual_name(draft: Draft) -> str:

@@ -41,9 +41,8 @@ class Submissions:
         self._turns: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def why_closed(self, caller: Caller) -> str | None:
-        deadline = self._arena.store.database.setting(DEADLINE)
-        if deadline and timestamp() > deadline and not caller.admin:
-            return f"submissions closed at {deadline}"
+        if closed := self._past_deadline(caller):
+            return closed
         try:
             self._runner(trusted=self._trusts(caller), images=False)
         except ArenaFailure as failure:
@@ -105,6 +104,8 @@ class Submissions:
         bot = self._entry(name).latest.entrant
         if not caller.controls(bot.owner):
             raise NotAllowed(f"{bot.name} belongs to {bot.owner}")
+        if closed := self._past_deadline(caller):
+            raise NotAllowed(f"{closed}, so you could not enter {bot.name} again; ask an admin to withdraw it")
         self._bots.set_status(bot.name, "withdrawn")
         self._arena.director.notify()
 
@@ -118,6 +119,11 @@ class Submissions:
         if not caller.may_read_secrets_of(bot.owner):
             raise NotAllowed(f"only its owner and admins may read the code of {bot.name}")
         return self._arena.store.packages.get(bot.hash)
+
+    def _past_deadline(self, caller: Caller) -> str | None:
+        deadline = self._arena.store.database.setting(DEADLINE)
+        late = deadline and timestamp() > deadline and not caller.admin
+        return f"submissions closed at {deadline}" if late else None
 
     def _trusts(self, caller: Caller) -> bool:
         """Where there are entrants, even the organiser's submissions may be other people's code."""

@@ -113,6 +113,8 @@ def _varied(players: Sequence[int], variants: Sequence[str]) -> list[tuple[int, 
 
 
 def _advice(error: str, bot: Package) -> str:
+    if "cannot reach the arena" in error or "with Client(" in error:
+        return '\nThe arena imports the bot\'s file. Put code that uses `Client` under `if __name__ == "__main__":`.'
     missing = "ModuleNotFoundError" in error or "FileNotFoundError" in error
     if missing and len(list(bot.folder.iterdir())) == 1:
         return "\nA single file is sent alone. If it needs files beside it, give their folder instead."

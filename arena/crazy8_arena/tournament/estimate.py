@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import random
 import time
+from functools import lru_cache
 
 from crazy8_arena.tournament.plan import Plan
 from crazy8_sdk.client.results import Estimate
 from crazy8_sdk.game.engine import State
+from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.game.shuffle import Deals
 from crazy8_sdk.game.table import Table, table_for
 
@@ -23,7 +25,7 @@ def estimate(plan: Plan, workers: int, runner: str) -> Estimate:
     for rules in plan.rules.values():
         for size in schedule.players:
             games = schedule.table_count(size) * size * schedule.deals
-            seconds, choices = _sample(table_for(rules, size))
+            seconds, choices, _ = _sample(table_for(rules, size))
             working += games * seconds * _OVERHEAD
             thinking += games * choices * plan.clock.move_ms / 1000
     working += schedule.match_count * max(schedule.players) * _START_SECONDS[runner]
@@ -38,8 +40,14 @@ def estimate(plan: Plan, workers: int, runner: str) -> Estimate:
     )
 
 
-def _sample(table: Table) -> tuple[float, float]:
-    """Engine time and choices per game, from a little random play. One very long game is cut short."""
+@lru_cache(maxsize=2048)
+def usual_moves(rules: Rules, players: int) -> float:
+    """About how long a game is in random play. The same rules always get the same answer."""
+    return _sample(table_for(rules, players))[2]
+
+
+def _sample(table: Table) -> tuple[float, float, float]:
+    """Engine time, choices and moves per game, from a little random play. One very long game is cut short."""
     deals, rng = Deals("estimate", "estimate", table.players), random.Random(0)
     games = moves = choices = 0
     began = time.thread_time()
@@ -48,5 +56,5 @@ def _sample(table: Table) -> tuple[float, float]:
         while (legal := state.legal) and state.moves < 10 * _SAMPLED_MOVES:
             choices += len(legal) > 1
             state.step(rng.choice([action for action in legal if action >= table.first_play] or legal))
-        games, moves = games + 1, moves + state.moves
-    return (time.thread_time() - began) / games, choices / games
+        games, moves = games + 1, moves + max(1, state.moves)
+    return (time.thread_time() - began) / games, choices / games, moves / games

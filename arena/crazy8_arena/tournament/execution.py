@@ -31,6 +31,7 @@ class Execution:
         self._landed: queue.SimpleQueue[Future[MatchResult] | None] = queue.SimpleQueue()
         self._progress: dict[int, int] = {}
         self._stopped = False
+        self.games_begun = self.matches_begun = 0
 
     @property
     def games_in_flight(self) -> int:
@@ -48,6 +49,8 @@ class Execution:
         try:
             while not self._stopped:
                 while len(self._flying) < self._room() and (match := next(waiting, None)):
+                    self.games_begun += len(match.deals)
+                    self.matches_begun += 1
                     self._submit(match, failures=0)
                 if not self._flying:
                     return True

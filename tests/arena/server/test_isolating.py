@@ -1,6 +1,7 @@
 """No entrant's code runs outside the sandbox. The bots here leave a mark on the host if they ever do."""
 
 import contextlib
+import re
 import shutil
 
 import pytest
@@ -85,3 +86,21 @@ def test_a_runner_that_was_asked_for_must_work(tmp_path, monkeypatch):
     monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/no-engine.sock")
     with pytest.raises(ArenaFailure, match="cannot reach Docker"), hosting(tmp_path, runner="docker"):
         pass
+
+
+def test_a_shared_folder_seals_what_is_begun_without_the_server(tmp_path):
+    settings = {"bots": ["random", "greedy"], "seed": "7"}
+    with without_serving(tmp_path) as owner:
+        assert owner.run(**settings, deals=1).wait().info.seed == "7"
+    with hosting(tmp_path) as host:
+        host.token("ann")
+    with without_serving(tmp_path) as owner:
+        final = owner.run(**settings, deals=1_000_000)
+    with hosting(tmp_path) as host:
+        host.arena.pick_up_work()
+        seen = host.client("ann").tournament(final.id)
+        assert seen.info.seed is None
+        with refused("PERMISSION_DENIED", "open when it has ended"):
+            seen.games()
+        seed = host.client("teacher", admin=True).tournament(final.id).cancel().info.seed
+        assert re.fullmatch(r"7\+[0-9a-f]{32}", seed)

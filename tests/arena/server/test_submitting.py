@@ -176,3 +176,40 @@ def test_info_shows_limits_and_libraries(host):
     assert {"python", "numpy"} <= info.libraries.keys()
     wanted = {"upload_mb": 100, "unpacked_mb": 250, "files": 2000, "memory_mb": 512, "uploads_per_hour": 30}
     assert wanted.items() <= info.limits.items()
+
+
+def test_after_the_deadline_only_an_admin_withdraws(host, teacher, request):
+    ida = host.client("ida")
+    ida.submit(host.bot("stays"))
+    teacher.admin.set_deadline(datetime(2020, 1, 1))
+    request.addfinalizer(lambda: teacher.admin.set_deadline(None))
+    with refused("PERMISSION_DENIED", "closed at .* ask an admin"):
+        ida.withdraw("stays")
+    assert statuses(ida)["stays"] == "active"
+    teacher.withdraw("stays")
+    assert statuses(ida)["stays"] == "withdrawn"
+
+
+def test_a_disqualified_bot_plays_only_in_an_admins_private_tournament(host, teacher):
+    host.client("cheat").submit(host.bot("marked"))
+    teacher.admin.disqualify("marked")
+    for field in ({"bots": ["marked", "random"]}, {"bots": "random", "gauntlet": "Marked@1"}):
+        with refused("PERMISSION_DENIED", "disqualified, so it cannot play in a public"):
+            teacher.run(**field, deals=1)
+    assert teacher.run(bots=["marked", "random"], deals=1, private=True).wait().info.status == "finished"
+
+
+def test_an_entrys_logs_are_not_those_of_a_namesake(host, teacher):
+    jo, kit = host.client("jo"), host.client("kit")
+    jo.submit(host.bot("common"))
+    entered = jo.run(bots=["common", "random"], deals=1).wait()
+    namesake = kit.run(bots=[host.bot("common", "return view.legal[-1]"), "random"], deals=1).wait()
+    assert [user.logs("common").tournament for user in (teacher, jo, kit)] == [entered.id, entered.id, namesake.id]
+    assert teacher.logs("common", namesake.id).tournament == namesake.id
+
+
+def test_a_client_at_the_top_of_a_bots_file_gets_a_hint(host):
+    script = f"from crazy8_sdk import Client\nwith Client({host.address!r}, 'c8_none') as arena:\n    arena.info()"
+    verdict = host.client("lee").check(host.bot("scripted", top=script))
+    assert "cannot reach the arena" in verdict.problem
+    assert verdict.problem.endswith('under `if __name__ == "__main__":`.')
