@@ -29,6 +29,11 @@ from crazy8_sdk.game.view import View
 from crazy8_sdk.loading import explain_error, explain_illegal, load_as_main
 
 _PDB = ("pdb", "bdb")
+_SAME_FILES_DIFFER = (
+    "The same files chose differently. The bot may have been restarted during this game, after a fault in another "
+    "game of its match, and so lost its memory and begun self.rng again; `arena logs` lists its faults. Or it depends "
+    "on the time, the global `random`, or data from other games."
+)
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,8 @@ def debug_game(
             raise BadInput(f"{ref} is a program or an image, and only a Python bot can run in this process")
         seat = _seat(game, bot, seat)
         past = _up_to(rerun(game, seat), move, seat)
-        same = "the same files" if game["hashes"][seat] == bot.package.hash else "other files"
+        unchanged = game["hashes"][seat] == bot.package.hash
+        same = "the same files" if unchanged else "other files"
         say(f"{game['game']}, seat {seat}: played by {_label(game, seat)}, now by {bot.name} with {same}.")
         debugged = _Debugged(move, pdb)
         # What the bot prints belongs with the table, but would spoil the other formats.
@@ -68,6 +74,8 @@ def debug_game(
         _show_differences(debugged.choices, format, complete=problem is None)
     elif len(debugged.choices) == len(past.turns):
         _show_move(past.turns[-1].view, debugged.choices, format)
+    if unchanged and any(choice.recorded not in (None, choice.chosen) for choice in debugged.choices):
+        say(_SAME_FILES_DIFFER)
     if problem:
         raise ArenaProblem(f"{bot.name} {problem}")
     for fault in game["faults"]:

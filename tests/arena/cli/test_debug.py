@@ -62,6 +62,17 @@ def test_a_stored_version_or_a_zip_runs_too(author):
         done = author("debug", "t1-g0", bot)
         assert "No choice differs" in done.stdout
         assert "with the same files" in done.stderr
+        assert "restarted" not in done.stderr
+
+
+def test_when_the_same_files_choose_differently_it_says_why_they_might(cli):
+    moody = "return view.legal[-1 if view.time_left == float('inf') else 0]"
+    cli("run", write_bot(cli.folder / "moody.py", moody), "saver", "--deals", 1, "--seed", 1)
+    assert "may have been restarted" in cli("debug", "t1-g0", "moody.py").stderr
+    write_bot(cli.folder / "moody.py", "return view.legal[-1]")
+    changed = cli("debug", "t1-g0", "moody.py")
+    assert "differ from the record" in changed.stdout
+    assert "restarted" not in changed.stderr
 
 
 def test_it_lists_the_moves_where_another_version_differs(author, game):
