@@ -122,11 +122,15 @@ def verify(
     ],
     seed_hash: Annotated[
         list[str] | None,
-        typer.Option(metavar="HASH", help="The hash published at the start. Repeat it for several tournaments."),
+        typer.Option(metavar="HASH", help="The seed hash published at the start. Repeat it for several tournaments."),
+    ] = None,
+    plan_hash: Annotated[
+        list[str] | None,
+        typer.Option(metavar="HASH", help="The plan hash, which also covers the bots, schedule and rules. Repeatable."),
     ] = None,
     format: FormatOption = Format.TABLE,
 ) -> None:
     """Deal and referee every game of an export again, and recompute its ratings. It needs no arena."""
     from crazy8_arena.cli.verifying import verify_export
 
-    verify_export(export, seed_hash or [], format)
+    verify_export(export, seed_hash or [], plan_hash or [], format)

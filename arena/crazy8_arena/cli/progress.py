@@ -21,6 +21,7 @@ def follow(tournament: Tournament, embedded: bool) -> None:
         return
     size = f"{counted(len(info.bots), 'bot')}, {counted(info.games, 'game')} in {counted(info.matches, 'match')}"
     say(f"{info.id}: {size}. Seed hash {info.seed_hash}")
+    say(f"Plan hash {info.plan_hash}")
     try:
         (_draw_bar if sys.stderr.isatty() else _print_lines)(tournament)
     except BaseException as stop:

@@ -13,7 +13,7 @@ from crazy8_arena.cli.output import show, show_json
 from crazy8_arena.cli.tables import rating_columns
 from crazy8_arena.cli.text import counted, markdown_cell, printable
 from crazy8_arena.errors import ArenaProblem, BadInput
-from crazy8_arena.verify.report import Report, verify
+from crazy8_arena.verify.report import Checked, Report, verify
 
 _SECONDS_BETWEEN_LINES = 5.0
 
@@ -28,16 +28,21 @@ class _Progress:
             say(f"{games:,} games so far")
 
 
-def verify_export(path: Path, seed_hashes: Sequence[str], format: Format) -> None:
-    published = [text.strip().lower() for text in seed_hashes]
-    for text in published:
+def _hashes(given: Sequence[str], kind: str) -> list[str]:
+    hashes = [text.strip().lower() for text in given]
+    for text in hashes:
         if not re.fullmatch("[0-9a-f]{64}", text):
-            raise BadInput(f"{text[:80]!r} is not a seed hash, which is 64 hexadecimal digits")
-    report = verify(path, published, _Progress())
+            raise BadInput(f"{text[:80]!r} is not a {kind} hash, which is 64 hexadecimal digits")
+    return hashes
+
+
+def verify_export(path: Path, seed_hashes: Sequence[str], plan_hashes: Sequence[str], format: Format) -> None:
+    seeds, plans = _hashes(seed_hashes, "seed"), _hashes(plan_hashes, "plan")
+    report = verify(path, seeds, plans, _Progress())
     if format is Format.JSON:
         show_json(report)
     else:
-        _show(report, published, format)
+        _show(report, [*seeds, *plans], format)
     if report.problem_count:
         raise ArenaProblem(f"{path} has {counted(report.problem_count, 'problem')}; the first: {report.problems[0]}")
     if not report.verified:
@@ -74,12 +79,27 @@ def _findings(report: Report, published: Sequence[str]) -> Iterator[str]:
             yield f"{one.tournament} was cancelled, with {one.games:,} of {one.scheduled_games:,} games played."
         if one.comparison:
             yield f"{one.tournament} is a comparison. Its test, run again, says {conclusion(one.comparison)}."
-    matched = sum(one.seed_hash in published for one in checked)
-    if published:
-        yield (
-            "The seed fits the hash that you gave."
-            if len(checked) == 1
-            else f"{matched:,} of the seeds fit hashes that you gave."
-        )
-    elif len(checked) == 1:
-        yield f"Seed hash {checked[0].seed_hash}; it should be the one published at the start."
+    yield from (_on_hashes_of_one(checked[0], published) if len(checked) == 1 else _on_hashes(checked, published))
+
+
+def _on_hashes_of_one(one: Checked, published: Sequence[str]) -> Iterator[str]:
+    if one.plan_hash in published:
+        yield "The seed, bots, schedule and rules fit the plan hash that you gave."
+        return
+    if one.seed_hash in published:
+        yield "The seed fits the hash that you gave, which does not cover the bots, schedule or rules."
+    else:
+        yield f"Seed hash {one.seed_hash}; it should be the one published at the start."
+    yield f"Plan hash {one.plan_hash}; it should be the one published at the start."
+
+
+def _on_hashes(checked: Sequence[Checked], published: Sequence[str]) -> Iterator[str]:
+    if not published:
+        return
+    plans = sum(one.plan_hash in published for one in checked)
+    others = [one for one in checked if one.plan_hash not in published]
+    seeds = sum(one.seed_hash in published for one in others)
+    yield f"The hashes that you gave cover the whole plan of {plans:,}, and only the seed of {seeds:,}."
+    if loose := [one.tournament for one in others if one.rated and one.seed_hash not in published]:
+        more = f" and {len(loose) - 10:,} more" if len(loose) > 10 else ""
+        yield f"Rated, but covered by no hash that you gave: {', '.join(loose[:10])}{more}."

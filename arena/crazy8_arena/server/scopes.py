@@ -104,7 +104,7 @@ class Scopes:
             raise NotFound("this arena has no ladder; start one with: arena serve --ladder FILE.toml")
         if not wanted:
             raise NotFound("there are no tournaments yet; start one with `arena demo` or `arena run`")
-        recent = self.listing(caller, ladder=False, offset=0, limit=10)
+        recent = store.tournaments.select(_VISIBLE, caller.user, False, limit=10)
         raise NotFound(unknown("tournament", ref, [name for t in recent for name in (t.id, t.name)]))
 
     def listing(self, caller: Caller, ladder: bool, offset: int, limit: int) -> list[StoredTournament]:
@@ -123,9 +123,11 @@ class Scopes:
             for tournament in select("id = ?", int(number[1])):
                 if caller.may_see(tournament):
                     return tournament
+        # Some entrant's private trial is never an admin's "latest", or their "final": it is reached by its id alone.
         if wanted:
-            found = select(f"{_VISIBLE} AND key = ?", caller.user, caller.admin, wanted, limit=1)
-        else:  # an admin's "latest" is not some entrant's private trial
+            found = select("kind = 'public' AND key = ?", wanted, limit=1) if caller.admin else []
+            found = found or select(f"{_VISIBLE} AND key = ?", caller.user, False, wanted, limit=1)
+        else:
             found = select(_VISIBLE, caller.user, False, limit=1)
         return found[0] if found else None
 
@@ -155,6 +157,7 @@ class Scopes:
             matches_played=int(matches),
             faults=int(faults),
             seed_hash="",
+            plan_hash="",
             seed=None,
             runner="",
             created=created or "",
@@ -183,6 +186,7 @@ class Scopes:
             matches_played=tournament.matches_played,
             faults=tournament.faults,
             seed_hash=seed_hash(tournament.seed),
+            plan_hash=tournament.plan.hash(tournament.seed),
             seed=tournament.seed if tournament.ended else None,
             runner=tournament.runner,
             created=tournament.created,

@@ -11,7 +11,6 @@ from typing import Any
 from crazy8_arena.play.job import Fault
 from crazy8_arena.store.results import Results, StoredMatch
 from crazy8_arena.store.tournaments import StoredTournament
-from crazy8_arena.tournament.schedule import SCHEDULE_FORMAT
 from crazy8_sdk.game import events, log
 from crazy8_sdk.game.cards import DECKS, Card
 from crazy8_sdk.game.shuffle import SHUFFLE_VERSION, seed_hash
@@ -72,6 +71,21 @@ def _rounds_text(record: bytes, players: int, deck: str) -> str:
     return ",".join(rounds)
 
 
+def _unplayed(results: Results, tournament: StoredTournament) -> dict[str, Any] | None:
+    """The parts of the plan that no game shows, without which its hash could not be checked."""
+    plan = tournament.plan
+    if tournament.status == "finished" and not (plan.schedule.gauntlet and plan.schedule.tables):
+        return None
+    bots, rules = dict(enumerate(plan.entrants)), dict(plan.settings)
+    for match in results.matches(tournament.number):
+        rules.pop(match.variant, None)
+        for position in match.seating:
+            bots.pop(position, None)
+        if not bots and not rules:
+            return None
+    return {"entrants": [{"position": position, **bot.identity} for position, bot in bots.items()], "rules": rules}
+
+
 class Exporter:
     def __init__(self, results: Results, tournament: StoredTournament) -> None:
         self._results = results
@@ -81,15 +95,17 @@ class Exporter:
             "tournament": tournament.id,
             "shuffle": SHUFFLE_VERSION,
             "seed_hash": seed_hash(tournament.seed),
+            "plan_hash": tournament.plan.hash(tournament.seed),
         }
         if tournament.ended:
             plan = tournament.plan
-            labels = [entrant.label for entrant in plan.entrants]
             about["seed"], about["status"] = tournament.seed, tournament.status
-            about["schedule"] = {"format": SCHEDULE_FORMAT, **asdict(plan.schedule), "bots": labels}
+            about["schedule"] = plan.published_schedule
             about["games_played"] = tournament.games_played
             if plan.comparison:
                 about["comparison"] = asdict(plan.comparison)
+            if unplayed := _unplayed(results, tournament):
+                about["unplayed"] = unplayed
         self._about = _members(about)
 
     def all_lines(self) -> Iterator[str]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -30,6 +32,11 @@ class Entrant:
     def label(self) -> str:
         return f"{self.name}@{self.version}"
 
+    @property
+    def identity(self) -> dict[str, str]:
+        """What its label leaves open."""
+        return {"owner": self.owner, "hash": self.hash}
+
     def is_called(self, name: str, version: int | None) -> bool:
         return key(self.name) == key(name) and version in (None, self.version)
 
@@ -56,6 +63,14 @@ class Plan:
     def rules(self) -> dict[str, Rules]:
         return {variant: Rules(**settings) for variant, settings in self.settings.items()}
 
+    @property
+    def published_schedule(self) -> dict[str, Any]:
+        return {"format": SCHEDULE_FORMAT, **asdict(self.schedule), "bots": [bot.label for bot in self.entrants]}
+
+    def hash(self, seed: str) -> str:
+        terms = asdict(self.comparison) if self.comparison else None
+        return plan_hash(seed, self.published_schedule, [bot.identity for bot in self.entrants], self.settings, terms)
+
     def to_json(self) -> str:
         return json.dumps({"format": SCHEDULE_FORMAT, "shuffle": SHUFFLE_VERSION} | asdict(self))
 
@@ -66,6 +81,28 @@ class Plan:
         terms = Terms(**stored["comparison"]) if stored.get("comparison") else None
         schedule, clock = read_schedule(stored["schedule"]), TimeControl(**stored["clock"])
         return Plan(entrants, stored["settings"], schedule, clock, terms)
+
+
+def plan_hash(
+    seed: str,
+    schedule: Mapping[str, Any],
+    entrants: Sequence[Mapping[str, str]],
+    rules: Mapping[str, Mapping[str, Any]],
+    comparison: Mapping[str, Any] | None,
+) -> str:
+    """From the parts as an export has them. Hashes are published, so the form in docs/fairness.md is fixed."""
+    if comparison:  # its schedule is shortened once it is decided
+        schedule = {**schedule, "deals": comparison["max_deals"]}
+        comparison = {**comparison, "margin": float(comparison["margin"])}
+    plan = {
+        "comparison": comparison,
+        "entrants": entrants,
+        "rules": rules,
+        "schedule": schedule,
+        "seed": seed,
+        "shuffle": SHUFFLE_VERSION,
+    }
+    return hashlib.sha256(json.dumps(plan, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
 def sized(schedule: Schedule, deals_per_match: int | None) -> Schedule:

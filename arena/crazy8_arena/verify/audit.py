@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from crazy8_arena.errors import BadInput
-from crazy8_arena.tournament.plan import Entrant, Terms
+from crazy8_arena.tournament.plan import Entrant, Terms, plan_hash
 from crazy8_arena.tournament.schedule import NEW, OLD, Match, Schedule, StagedSchedule, read_schedule
 from crazy8_arena.verify.ledger import Claims, Outcomes, Seen
 from crazy8_arena.verify.reading import GameLine, ScheduleLine
@@ -21,7 +21,7 @@ from crazy8_sdk.game.settings import RulesError
 from crazy8_sdk.game.shuffle import seed_hash
 from crazy8_sdk.game.table import table_for
 
-_SHARED = ("seed_hash", "seed", "status", "games_played", "schedule", "comparison")
+_SHARED = ("seed_hash", "plan_hash", "seed", "status", "games_played", "schedule", "comparison", "unplayed")
 
 
 @lru_cache(maxsize=4)
@@ -107,6 +107,7 @@ class Audit:
             for problem in self._missing(schedule, seed):
                 self._problem(problem)
             self._check_stop(schedule)
+            self._check_plan(seed)
 
     @property
     def schedule(self) -> Schedule | None:
@@ -163,7 +164,7 @@ class Audit:
                 raise Mismatch("the {} is {}, but the schedule has {}".format(what, *_changes(recorded, scheduled)))
         # By position, because on a ladder a house bot and an entrant's may share a name.
         for position, bot in zip(match.seating, seated, strict=True):
-            self.claims.add(f"bot {position} ({bot.label})", {"owner": bot.owner, "hash": bot.hash}, game["game"])
+            self.claims.add(f"bot {position} ({bot.label})", bot.identity, game["game"])
         return self._last_schedule[1]
 
     def _stopping(self, game: GameLine, schedule: StagedSchedule) -> Stopping | None:
@@ -185,8 +186,28 @@ class Audit:
             first, last = f"{self.id}-g{gap[0]}", f"{self.id}-g{gap[-1]}"
             yield f"{first} is missing" if len(gap) == 1 else f"{len(gap):,} games are missing: {first} to {last}"
         played = self.claims.usual("games_played")
-        if not gaps and played is not None and played > self.seen.count:
+        if played is None:
+            yield f"{self.id} does not say how many games it had"
+        elif played < self.seen.count:
+            yield f"{self.id} had {played:,} games, but there are {self.seen.count:,} here"
+        elif played > self.seen.count and not gaps:
             yield f"{self.id} had {played:,} games, so {played - self.seen.count:,} are missing"
+
+    def _check_plan(self, seed: str) -> None:
+        """Bots and rules are taken from the games, and from `unplayed` only where there is none."""
+        usual = self.claims.usual
+        schedule, unplayed = usual("schedule"), usual("unplayed") or {"entrants": [], "rules": {}}
+        idle: Any = {bot["position"]: {"owner": bot["owner"], "hash": bot["hash"]} for bot in unplayed["entrants"]}
+        bots = [usual(f"bot {at} ({label})") or idle.get(at) for at, label in enumerate(schedule["bots"])]
+        rules = {name: usual(f"the rules of {name}") or unplayed["rules"].get(name) for name in schedule["variants"]}
+        parts = [*zip(schedule["bots"], bots, strict=True), *rules.items()]
+        if absent := [name for name, part in parts if part is None]:
+            self._problem(f"{self.id}: its plan hash cannot be checked, for no sound game has {absent[0][:80]}")
+        elif (found := plan_hash(seed, schedule, bots, rules, usual("comparison"))) != usual("plan_hash"):
+            self._problem(
+                f"{self.id}: its bots, schedule, rules or seed are not as planned: "
+                f"their hash is {found}, not {usual('plan_hash')[:80]}"
+            )
 
     def _check_stop(self, schedule: Schedule) -> None:
         if isinstance(schedule, StagedSchedule) != bool(self.claims.usual("comparison")):

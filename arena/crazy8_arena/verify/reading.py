@@ -6,7 +6,9 @@ import codecs
 import contextlib
 import gzip
 import io
+import shutil
 import sys
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -73,6 +75,19 @@ class TermsLine(TypedDict):
 
 
 @with_config(_STRICT)
+class EntrantLine(TypedDict):
+    position: _Count
+    owner: str
+    hash: str
+
+
+@with_config(_STRICT)
+class UnplayedLine(TypedDict):
+    entrants: list[EntrantLine]
+    rules: dict[str, dict[str, Any]]
+
+
+@with_config(_STRICT)
 class GameLine(TypedDict):
     """Fields that this release does not know are dropped."""
 
@@ -93,11 +108,13 @@ class GameLine(TypedDict):
     rules: dict[str, Any]
     shuffle: int
     seed_hash: str
+    plan_hash: str
     seed: NotRequired[str]
     status: NotRequired[str]
     games_played: NotRequired[_Count]
     schedule: NotRequired[ScheduleLine]
     comparison: NotRequired[TermsLine]
+    unplayed: NotRequired[UnplayedLine]
 
 
 _GAME = TypeAdapter(GameLine)
@@ -158,9 +175,18 @@ def _open_text(path: Path, cleanup: contextlib.ExitStack) -> io.TextIOWrapper:
     if file.peek(2).startswith(b"\x1f\x8b"):
         file = cleanup.enter_context(gzip.GzipFile(fileobj=file))
     elif file.peek(2).startswith(b"PK"):
+        file = file if file.seekable() else cleanup.enter_context(_spooled(file))
         file = cleanup.enter_context(_only_member(path, cleanup.enter_context(zipfile.ZipFile(file))))
     wide = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as Windows PowerShell writes
     return cleanup.enter_context(io.TextIOWrapper(file, "utf-16" if wide else "utf-8", errors="replace"))
+
+
+@contextlib.contextmanager
+def _spooled(pipe: IO[bytes]) -> Iterator[IO[bytes]]:
+    """A zip is read from its end, which a pipe does not allow."""
+    with tempfile.TemporaryFile() as file:
+        shutil.copyfileobj(pipe, file)
+        yield file
 
 
 def _only_member(path: Path, archive: zipfile.ZipFile) -> IO[bytes]:

@@ -30,6 +30,8 @@ class Checked:
     games: int
     scheduled_games: int | None
     seed_hash: str
+    plan_hash: str
+    rated: bool
     comparison: Comparison | None
 
 
@@ -57,22 +59,33 @@ class _Problems:
             self.kept.append(text)
 
 
-def verify(path: Path, seed_hashes: Sequence[str] = (), progress: Callable[[int], None] = lambda games: None) -> Report:
+def verify(
+    path: Path,
+    seed_hashes: Sequence[str] = (),
+    plan_hashes: Sequence[str] = (),
+    progress: Callable[[int], None] = lambda games: None,
+) -> Report:
     """Raises `BadInput` if the file cannot be read as an export."""
     in_lines, overall = _Problems(), _Problems()
     audits = _read(path, in_lines, progress)
     # Listed first, because one changed seed or rule is the cause of many a changed card.
     for audit in audits:
         audit.close(overall.add)
-    _check_hashes(audits, seed_hashes, overall)
-    count, checked = overall.count + in_lines.count, tuple(map(_checked, audits))
+    # As on the ladder, cancelled rounds do not count beside others.
+    rated = [audit for audit in audits if not audit.cancelled] or audits
+    counted = set(rated)
+    _check_hashes(audits, "seed", seed_hashes, overall)
+    _check_hashes(audits, "plan", plan_hashes, overall)
+    _check_seeds_differ([a for a in audits if a in counted or a.claims.usual("plan_hash") in plan_hashes], overall)
+    count = overall.count + in_lines.count
+    checked = tuple(_checked(audit, audit in counted) for audit in audits)
     return Report(
         verified=not count and all(one.status != "unfinished" for one in checked),
         games=sum(one.games for one in checked),
         problems=(*overall.kept, *in_lines.kept),
         problem_count=count,
         tournaments=checked,
-        ratings=Rows(Rating) if count else _ratings(audits),
+        ratings=Rows(Rating) if count else _ratings(rated),
     )
 
 
@@ -97,15 +110,31 @@ def _read(path: Path, problems: _Problems, progress: Callable[[int], None]) -> l
     return sorted(audits.values(), key=lambda audit: int(audit.id[1:]))
 
 
-def _check_hashes(audits: Sequence[Audit], published: Iterable[str], problems: _Problems) -> None:
-    hashes = {audit.claims.usual("seed_hash"): audit.id for audit in audits}
+def _by_hash(audits: Sequence[Audit], kind: str) -> dict[str, list[str]]:
+    ids: dict[str, list[str]] = {}
+    for audit in audits:
+        ids.setdefault(audit.claims.usual(f"{kind}_hash"), []).append(audit.id)
+    return ids
+
+
+def _check_hashes(audits: Sequence[Audit], kind: str, published: Iterable[str], problems: _Problems) -> None:
+    hashes = _by_hash(audits, kind)
     for wanted in published:
         if wanted not in hashes:
             instead = f"; {audits[0].id} has {next(iter(hashes))[:80]}" if len(audits) == 1 else ""
-            problems.add(f"no tournament here has the seed hash {wanted}{instead}")
+            problems.add(f"no tournament here has the {kind} hash {wanted}{instead}")
+        elif len(ids := hashes[wanted]) > 1:
+            problems.add(f"{ids[0]} and {ids[1]} both have the {kind} hash {wanted}, which stands for one tournament")
 
 
-def _checked(audit: Audit) -> Checked:
+def _check_seeds_differ(audits: Sequence[Audit], problems: _Problems) -> None:
+    """A copy would count twice, or be rated in place of the cancelled tournament whose plan hash was given."""
+    for ids in _by_hash(audits, "seed").values():
+        if len(ids) > 1:
+            problems.add(f"{ids[0]} and {ids[1]} have the same seed; verify each in a file of its own")
+
+
+def _checked(audit: Audit, rated: bool) -> Checked:
     usual, schedule, judge = audit.claims.usual, audit.schedule, audit.stopping and audit.stopping.judge
     return Checked(
         tournament=audit.id,
@@ -113,13 +142,14 @@ def _checked(audit: Audit) -> Checked:
         games=audit.seen.count,
         scheduled_games=schedule.games if schedule else None,
         seed_hash=usual("seed_hash"),
+        plan_hash=usual("plan_hash"),
+        rated=rated,
         comparison=judge.result(audit.id, usual("schedule")["bots"]) if judge else None,
     )
 
 
 def _ratings(audits: Sequence[Audit]) -> Rows[Rating]:
-    """As on the ladder, cancelled rounds do not count beside others, nor does a variant under rules since changed."""
-    audits = [audit for audit in audits if not audit.cancelled] or audits
+    """As on the ladder, a variant does not count under rules since changed."""
     latest = {variant: rules for audit in audits for variant, rules in audit.rules.items()}
     bots: dict[Entrant, int] = {}
     results = [

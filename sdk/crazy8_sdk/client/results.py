@@ -90,6 +90,7 @@ class TournamentInfo:
     matches_played: int
     faults: int
     seed_hash: str
+    plan_hash: str
     seed: str | None
     runner: str
     created: str

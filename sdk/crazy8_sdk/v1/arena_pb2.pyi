@@ -201,6 +201,7 @@ class TournamentInfo(google.protobuf.message.Message):
     ENDED_FIELD_NUMBER: builtins.int
     PRUNED_FIELD_NUMBER: builtins.int
     COMPARISON_FIELD_NUMBER: builtins.int
+    PLAN_HASH_FIELD_NUMBER: builtins.int
     id: builtins.str
     name: builtins.str
     kind: builtins.str
@@ -225,6 +226,8 @@ class TournamentInfo(google.protobuf.message.Message):
     created: builtins.str
     ended: builtins.str
     pruned: builtins.bool
+    plan_hash: builtins.str
+    """SHA-256 of the seed, bots, schedule and rules, published from the start. See docs/fairness.md."""
     @property
     def bots(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """As "name@version"."""
@@ -262,9 +265,10 @@ class TournamentInfo(google.protobuf.message.Message):
         ended: builtins.str | None = ...,
         pruned: builtins.bool = ...,
         comparison: global___Comparison | None = ...,
+        plan_hash: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_comparison", b"_comparison", "_ended", b"_ended", "_reason", b"_reason", "_seed", b"_seed", "comparison", b"comparison", "ended", b"ended", "reason", b"reason", "seed", b"seed"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_comparison", b"_comparison", "_ended", b"_ended", "_reason", b"_reason", "_seed", b"_seed", "bots", b"bots", "comparison", b"comparison", "created", b"created", "deals", b"deals", "ended", b"ended", "faults", b"faults", "games", b"games", "games_played", b"games_played", "id", b"id", "kind", b"kind", "matches", b"matches", "matches_played", b"matches_played", "name", b"name", "owner", b"owner", "players", b"players", "pruned", b"pruned", "reason", b"reason", "runner", b"runner", "seed", b"seed", "seed_hash", b"seed_hash", "status", b"status", "variants", b"variants"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_comparison", b"_comparison", "_ended", b"_ended", "_reason", b"_reason", "_seed", b"_seed", "bots", b"bots", "comparison", b"comparison", "created", b"created", "deals", b"deals", "ended", b"ended", "faults", b"faults", "games", b"games", "games_played", b"games_played", "id", b"id", "kind", b"kind", "matches", b"matches", "matches_played", b"matches_played", "name", b"name", "owner", b"owner", "plan_hash", b"plan_hash", "players", b"players", "pruned", b"pruned", "reason", b"reason", "runner", b"runner", "seed", b"seed", "seed_hash", b"seed_hash", "status", b"status", "variants", b"variants"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_comparison", b"_comparison"]) -> typing.Literal["comparison"] | None: ...
     @typing.overload

@@ -6,17 +6,24 @@ import json
 import random
 import re
 import struct
+import subprocess
 import zipfile
 from hashlib import sha256, shake_256
 
 import pytest
 
 from crazy8_arena.errors import BadInput
+from crazy8_arena.play.job import TimeControl
 from crazy8_arena.server.local import running_arena
 from crazy8_arena.server.options import Options
+from crazy8_arena.tournament.plan import Entrant, Plan, Terms
+from crazy8_arena.tournament.schedule import StagedSchedule
 from crazy8_arena.verify.report import verify
 from crazy8_sdk import Client
 from support.bots import write_bot
+from support.cli import COMMAND
+
+BY_SEAT = ("seats", "versions", "owners", "hashes")
 
 
 class Played:
@@ -38,6 +45,8 @@ def played(tmp_path_factory):
             "cup": Played(client.run(bots=["saver", "random", shaky], seed="cup", **settings)),
             "gauntlet": Played(client.run(bots=["saver", "random"], gauntlet="greedy", deals=4, seed="g")),
             "comparison": Played(client.compare("saver", "random", seed="s", clock={"move_ms": 2000})),
+            "sample": Played(client.run(bots=["saver", "random"], gauntlet="greedy", tables=1, deals=2, seed="é")),
+            "duel": Played(client.run(bots=["saver", "random"], variants=["classic", "action"], deals=3, seed="d")),
         }
 
 
@@ -52,9 +61,9 @@ def text(games):
 
 @pytest.fixture
 def check(tmp_path):
-    def verified(games, *hashes):
+    def verified(games, *seeds, plans=()):
         (tmp_path / "export.jsonl").write_text(text(games))
-        return verify(tmp_path / "export.jsonl", hashes)
+        return verify(tmp_path / "export.jsonl", seeds, plans)
 
     return verified
 
@@ -70,7 +79,7 @@ def other_card(card):
 @pytest.mark.parametrize("name", ["cup", "gauntlet", "comparison"])
 def test_an_export_verifies_in_any_order_with_the_arenas_ratings(played, check, name):
     games = random.Random(1).sample(played[name].games, len(played[name].games))
-    report = check(games, played[name].info.seed_hash)
+    report = check(games, played[name].info.seed_hash, plans=[played[name].info.plan_hash])
     assert (report.verified, report.problems, report.games) == (True, (), played[name].info.games)
     assert [vars(row) for row in report.ratings] == [pytest.approx(vars(row)) for row in played[name].ratings]
 
@@ -89,6 +98,124 @@ def test_the_deals_follow_from_the_seed_as_the_manual_specifies(played):
     order = [card for _, card in sorted(zip(numbers, pack, strict=True))]
     assert game["rounds"][0]["hands"] == [order[0:14:2], order[1:14:2]]
     assert game["rounds"][0]["starter"] == order[14]
+
+
+def manual_plan(games):
+    """As docs/fairness.md specifies it, for an export in which every bot and variant has a game."""
+    first, terms = games[0], games[0].get("comparison")
+    bots = {
+        f"{name}@{version}": {"owner": owner, "hash": hash}
+        for game in games
+        for name, version, owner, hash in zip(*(game[field] for field in BY_SEAT), strict=True)
+    }
+    return {
+        "seed": first["seed"],
+        "shuffle": first["shuffle"],
+        "schedule": first["schedule"] | ({"deals": terms["max_deals"]} if terms else {}),
+        "entrants": [bots[label] for label in first["schedule"]["bots"]],
+        "rules": {game["variant"]: game["rules"] for game in games},
+        "comparison": terms,
+    }
+
+
+def digest(plan):
+    return sha256(json.dumps(plan, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+def replanned(games):
+    """With the plan hash that a careful forger would write."""
+    forged = digest(manual_plan(games))
+    return [game | {"plan_hash": forged} for game in games]
+
+
+@pytest.mark.parametrize("name", ["cup", "gauntlet", "comparison"])
+def test_the_plan_hash_follows_from_the_export_as_the_manual_specifies(played, name):
+    games = played[name].games
+    assert games[0]["plan_hash"] == played[name].info.plan_hash == digest(manual_plan(games))
+
+
+def test_the_plan_hash_is_pinned():
+    entrants = Entrant("b", 2, "zoë", "bb"), Entrant("a", 1, "ann", "aa")
+    schedule = StagedSchedule(2, ("v",), (2,), deals=50, deals_per_match=250)
+    plan = Plan(entrants, {"v": {"z": True, "a": ["8"]}}, schedule, TimeControl(), Terms(1, 900))
+    written = (
+        b'{"comparison":{"margin":1.0,"max_deals":900,"method":1},'
+        b'"entrants":[{"hash":"bb","owner":"zo\\u00eb"},{"hash":"aa","owner":"ann"}],'
+        b'"rules":{"v":{"a":["8"],"z":true}},'
+        b'"schedule":{"bots":["b@2","a@1"],"deals":900,"deals_per_match":250,"field":0,"first_stage":50,"format":1,'
+        b'"gauntlet":[],"players":[2],"tables":null,"variants":["v"]},"seed":"s","shuffle":1}'
+    )
+    assert plan.hash("s") == sha256(written).hexdigest()
+
+
+def swap_the_bots(games):
+    for game in games:
+        for values in (*(game[field] for field in BY_SEAT), game["schedule"]["bots"]):
+            values.reverse()
+    return games
+
+
+def drop_a_variant(games):
+    kept = [game for game in games if game["variant"] == "classic"]
+    return [g | {"schedule": g["schedule"] | {"variants": ["classic"]}, "games_played": len(kept)} for g in kept]
+
+
+def change_the_owners(games):
+    return [game | {"owners": ["eve", "eve"]} for game in games]
+
+
+@pytest.mark.parametrize("forge", [swap_the_bots, drop_a_variant, change_the_owners])
+def test_a_consistent_forgery_does_not_fit_the_plan_hash(played, check, forge):
+    info, forged = played["duel"].info, forge(copy.deepcopy(played["duel"].games))
+    (problem,) = check(forged, info.seed_hash).problems
+    assert "not as planned" in problem
+    (problem,) = check(replanned(forged), plans=[info.plan_hash]).problems
+    assert "no tournament here has the plan hash" in problem
+
+
+def test_the_plan_hash_covers_bots_that_have_no_game(played, check):
+    games = copy.deepcopy(played["sample"].games)
+    assert check(games, plans=[played["sample"].info.plan_hash]).verified
+    for game in games:
+        (idle,) = game["unplayed"]["entrants"]
+        idle["hash"] = "0" * 64
+    assert "not as planned" in check(games).problems[0]
+    for game in games:
+        del game["unplayed"]
+    assert "cannot be checked" in check(games).problems[0]
+
+
+def test_calling_it_cancelled_does_not_get_a_forgery_past_the_plan_hash(played, check):
+    kept = [game for game in swap_the_bots(copy.deepcopy(played["duel"].games)) if game["variant"] == "classic"]
+    forged = [game | {"status": "cancelled", "games_played": len(kept)} for game in kept]
+    assert check(forged).problems == ("t5: its plan hash cannot be checked, for no sound game has action",)
+
+
+def renumbered(games):
+    return [game | {"tournament": "t9", "game": "t9-" + game["game"].partition("-")[2]} for game in games]
+
+
+def test_a_copy_under_another_id_is_refused(played, check):
+    info, games = played["duel"].info, played["duel"].games
+    assert check(games + renumbered(games)).problems == (
+        "t5 and t9 have the same seed; verify each in a file of its own",
+    )
+    cancelled = [game | {"status": "cancelled"} for game in games]
+    forged = renumbered(replanned(swap_the_bots(copy.deepcopy(games))))
+    assert "t5 and t9 both have the seed hash" in check(cancelled + forged, info.seed_hash).problems[0]
+    assert "t5 and t9 have the same seed" in check(cancelled + forged, plans=[info.plan_hash]).problems[0]
+    assert "both have the plan hash" in check(cancelled + renumbered(games), plans=[info.plan_hash]).problems[0]
+
+
+def test_it_names_rated_tournaments_that_no_given_hash_covers(played, cli):
+    both = [game | {"status": "cancelled"} for game in played["duel"].games] + played["gauntlet"].games
+    shown = cli("verify", "-", "--plan-hash", played["duel"].info.plan_hash, input=text(both)).stdout
+    assert "Rated, but covered by no hash that you gave: t2." in shown
+
+
+def test_the_number_of_games_must_be_the_one_stated(played, check):
+    games = [game | {"games_played": 11} for game in played["duel"].games]
+    assert check(games).problems == ("t5 had 11 games, but there are 12 here",)
 
 
 def put(target, key, value):
@@ -175,13 +302,16 @@ def test_a_change_to_every_line_is_found_too(games, check):
     assert "no tournament here has the seed hash" in check(games, "0" * 64).problems[0]
     for game in games:
         game["rules"]["round_limit"] = 199
-    assert check(games).problems == (
+    assert check(replanned(games)).problems == (
         't1: action is played with {"round_limit": 199}, but that variant has {"round_limit": 200}',
     )
 
 
 def test_two_owners_may_have_bots_of_one_name(games, check):
-    assert check([json.loads(json.dumps(game).replace("shaky", "saver")) for game in games]).verified
+    renamed = manual_plan(games)
+    renamed["schedule"] = json.loads(json.dumps(renamed["schedule"]).replace("shaky", "saver"))
+    namesakes = [json.loads(json.dumps(g).replace("shaky", "saver")) | {"plan_hash": digest(renamed)} for g in games]
+    assert check(namesakes).verified
 
 
 def test_a_comparison_cannot_be_cut_short_or_lose_a_game(played, check):
@@ -197,7 +327,7 @@ def test_a_comparison_cannot_be_cut_short_or_lose_a_game(played, check):
 
 def test_many_tournaments_in_one_file_are_rated_together(played, check):
     report = check([game for tournament in played.values() for game in tournament.games])
-    assert [(one.tournament, one.status) for one in report.tournaments] == [(f"t{n}", "finished") for n in (1, 2, 3)]
+    assert [(one.tournament, one.status) for one in report.tournaments] == [(f"t{n}", "finished") for n in range(1, 6)]
     assert {row.bot for row in report.ratings} == {"saver", "random", "greedy", "shaky"}
     assert report.verified
 
@@ -206,6 +336,7 @@ def test_unfinished_and_cancelled_tournaments(local_arena, check):
     arena, client = local_arena
     tournament = client.run(bots=["saver", "random"], deals=20_000, deals_per_match=5, variants="mau-mau")
     assert tournament.info.seed is None
+    published = tournament.info.plan_hash
     next(info for info in tournament.watch() if info.matches_played >= 2)
     arena.director.stop()
     games = list(tournament.records())
@@ -215,10 +346,21 @@ def test_unfinished_and_cancelled_tournaments(local_arena, check):
     assert "cards that the deck could not have given" in check(games).problems[0]
 
     games = list(tournament.cancel().records())
-    report = check(games, tournament.info.seed_hash)
+    report = check(games, tournament.info.seed_hash, plans=[published])
     assert (report.verified, report.tournaments[0].status) == (True, "cancelled")
     assert check(games[1:]).problems == (f"{games[0]['game']} is missing",)
     assert "so 5 are missing" in check(games[5:]).problems[0]
+
+
+def test_a_tournament_cancelled_before_a_variant_was_played_fits_its_plan_hash(local_arena, check):
+    arena, client = local_arena
+    tournament = client.run(bots=["saver", "random", "greedy"], variants=["classic", "action"], deals=1).wait()
+    with arena.store.database.write() as sql:
+        sql.execute("DELETE FROM matches WHERE number > 0")
+        sql.execute("UPDATE tournaments SET status = 'cancelled', games_played = 1, matches_played = 1")
+    (game,) = tournament.records()
+    assert (len(game["unplayed"]["entrants"]), list(game["unplayed"]["rules"])) == (1, ["action"])
+    assert check([game], plans=[tournament.info.plan_hash]).verified
 
 
 def zipped(path, data):
@@ -244,6 +386,13 @@ def zipped(path, data):
 def test_files_as_people_save_them(played, tmp_path, save):
     save(tmp_path / "saved", text(played["gauntlet"].games))
     assert verify(tmp_path / "saved").verified
+
+
+def test_a_zip_can_be_piped_in(played, tmp_path):
+    zipped(tmp_path / "saved", text(played["duel"].games))
+    command = [*COMMAND, "verify", "-", "--plan-hash", played["duel"].info.plan_hash]
+    done = subprocess.run(command, input=(tmp_path / "saved").read_bytes(), capture_output=True, check=True)
+    assert b"fit the plan hash that you gave" in done.stdout
 
 
 @pytest.mark.parametrize(
