@@ -48,9 +48,11 @@ _ADVICE = (
 
 
 class _Sandbox:
-    def __init__(self, process: subprocess.Popen[bytes], warden: socket.socket, log: Log, memory_mb: int) -> None:
+    def __init__(
+        self, process: subprocess.Popen[bytes], warden: socket.socket, log: Log, log_start: int, memory_mb: int
+    ) -> None:
         self._process, self._warden, self._log, self._memory_mb = process, warden, log, memory_mb
-        self._log_start = log.mark()
+        self._log_start = log_start
         self._scratch: int | None = None
         self._socket: int | None = None
         self._exit: Exit | None = None
@@ -143,6 +145,7 @@ class SandboxRunner:
     def start(self, package: Package, log: Log) -> _Sandbox:
         if package.image:
             raise ArenaFailure("a bot that is an image needs the docker runner")
+        log_start = log.mark()  # now, for bubblewrap may have failed and said why before the launch returns
         try:
             ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs, contextlib.ExitStack() as on_failure:
@@ -151,7 +154,7 @@ class SandboxRunner:
                 on_failure.pop_all()
         except OSError as error:
             raise ArenaFailure(f"cannot make a sandbox: {error}") from error
-        return _Sandbox(process, ours, log, self._limits.memory_mb)
+        return _Sandbox(process, ours, log, log_start, self._limits.memory_mb)
 
     @cached_property
     def _interpreter(self) -> Interpreter:
