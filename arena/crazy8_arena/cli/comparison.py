@@ -19,7 +19,7 @@ def see_comparison_through(session: Session, tournament: Tournament, format: For
     info, began = tournament.info, time.monotonic()
     if not info.ended:
         say(f"{info.id}: {info.bots[0]} against {info.bots[1]}, up to {counted(info.deals, 'deal')}.")
-        say(f"Seed hash {info.seed_hash}")
+        say(f"Seed hash {info.seed_hash}\nPlan hash {info.plan_hash}")
         try:
             (_redraw_line if sys.stderr.isatty() else _print_lines)(tournament)
         except BaseException as stop:
