@@ -101,7 +101,7 @@ def test_an_unreachable_scheduler_fails_a_command_but_not_a_server(closed_port, 
         make_pool(Options(cluster=closed_port))
     with contextlib.closing(make_pool(Options(Mode.HOSTED, cluster=closed_port))) as pool:
         assert pool.capacity() == 0
-    assert "Connection refused. Trying again" in caplog.text
+    assert "cannot reach its scheduler" in caplog.text and "Trying again" in caplog.text
 
 
 @pytest.mark.parametrize("wait", ["soon", "-1", "nan"])

@@ -30,6 +30,7 @@ SURVEY = """
         "reached": [works(dial, socket.AF_INET, ("127.0.0.1", PORT)), works(dial, socket.AF_UNIX, ABSTRACT)],
         "interfaces": [name for _, name in socket.if_nameindex()],
         "writable": sorted(folder for folder in folders if works(write, folder + "/new")),
+        "scratch": [f for f in folders if f.startswith("/tmp") and os.stat(f).st_dev == os.stat("/tmp").st_dev],
         "changed itself": any(works(write, path) or works(os.chmod, path, 0o777) for path in glob.glob("/bot/*")),
         "seen": [path for path in PRIVATE if os.path.lexists(path)],
         "processes": "".join(map(read, glob.glob("/proc/*/environ") + glob.glob("/proc/*/cmdline"))),
@@ -68,7 +69,8 @@ def test_there_is_no_network(survey):
 
 
 def test_only_scratch_space_can_be_written(survey):
-    assert set(survey["writable"]) - {"/dev/shm", "/dev/mqueue"} == {"/tmp"}
+    # A virtual environment under /tmp leaves its empty parent folders in the scratch space.
+    assert set(survey["writable"]) - {"/dev/shm", "/dev/mqueue"} == set(survey["scratch"])
     assert not survey["changed itself"]
 
 

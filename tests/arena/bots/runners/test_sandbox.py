@@ -161,7 +161,7 @@ def test_it_all_holds_for_an_ordinary_user():
     view = [word for parent in sorted(closed) for word in ("--tmpfs", parent)]
     view += [word for path in sorted(needed) for word in ("--dir", path.parent, "--ro-bind", path, path)]
     nobody = (need_program("setpriv"), "--reuid=65534", "--regid=65534", "--clear-groups", "--inh-caps=-all")
-    tests = (sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-k", "sandbox and not rust")
+    tests = (sys.executable, "-m", "pytest", "-q", "-n0", "-p", "no:cacheprovider", "-k", "sandbox and not rust")
     with tempfile.TemporaryDirectory() as home:
         os.chown(home, 65534, 65534)
         environment = {"PATH": os.environ["PATH"], "HOME": home, "TMPDIR": home, "CI": "true"}
@@ -174,7 +174,7 @@ def test_it_all_holds_for_an_ordinary_user():
 def test_root_with_few_user_ids_still_keeps_bots_apart():
     """As in a system container, which has 65,536 of them."""
     need_sandbox()
-    tests = (sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", Path(__file__).parent, "-k")
+    tests = (sys.executable, "-m", "pytest", "-q", "-n0", "-p", "no:cacheprovider", Path(__file__).parent, "-k")
     chosen = "sandbox and (no_privileges or own_limit_on_processes)"
     once_mapped = (need_program("unshare"), "--user", "sh", "-c", 'echo; read _; exec "$@"', "sh")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
