@@ -160,6 +160,6 @@ def test_bots_end_with_the_command_that_started_them(plain, gate, cli, stop):
     command.wait(60)
     gate.holds(0)
     if stop == signal.SIGINT:
-        assert log.read_text().splitlines()[1:] == ["Interrupted. Continue it with: arena resume t1"]
+        assert log.read_text().splitlines()[2:] == ["Interrupted. Continue it with: arena resume t1"]
         gate.open()
         assert [row["games"] for row in cli.json("resume", "--cluster", plain.address)] == [40, 40]

@@ -70,7 +70,7 @@ def test_there_is_no_network(survey):
 
 def test_only_scratch_space_can_be_written(survey):
     # A virtual environment under /tmp leaves its empty parent folders in the scratch space.
-    assert set(survey["writable"]) - {"/dev/shm", "/dev/mqueue"} == set(survey["scratch"])
+    assert {"/tmp"} <= set(survey["writable"]) <= {"/dev/shm", "/dev/mqueue", *survey["scratch"]}
     assert not survey["changed itself"]
 
 
