@@ -7,6 +7,7 @@ import json
 import os
 import pty
 import re
+import signal
 import subprocess
 import sys
 
@@ -180,3 +181,8 @@ def test_the_demo_draws_a_progress_bar_and_ranks_the_samples(cli):
     assert "━" in shown.decode() and "Running" in shown.decode()
     ranked = [row["bot"] for row in cli.json("ratings")]
     assert set(ranked[:2]) == {"saver", "tracker"} and all(bot in shown.decode() for bot in ranked)
+
+
+def test_ctrl_c_while_the_command_loads_shows_no_traceback(cli):
+    (cli.folder / "typer.py").write_text("import signal\nsignal.raise_signal(signal.SIGINT)")
+    assert cli("demo", code=-signal.SIGINT, PYTHONPATH=str(cli.folder)).stderr == ""
