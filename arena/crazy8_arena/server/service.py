@@ -76,7 +76,9 @@ class Service:
         return pb.StartTournamentResponse(tournament=plain(self._arena.progress(caller, started.id)))
 
     def GetTournament(self, caller: Caller, request: pb.GetTournamentRequest) -> pb.GetTournamentResponse:
-        return pb.GetTournamentResponse(tournament=plain(self._arena.progress(caller, request.tournament)))
+        scope = self._arena.scopes.find(caller, request.tournament)
+        info = self._arena.describe(scope)
+        return pb.GetTournamentResponse(tournament=plain(info), rules_json=json.dumps(scope.settings))
 
     def ListTournaments(self, caller: Caller, request: pb.ListTournamentsRequest) -> pb.ListTournamentsResponse:
         arena, limit = self._arena, min(request.limit or _MOST_TOURNAMENTS, _MOST_TOURNAMENTS)

@@ -10,9 +10,8 @@ from functools import cache, partial
 from typing import Any, Literal
 
 from crazy8_arena.web.source import OVERALL, BotKey, GameFilter, Pool, games_are_open, key_of, labels_of
-from crazy8_sdk import ArenaError, Client
+from crazy8_sdk import Client
 from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating, VariantSummary
-from crazy8_sdk.game.presets import PRESETS
 from crazy8_sdk.game.rules import Rules
 
 _GAMES_CONSIDERED = 2000
@@ -30,7 +29,7 @@ class ReportSource:
         self._duels = cache(tournament.head_to_head)
         self.summaries = cache(self._summaries)
         self._deals: dict[str, list[GameSummary]] = {}
-        self._rules: dict[str, Rules | None] = {}
+        self._rules = tournament.rules()
         if games_are_open(self.info) and not self.info.pruned:
             self._choose_games(most_games)
 
@@ -58,16 +57,7 @@ class ReportSource:
     def _summaries(self) -> Sequence[VariantSummary]:
         return self._tournament.summary()
 
-    def rules(self, variant: str) -> Rules | None:
-        """An arena tells a house variant's rules only with a game of it."""
-        if variant not in self._rules:
-            self._rules[variant] = Rules.preset(variant) if variant in PRESETS else None
-            try:
-                for game in self._tournament.games(variant=variant, limit=1):
-                    self._rules[variant] = Rules(**self._client.game(game.game)["rules"])
-            except ArenaError as error:
-                if error.code not in ("NOT_FOUND", "PERMISSION_DENIED"):
-                    raise
+    def rules(self, variant: str) -> Rules:
         return self._rules[variant]
 
     def games(self, wanted: GameFilter, offset: int, limit: int) -> tuple[Sequence[GameSummary], int]:

@@ -518,15 +518,19 @@ class GetTournamentResponse(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     TOURNAMENT_FIELD_NUMBER: builtins.int
+    RULES_JSON_FIELD_NUMBER: builtins.int
+    rules_json: builtins.str
+    """A JSON object that gives the settings of each variant."""
     @property
     def tournament(self) -> global___TournamentInfo: ...
     def __init__(
         self,
         *,
         tournament: global___TournamentInfo | None = ...,
+        rules_json: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["tournament", b"tournament"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["tournament", b"tournament"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["rules_json", b"rules_json", "tournament", b"tournament"]) -> None: ...
 
 global___GetTournamentResponse = GetTournamentResponse
 

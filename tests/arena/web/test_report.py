@@ -10,6 +10,8 @@ from crazy8_arena.store.store import Store
 from crazy8_arena.web.folder import MANIFEST, write_folder
 from crazy8_arena.web.report import report_files
 from crazy8_arena.web.report_source import ReportSource
+from crazy8_sdk import Rules
+from crazy8_sdk.game.describe import describe
 from support.web import addresses_in, fetch, games_in, replay_data
 
 
@@ -30,6 +32,12 @@ def test_a_report_links_only_to_its_own_files_and_holds_no_secret(site, ref):
             assert {link.partition("?")[0] for link in addresses_in(text)} <= set(files), name
     replays = [name for name in files if name.startswith("game-")]
     assert len(replays) == len(games_in(files["games.html"])) == (0 if ref in ("paused", "cancelled", "pruned") else 12)
+
+
+def test_house_rules_are_told_while_the_games_are_closed(site):
+    assert site.client.tournament(site.ids["paused"]).rules() == {"house:draw=one": Rules(draw="one")}
+    (page,) = (text for name, text in report(site, "paused").items() if name.startswith("variant-"))
+    assert page.count("<li>") >= len(describe(Rules(draw="one"))) > 5
 
 
 def test_the_sample_covers_variants_bots_and_faults_in_whole_deals(site):
