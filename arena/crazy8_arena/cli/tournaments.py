@@ -32,7 +32,7 @@ _DEMO: dict[str, Any] = {
     "name": "demo",
     "bots": ["random", "greedy", "saver", "tracker"],
     "variants": ["classic", "action", "mau-mau"],
-    "deals": 400,
+    "deals": 200,
     "seed": "demo",
 }
 
