@@ -121,13 +121,16 @@ class Pages:
     def replay(self, game_id: str) -> str:
         game = self._source.game(game_id)
         names = [self._label(*bot) for bot in zip(game["seats"], game["versions"], strict=True)]
+        same_deal = self._source.same_deal(game_id)
+        seatings = [other.game for other in same_deal if self._links.game(other.game)]
         return self._render(
             "replay",
             game=game,
             names=names,
             rules=Rules(**game["rules"]),
             data=replay_data(game, names),
-            same_deal=self._source.same_deal(game_id),
+            same_deal=same_deal,
+            swapped=seatings[1:] and seatings[(seatings.index(game["game"]) + 1) % len(seatings)],
         )
 
     def _label(self, name: str, version: int) -> str:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any, Literal
 
-from crazy8_arena.web.source import OVERALL, BotKey, GameFilter, Pool, games_are_open, key_of, labels_of
+from crazy8_arena.web.source import OVERALL, BotKey, GameFilter, Pool, games_are_open, key_of, labels_of, round_of
 from crazy8_sdk import Client
 from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating, VariantSummary
 from crazy8_sdk.game.rules import Rules
@@ -81,24 +81,28 @@ class ReportSource:
         pruned = {t.id for t in self._client.tournaments(ladder=True) if t.pruned} if self.info.id == "ladder" else ()
         shown: Counter[str] = Counter()
 
-        def take(deals: Iterable[list[GameSummary]], room: int) -> None:
-            for deal in deals:
-                if _round_of(deal[0]) in pruned or deal[0].game in self._deals:
-                    continue
-                self._deals |= {game.game: deal for game in deal[: room - len(self._deals)]}
-                shown.update(labels_of(deal[0]))
-                if len(self._deals) >= room:
-                    return
+        def unseen(deals: Iterable[list[GameSummary]]) -> Iterator[list[GameSummary]]:
+            return (deal for deal in deals if round_of(deal[0].game) not in pruned and deal[0].game not in self._deals)
 
-        take(self._deals_with_faults(), most // 4)
+        def take(deal: list[GameSummary]) -> None:
+            self._deals |= {game.game: deal for game in deal[: most - len(self._deals)]}
+            shown.update(labels_of(deal[0]))
+
+        for deal in unseen(_in_turn(self._deals_with_faults(row) for row in self.ratings(OVERALL) if row.faults)):
+            if len(self._deals) + len(deal) > most // 4:
+                break
+            take(deal)
         pools = itertools.starmap(Pool, itertools.product(self.info.variants, self.info.players))
-        turns = itertools.zip_longest(*(self._deals_in(pool, shown) for pool in pools))
-        take((deal for turn in turns for deal in turn if deal), most)
+        for deal in unseen(_in_turn(self._deals_in(pool, shown) for pool in pools)):
+            take(deal)
+            if len(self._deals) == most:
+                break
 
-    def _deals_with_faults(self) -> Iterator[list[GameSummary]]:
-        for row in self.ratings(OVERALL):
-            bot = f"{row.bot}@{row.version}"
-            for game in self._listed(GameFilter(bot, faults=True), _FAULTS_PER_BOT) if row.faults else ():
+    def _deals_with_faults(self, row: Rating) -> Iterator[list[GameSummary]]:
+        bot = f"{row.bot}@{row.version}"
+        for game in self._listed(GameFilter(bot, faults=True), _FAULTS_PER_BOT):
+            # A ladder keeps the games of variants and table sizes that it no longer plays.
+            if game.variant in self.info.variants and len(game.seats) in self.info.players:
                 tables = self._tables(GameFilter(bot, game.variant, len(game.seats), deal=game.deal))
                 yield next((games for games in tables if game in games), [game])
 
@@ -115,12 +119,12 @@ class ReportSource:
     def _tables(self, wanted: GameFilter) -> list[list[GameSummary]]:
         tables = defaultdict(list)
         for game in self._listed(wanted, _GAMES_CONSIDERED):
-            tables[_round_of(game), frozenset(labels_of(game))].append(game)
+            tables[round_of(game.game), frozenset(labels_of(game))].append(game)
         return list(tables.values())
 
 
-def _round_of(game: GameSummary) -> str:
-    return game.game.partition("-")[0]
+def _in_turn(queues: Iterable[Iterator[list[GameSummary]]]) -> Iterator[list[GameSummary]]:
+    return (deal for turn in itertools.zip_longest(*queues) for deal in turn if deal)
 
 
 def _exposure(shown: Counter[str], games: list[GameSummary]) -> int:

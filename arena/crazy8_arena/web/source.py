@@ -71,5 +71,10 @@ def key_of(row: Rating | HeadToHead) -> BotKey:
     return row.bot, row.version
 
 
+def round_of(game_id: str) -> str:
+    """The id of the tournament, or round of the ladder, that holds the game."""
+    return game_id.partition("-")[0]
+
+
 def labels_of(game: GameSummary) -> list[str]:
     return [f"{name}@{version}" for name, version in zip(game.seats, game.versions, strict=True)]

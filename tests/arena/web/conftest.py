@@ -65,6 +65,7 @@ def add_stored(store):
     huge = {"huge": Rules(decks=4, hand_size=23)}
     long = {name: Rules.preset(name) for name in ("countdown", "points")}
     house = {"house:draw=one": Rules(draw="one")}
+    swept = {f"house:reverse_skips_with_two=false,wild_starter=name_suit,draw_limit={n}": Rules() for n in (1, 2)}
     made = {
         "owners": stored_tournament(store, pair, house, deals=35, faulty=(0, 1)),
         "private": stored_tournament(store, pair, kind="private", owner="alice", name="hush-hush"),
@@ -74,10 +75,24 @@ def add_stored(store):
         "decks": stored_tournament(store, eight, decks, (2, 5, 8), 1, tables=1, gauntlet=(0,)),
         "sizes": stored_tournament(store, eight, huge, range(2, 9), 1, tables=1, gauntlet=(0,)),
         "long": stored_tournament(store, eight[:3], long, (3,), 1),
+        "swept": stored_tournament(store, [eight[0], eight[-1]], swept, deals=1),
     }
     store.tournaments.set_status(made["paused"].number, "paused", "reason-secret")
     store.results.prune(made["pruned"].number)
     return made
+
+
+@pytest.fixture
+def old_ladder(bare_site):
+    """A ladder with faults in every round: t1 is pruned, and t2 and t3 are of a variant and a size since dropped."""
+    store = bare_site.store
+    bots = versions_of(store, "abc")
+    LadderRecord("Term", [bot.id for bot in bots], {"quick": Rules.preset("quick").to_dict()}, [2]).save(store)
+    for variant, players in (("quick", 2), ("action", 2), ("quick", 3), ("quick", 2)):
+        stored_tournament(store, bots, [variant], [players], 2, gauntlet=(0,), kind="ladder", faulty=(0,))
+    store.results.prune(1)
+    bare_site.arena.standings.refresh(bare_site.arena.scopes.find(OWNER, "ladder"))
+    return bare_site
 
 
 def add_ladder(store):

@@ -12,6 +12,7 @@ from crazy8_arena.web.report import report_files
 from crazy8_arena.web.report_source import ReportSource
 from crazy8_sdk import Rules
 from crazy8_sdk.game.describe import describe
+from support.stored_games import stored_tournament, versions_of
 from support.web import addresses_in, fetch, games_in, replay_data
 
 
@@ -47,6 +48,30 @@ def test_the_sample_covers_variants_bots_and_faults_in_whole_deals(site):
     assert any(game.faults for game in source.sample)
     assert all(other in source.sample for game in source.sample for other in source.same_deal(game.game))
     assert not ReportSource(site.client, "t1", 0).sample
+
+
+@pytest.mark.parametrize("replays", [6, 12, 20, 100])
+def test_only_the_size_of_the_sample_cuts_a_deal_short(site, replays):
+    source = ReportSource(site.client, site.ids["owners"], replays)
+    assert len(source.sample) == min(replays, source.info.games)
+    assert all(other in source.sample for game in source.sample for other in source.same_deal(game.game))
+
+
+def test_the_sample_has_a_fault_of_each_bot_before_a_second_of_any(bare_site):
+    stored_tournament(bare_site.store, versions_of(bare_site.store, "abcdef"), ["quick"], deals=12, faulty=range(6))
+    files = dict(report_files(ReportSource(bare_site.client, "t1", 48)))
+    assert all("#move=" in files[f"bot-{name}.1.html"] for name in "abcdef")
+
+
+def test_seats_can_be_changed_within_a_deal_that_was_cut_short(site):
+    replays = [text for name, text in report(site, "long", 2).items() if name.startswith("game-")]
+    assert ['id="swap"' in text for text in replays] == [True, True]
+
+
+def test_a_report_of_the_ladder_replays_only_what_it_still_plays_and_keeps(old_ladder):
+    files = dict(report_files(ReportSource(old_ladder.client, "ladder", 100)))
+    assert games_in(files["games.html"])
+    assert all(game.startswith("t4-") for game in games_in(files["games.html"]))
 
 
 def test_a_report_of_the_ladder_leaves_out_the_round_in_play(site):
