@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any, Literal
 
 from crazy8_arena.errors import NotAllowed
@@ -12,7 +13,7 @@ from crazy8_arena.server.access import Caller
 from crazy8_arena.server.arena import Arena
 from crazy8_arena.server.scopes import Scope
 from crazy8_arena.server.summary import summarise
-from crazy8_arena.web.source import BotKey, GameFilter, Pool, games_are_open
+from crazy8_arena.web.source import BotKey, GameFilter, Pool, games_are_open, round_of
 from crazy8_sdk.client.convert import read, read_rows
 from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating, TournamentInfo, VariantSummary
 from crazy8_sdk.game.rules import Rules
@@ -28,6 +29,7 @@ class ArenaSource:
         # Why it stopped may quote a traceback or the host's paths.
         self.info: TournamentInfo = info if caller.controls(info.owner) else replace(info, reason=None)
         self._wants_versions = False  # these have a fit of their own, which `freshness` must then count
+        self._find = cache(partial(arena.scopes.find, caller))
 
     def freshness(self) -> Literal["current", "behind", "failed"]:
         standings = self._arena.standings
@@ -69,6 +71,11 @@ class ArenaSource:
     def same_deal(self, game_id: str) -> Sequence[GameSummary]:
         self._require_open()
         return self._arena.games.same_deal(self._caller, game_id)
+
+    def has_replay(self, game_id: str) -> bool:
+        """The ladder's rounds are pruned one by one."""
+        scope = self.scope if self.scope.tournament else self._find(round_of(game_id))
+        return not scope.rounds[0].pruned
 
     def _require_open(self) -> None:
         if not games_are_open(self.info):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
@@ -29,6 +29,7 @@ def _fingerprint(name: str) -> str:
 @dataclass(frozen=True)
 class SiteLinks:
     scope: str = ""
+    has_replay: Callable[[str], bool] = lambda _: True
     live = True
 
     def static(self, name: str) -> str:
@@ -56,7 +57,7 @@ class SiteLinks:
         return self._page("/games") + query(**wanted)
 
     def game(self, game_id: str) -> str | None:
-        return f"/games/{game_id}"
+        return f"/games/{game_id}" if self.has_replay(game_id) else None
 
     def _page(self, path: str) -> str:
         return f"/tournaments/{self.scope}{path}" if self.scope else path

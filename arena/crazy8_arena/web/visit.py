@@ -37,7 +37,7 @@ class Visit:
         return ArenaSource(self.arena, self.caller, Scope(self.arena.store, tournament))
 
     def pages(self, source: ArenaSource) -> Pages:
-        return Pages(source, SiteLinks(source.info.id), **self._shared(), freshness=source.freshness)
+        return Pages(source, SiteLinks(source.info.id, source.has_replay), **self._shared(), freshness=source.freshness)
 
     def page(self, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
         """A page that is not about one tournament."""

@@ -71,7 +71,7 @@ def add_stored(store):
         "private": stored_tournament(store, pair, kind="private", owner="alice", name="hush-hush"),
         "paused": stored_tournament(store, pair, house, status="paused", matches=1, seed="unspoken", faulty=(0,)),
         "cancelled": stored_tournament(store, pair, status="cancelled", matches=0),
-        "pruned": stored_tournament(store, pair),
+        "pruned": stored_tournament(store, pair, deals=4, faulty=(0, 1)),
         "decks": stored_tournament(store, eight, decks, (2, 5, 8), 1, tables=1, gauntlet=(0,)),
         "sizes": stored_tournament(store, eight, huge, range(2, 9), 1, tables=1, gauntlet=(0,)),
         "long": stored_tournament(store, eight[:3], long, (3,), 1),

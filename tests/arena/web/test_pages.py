@@ -39,6 +39,14 @@ def test_every_kind_of_link_leads_to_a_page_on_this_host(site):
     assert len(seen) > 100
 
 
+def test_pruned_games_are_listed_but_not_linked(old_ladder):
+    for page in ("ladder/games", "ladder/bots/a", "t1/games", "t1/bots/a"):
+        text = fetch(old_ladder.url, f"/tournaments/{page}").text
+        assert "t1-g" in text, page
+        assert "/games/t1-g" not in text, page
+        assert ("/games/t4-g" in text) == page.startswith("ladder"), page
+
+
 def test_standings_show_the_ratings_of_the_chosen_pool(site):
     for variant in ("", "mau-mau"):
         text = fetch(site.url, f"/tournaments/t1?variant={variant}&players=2").text
