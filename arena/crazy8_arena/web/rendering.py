@@ -10,6 +10,7 @@ from pathlib import Path
 
 import jinja2
 
+from crazy8_arena.cli.comparison import conclusion
 from crazy8_arena.cli.text import counted, printable
 from crazy8_arena.names import LOCAL_USER, SAMPLE_OWNER
 from crazy8_arena.web import charts
@@ -71,6 +72,7 @@ def templates() -> jinja2.Environment:
         percent="{:.1%}".format,
         mu="{:.2f}".format,
         counted=counted,
+        conclusion=conclusion,
         when=_when,
         sizes=_sizes,
         fault_words=fault_words,

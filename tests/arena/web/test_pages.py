@@ -12,9 +12,12 @@ from urllib.parse import urlencode
 import pytest
 
 from crazy8_arena import ratings
+from crazy8_arena.cli.comparison import conclusion
 from crazy8_arena.cluster import certificates
 from crazy8_arena.errors import ArenaFailure
 from crazy8_arena.server.hosting import Listener
+from crazy8_arena.web.report import report_files
+from crazy8_arena.web.report_source import ReportSource
 from crazy8_arena.web.server import web_site
 from crazy8_sdk.game.describe import describe
 from crazy8_sdk.game.rules import Rules
@@ -45,6 +48,14 @@ def test_pruned_games_are_listed_but_not_linked(old_ladder):
         assert "t1-g" in text, page
         assert "/games/t1-g" not in text, page
         assert ("/games/t4-g" in text) == page.startswith("ladder"), page
+
+
+def test_a_comparison_shows_its_verdict_on_the_site_and_in_a_report(bare_site):
+    result = bare_site.client.compare("greedy", "random", max_deals=50, seed="s").wait().comparison()
+    report = dict(report_files(ReportSource(bare_site.client, None, 0)))
+    for text in (fetch(bare_site.url, "/tournaments/t1").text, report["index.html"]):
+        assert conclusion(result).partition(": ")[2] in text
+        assert "{:+.2f} to {:+.2f}".format(*result.interval) in text
 
 
 def test_standings_show_the_ratings_of_the_chosen_pool(site):
