@@ -11,7 +11,7 @@ from crazy8_arena.web.report import report_files
 from crazy8_arena.web.report_source import ReportSource
 from crazy8_sdk.game import events
 from support.bots import write_bot
-from support.web import DESKTOP, PHONE
+from support.web import DESKTOP, PHONE, cookie_for
 
 # Steps on with the keyboard, and notes what is in sight each time.
 WATCH = """(count) => Array.from({ length: count }, () => {
@@ -41,6 +41,8 @@ TIDY = """() => {
   return hands.flat().every((c) => c.left >= stage.left && c.right <= stage.right && c.top >= stage.top && c.bottom <= stage.bottom)
     && hands.every((hand, at) => hands.slice(0, at).flat().every((other) => hand.every((card) => apart(card, other))));
 }"""  # noqa: E501
+TOO_WIDE = """() => [...document.querySelectorAll("html, .panel")]
+  .filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.id || box.className || "the page")"""
 
 
 def first_game(site, tournament, **wanted):
@@ -145,8 +147,9 @@ def test_it_plays_and_pauses_and_moves_cards_unless_asked_not_to(site, page):
     assert page.evaluate(moving) > 0
 
 
-def test_changing_seats_keeps_the_cards_and_moves_the_bots(site, page):
-    page.goto(f"{site.url}/games/t1-g5")
+@pytest.mark.parametrize("view", ["", "#seat=0"])
+def test_changing_seats_keeps_the_cards_in_sight_and_moves_the_bots(site, page, view):
+    page.goto(f"{site.url}/games/t1-g5{view}")
     hands, names = page.evaluate(WATCH, 1)[0]["hands"], page.locator(".plate .name").all_inner_texts()
     page.keyboard.press("s")
     expect(page.locator(".plate .name")).to_have_text(names[::-1])
@@ -164,15 +167,27 @@ def test_huge_hands_fit_at_every_table_size(site, page):
         assert page.evaluate(TIDY), players
 
 
-def test_no_page_is_wider_than_a_phone(site, page):
-    page.set_viewport_size(PHONE)
-    decks = f"/tournaments/{site.ids['decks']}"
+def test_no_page_is_wider_than_the_screen_and_no_panel_cuts_anything_off(site, page):
+    name, _, value = cookie_for(site.url, site.store.tokens.create(["root"], True)[0].token).partition("=")
+    page.context.add_cookies([{"name": name, "value": value, "url": site.url}])  # signing in widens the masthead
+    decks, swept = (f"/tournaments/{site.ids[which]}" for which in ("decks", "swept"))
     for path in (
-        *("/", "/sign-in", "/nowhere", "/tournaments/t1", "/tournaments/t1/bots/chatty", "/tournaments/ladder"),
-        *(decks, f"{decks}/games", f"{decks}/variants", f"{decks}/variants/colours", "/games/t1-g0"),
+        *("/", "/sign-in", "/nowhere", "/tournaments/t1/bots/chatty", "/tournaments/ladder", "/games/t1-g0"),
+        *(decks, f"{decks}/variants/colours", swept, f"{swept}/games", f"{swept}/variants", f"{swept}/bots/a"),
     ):
         page.goto(site.url + path)
-        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], path
+        for width in (320, 601, 761):  # the narrowest of each layout
+            page.set_viewport_size(PHONE | {"width": width})
+            assert page.evaluate(TOO_WIDE) == [], (path, width)
+
+
+def test_a_caption_that_is_too_long_keeps_its_beginning(site, page):
+    game = first_game(site, "decks", variant="whot", players=8)
+    page.set_viewport_size(PHONE)
+    page.goto(f"{site.url}/games/{game['game']}#move={max(Story(game).steps(), key=lambda s: len(s.events)).move}")
+    box, words = (page.locator(part).bounding_box() for part in ("#caption", "#caption > span"))
+    assert words["height"] > box["height"]
+    assert (words["y"], words["width"]) == (box["y"], box["width"])
 
 
 def test_the_theme_follows_the_system_until_it_is_switched(site, page):

@@ -21,6 +21,7 @@
     game = new Game(data, seat);
     commentary = new Commentary(game);
     byId("view").value = seat ?? "";
+    if (byId("swap")) byId("swap").hash = seat === null ? "" : `seat=${seat}`; // hidden hands stay hidden
     table.set(game);
   }
 
