@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from crazy8_sdk.game.cards import DECKS
+from crazy8_sdk.game.cards import DECKS, Card
 from crazy8_sdk.game.rules import ACTION_SETTINGS, Rules
 
 _DECKS = {
@@ -12,12 +12,6 @@ _DECKS = {
     "short": "the 32-card deck (7 to ace)",
     "whot": "the 54-card Whot deck (circles, triangles, crosses, squares, stars and five 20s)",
     "colours": "the 108-card colour deck (0 to 9, skip, reverse and draw2 in four colours; wild and wild4)",
-}
-_POINTS = {
-    "standard": "a wild card costs 50, a king, queen or jack 10, an ace 1, and any other its face value",
-    "short": "a wild card costs 20, an ace 11, a king 4, a queen 3, a jack 2, and any other its face value",
-    "whot": "a card costs its face value, and a star double",
-    "colours": "a skip, reverse or draw2 costs 20, a wild card 50, and any other its face value",
 }
 _RANK_NAMES = {"A": "ace", "J": "jack", "Q": "queen", "K": "king"}
 
@@ -91,7 +85,8 @@ def _starters(rules: Rules) -> Iterator[str]:
 def _playing(rules: Rules) -> Iterator[str]:
     yield "On your turn, play a card that has the suit to follow or the rank of the top card."
     if rules.scoring == "countdown":
-        yield "The rank of your own number is wild for you alone (1 is the ace)."
+        yield "The rank of your own number is wild in your hand (1 is the ace)."
+        yield "A card played as a wild cannot be followed by its rank, unless that rank is wild for you too."
     elif rules.wild:
         yield f"{_one_of(rules.wild).capitalize()} is wild."
     else:
@@ -99,7 +94,9 @@ def _playing(rules: Rules) -> Iterator[str]:
     if _has_wilds(rules):
         yield from _wilds(rules)
     if rules.last_resort:
-        yield f"Only with no ordinary card of the suit to follow may you play {_one_of(rules.last_resort)}."
+        suited = any(card.suit and card.rank in rules.last_resort for card in DECKS[rules.deck].cards)
+        aside = ", such cards aside" if suited else ""
+        yield f"You may play {_one_of(rules.last_resort)} only if you hold no card of the suit to follow{aside}."
 
 
 def _wilds(rules: Rules) -> Iterator[str]:
@@ -108,7 +105,7 @@ def _wilds(rules: Rules) -> Iterator[str]:
         exception = ", unless it has no suit" if suitless else ""
         yield f"A wild card must match like any other{exception}, and whoever plays it names the suit to follow."
     else:
-        yield "A wild card can be played on anything, and whoever plays it names the suit to follow."
+        yield "A wild card need not match, and whoever plays it names the suit to follow."
     if not rules.finish_on_wild:
         yield "A wild card cannot be played as your last card."
 
@@ -144,7 +141,7 @@ def _actions(rules: Rules) -> Iterator[str]:
         if ranks:
             yield f"{_one_of(ranks).capitalize()} {effect}."
     if rules.pick_up and rules.stack_pick_ups:
-        yield "Instead of picking up, you may play a card of the same rank, which passes the sum on."
+        yield "Instead of picking up, you may play a card of the same rank, which passes the sum on; no other will do."
     elif rules.pick_up:
         yield "A pick-up cannot be passed on."
     if rules.last_card_penalty:
@@ -159,7 +156,26 @@ def _ending(rules: Rules) -> Iterator[str]:
         f"If everyone passes with nothing to draw, or the round reaches {_count(rules.move_limit, 'move')}, "
         f"the fewest points in hand win it."
     )
-    yield f"Left in hand, {_POINTS[rules.deck]}."
+    yield f"Left in hand, {_costs(rules)}."
+
+
+def _costs(rules: Rules) -> str:
+    if rules.deck == "whot":
+        return "a card costs its face value, and a star double"
+    if rules.deck == "colours":
+        return "a skip, reverse or draw2 costs 20, any other card 50 if it is wild, and the rest their face value"
+    deck, countdown = DECKS[rules.deck], rules.scoring == "countdown"
+    ranks_by_cost: dict[int, list[str]] = {}
+    for rank in _RANK_NAMES:
+        if countdown or rank not in rules.wild:
+            ranks_by_cost.setdefault(deck.points(Card(rank, None), wild=False), []).append(rank)
+    costs = [(_one_of(ranks), cost) for cost, ranks in sorted(ranks_by_cost.items(), reverse=True)]
+    if _has_wilds(rules):
+        wild = "a card that is wild for you" if countdown else "a wild card"
+        costs.insert(0, (wild, deck.points(deck.cards[0], wild=True)))
+    (first, most), *others = costs
+    listed = [f"{first} costs {most}", *(f"{cards} {cost}" for cards, cost in others)]
+    return f"{', '.join(listed)}, and any other its face value"
 
 
 def _scoring(rules: Rules) -> Iterator[str]:
@@ -174,7 +190,8 @@ def _scoring(rules: Rules) -> Iterator[str]:
         yield "After each round, every player adds the points left in their own hand to their total."
         yield f"The game ends when someone reaches {target}, and the lowest total wins."
     else:
-        yield "Winning a round takes 1 off your number, and the first to reach 0 wins the game."
+        yield "Winning a round takes 1 off your number, and then everyone is dealt again."
+        yield "The first to reach 0 wins the game."
     yield f"After {_count(rules.round_limit, 'round')} the game ends as it stands."
 
 
@@ -188,6 +205,7 @@ def _differences(rules: Rules) -> Iterator[str]:
         "countdown": "count down from 8, your number is wild",
     }
     drawing = {"one": "draw one", "one_then_play": "draw one, then play it", "up_to": f"draw up to {rules.draw_limit}"}
+    starters = {"ignore": "action starters ignored", "redraw": "action starters redrawn"}
     phrases = {
         "deck": f"{rules.deck} deck",
         "scoring": scoring.get(rules.scoring),
@@ -211,10 +229,10 @@ def _differences(rules: Rules) -> Iterator[str]:
         "hand_size": None if countdown else f"hands of {rules.hand_size}",
         "decks": None if rules.decks == "auto" else _count(rules.decks, "deck"),
         "wild_starter": None if countdown else "dealer names a wild starter's suit",
-        "action_starter": f"action starters {'ignored' if rules.action_starter == 'ignore' else 'redrawn'}",
+        "action_starter": None if countdown else starters.get(rules.action_starter),
         "reverse_skips_with_two": "reverse does nothing with two" if rules.reverse else None,
         "move_limit": f"at most {_count(rules.move_limit, 'move')} a round",
-        "round_limit": f"at most {_count(rules.round_limit, 'round')}",
+        "round_limit": None if rules.scoring == "single_round" else f"at most {_count(rules.round_limit, 'round')}",
     }
     for name, phrase in phrases.items():
         if phrase and getattr(rules, name) != getattr(classic, name):

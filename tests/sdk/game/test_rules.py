@@ -6,7 +6,7 @@ from dataclasses import fields
 
 import pytest
 
-from crazy8_sdk import Game, Rules, RulesError
+from crazy8_sdk import Card, Game, Rules, RulesError
 from crazy8_sdk.game.describe import describe, summary
 from crazy8_sdk.game.presets import PRESETS
 from crazy8_sdk.game.settings import NAMES
@@ -122,6 +122,33 @@ def test_every_setting_shows_in_the_words(setting):
     changed = base.changed(**{setting: CHANGES[setting]})
     assert describe(changed) != describe(base)
     assert summary(changed) != summary(base)
+
+
+@pytest.mark.parametrize(
+    ("scoring", "ignored"),
+    [
+        ("countdown", ["wild", "hand_size", "wild_starter", "action_starter", "target"]),
+        ("single_round", ["target", "round_limit"]),
+    ],
+)
+def test_a_setting_that_is_ignored_changes_no_word(scoring, ignored):
+    base = Rules(skip=("Q",), scoring=scoring)
+    changed = base.changed(**{setting: CHANGES[setting] for setting in ignored})
+    assert (describe(changed), summary(changed)) == (describe(base), summary(base))
+
+
+@pytest.mark.parametrize("deck", ["standard", "short"])
+@pytest.mark.parametrize("wild", [(), ("8",), ("A",), ("J",), ("Q", "K"), ("A", "J", "Q", "K")])
+def test_the_costs_in_words_are_those_of_the_engine(deck, wild):
+    game = Game(Rules(deck=deck, wild=wild, hand_size=1))
+    (sentence,) = (sentence for sentence in describe(game.rules) if sentence.startswith("Left in hand"))
+    stated = {
+        word: int(cost) for words, cost in re.findall(r"(\D+)(\d+)", sentence) for word in re.findall(r"\w+", words)
+    }
+    assert ("wild" in stated) == bool(wild)
+    for rank, name in {"A": "ace", "J": "jack", "Q": "queen", "K": "king"}.items():
+        assert (name in stated) == (rank not in wild)
+        assert stated.get(name, stated.get("wild")) == game.points(Card(rank, "C"), 0)
 
 
 def test_descriptions_are_sentences():
