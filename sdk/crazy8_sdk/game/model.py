@@ -188,9 +188,12 @@ class Game:
         deck = self._state.table.deck
         return (*self._past, *(log.decode(entry, deck) for entry in self._state.log))
 
-    def view(self, seat: int | None = None) -> View:
-        """What `seat` knows; by default, the player to move. `new_events` are those since its last view."""
-        return self._watcher(self.seat if seat is None else seat).view()
+    def view(self, seat: int | None = None, *, peek: bool = False) -> View:
+        """What `seat` knows; by default, the player to move.
+
+        `new_events` are those since its last view. A `peek` does not count as one, so it takes no events from a bot.
+        """
+        return self._watcher(self.seat if seat is None else seat).view(peek=peek)
 
     def result(self, seat: int) -> Result:
         """What `Bot.game_over` would be given."""

@@ -41,6 +41,12 @@ class Heard:
         self.marks.append(len(self.events))
         return len(self.marks) - 1
 
+    def branch(self) -> Heard:
+        """Shares the events, but ending an instalment there does not end one here."""
+        other = Heard()
+        other.events, other.marks = self.events, self.marks[-1:]
+        return other
+
     def through(self, instalment: int) -> tuple[Event, ...]:
         return tuple(self.events[: self.marks[instalment]])
 
@@ -56,7 +62,7 @@ class Watcher:
         self._heard.events += [as_seen_by(event, seat) for event in past]
         self._read = 0
 
-    def view(self) -> View:
+    def view(self, *, peek: bool = False) -> View:
         state, seat = self._state, self._seat.number
         facts = Snapshot(
             hand=bytes(state.hands[seat]),
@@ -74,14 +80,15 @@ class Watcher:
             round=state.round,
             move=state.moves,
         )
-        return View(self._seat, facts, self._heard, self._catch_up())
+        heard = self._heard.branch() if peek else self._heard
+        return View(self._seat, facts, heard, self._catch_up(heard))
 
     def result(self) -> Result:
-        history = self._heard.through(self._catch_up())
+        history = self._heard.through(self._catch_up(self._heard))
         return Result(self._seat.number, self._state.places, self._state.scores, history)
 
-    def _catch_up(self) -> int:
-        heard, deck = self._heard, self._state.table.deck
+    def _catch_up(self, heard: Heard) -> int:
+        deck = self._state.table.deck
         unheard = self._state.log[self._read :]
         self._read += len(unheard)
         return heard.add([as_seen_by(log.decode(entry, deck), self._seat.number) for entry in unheard])

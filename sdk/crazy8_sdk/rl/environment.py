@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+from collections.abc import Iterable
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -50,6 +51,12 @@ class CrazyEightsEnv(AECEnv):  # type: ignore[misc]
             raise RuntimeError("call reset() first")
         return self._game
 
+    def agent_iter(self, max_iter: int = 2**63) -> Iterable[str]:
+        if self._game is None:
+            raise RuntimeError("call reset() first")
+        agents: Iterable[str] = super().agent_iter(max_iter)
+        return agents
+
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
 
@@ -71,14 +78,21 @@ class CrazyEightsEnv(AECEnv):  # type: ignore[misc]
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, int]] = {agent: {} for agent in self.agents}
         self.agent_selection = self.agents[self.game.seat]
+        if self.render_mode == "human":
+            self.render()
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
-        view = self.game.view(self.possible_agents.index(agent))
+        if agent not in self.possible_agents:
+            raise ValueError(f"the agents are {', '.join(self.possible_agents)}, not {agent!r}")
+        # A peek, so that a `Bot` in this seat still finds its `new_events` after `last()`.
+        view = self.game.view(self.possible_agents.index(agent), peek=True)
         return {"observation": self.encoding.observe(view), "action_mask": self.encoding.mask(view)}
 
     def step(self, action: SupportsIndex) -> None:
         """An action outside the mask raises `IllegalActionError` and changes nothing."""
         game = self.game
+        if not self.agents:
+            raise RuntimeError("the episode is over; call reset()")
         if game.over:
             self._was_dead_step(action)
             return

@@ -52,6 +52,16 @@ def test_a_view_stays_as_it_was_and_new_events_add_up_to_the_history():
     assert tuple(event for view, _, _ in views for event in view.new_events) == views[-1][2]
 
 
+def test_a_peek_takes_no_events_from_the_next_view():
+    game, heard = Game("action", 3), ()
+    for _ in positions(game, random.Random(1)):
+        peek = game.view(1, peek=True)
+        assert heard + peek.new_events == peek.history == game.copy().view(1).history
+        if game.move % 3 == 2:
+            heard += game.view(1).new_events
+            assert heard == peek.history
+
+
 def test_wilds_and_points_are_by_seat():
     game, five = staged("countdown", "5H KS | 4D", "9C", scores=(5, 8)), cards("5D")[0]
     for asked in (game, game.view()):

@@ -1,3 +1,4 @@
+import copy
 import random
 import re
 import shutil
@@ -11,9 +12,11 @@ from crazy8_arena.bots.package import Package
 from crazy8_arena.play.job import MatchJob, TimeControl
 from crazy8_arena.play.match import play_match
 from crazy8_sdk import Action, Draw, Game, IllegalActionError, Play, Rules
+from crazy8_sdk.bot import seeded
+from crazy8_sdk.game.model import deals_for
 from crazy8_sdk.game.presets import PRESETS
 from crazy8_sdk.rl import Encoding, env
-from crazy8_sdk.testing import play_game, position
+from crazy8_sdk.testing import load_bot, play_game, position
 from support.games import REPOSITORY, SAMPLES, dealt, positions
 
 pettingzoo_test = pytest.importorskip("pettingzoo.test")
@@ -81,6 +84,54 @@ def test_an_action_outside_the_mask_is_refused(action):
     with pytest.raises(IllegalActionError):
         table.step(action)
     assert repr(table.game) == before
+
+
+@pytest.mark.parametrize("name", ["random", "tracker"])
+@pytest.mark.parametrize("preset", ["classic", "action", "points"])
+def test_a_seated_bot_plays_as_it_would_in_the_arena(name, preset):
+    sample = load_bot(SAMPLES / name / "bot.py")
+    deals, table = deals_for(preset, 3, 1), env(preset, 3)
+    bots, heard = [seeded(sample, deals.bot_seed(0, seat)) for seat in range(3)], [(), (), ()]
+    table.reset(seed=1)
+    for _ in table.agent_iter():
+        if table.last()[2]:
+            break
+        view = table.game.view()
+        heard[view.seat] += view.new_events
+        assert heard[view.seat] == view.history
+        table.step(table.encoding.index(bots[view.seat].choose(view)))
+    assert table.game.history == play_game([sample] * 3, preset, seed=1).events
+
+
+def test_a_deep_copy_plays_on_alone():
+    table = env("action", 3)
+    table.reset(seed=1)
+    table.last()
+    twin = copy.deepcopy(table)
+    outcome = play_out(twin, random.Random(1))
+    assert not table.game.over
+    assert play_out(table, random.Random(1)) == outcome
+
+
+def test_calls_out_of_order_say_what_to_do():
+    table = env()
+    for call in (table.agent_iter, lambda: table.step(0), lambda: table.observe("player_0")):
+        with pytest.raises(RuntimeError, match=r"call reset\(\) first"):
+            call()
+    table.reset(seed=1)
+    with pytest.raises(ValueError, match="the agents are player_0, player_1, not 0"):
+        table.observe(0)
+    play_out(table, random.Random(1))
+    with pytest.raises(RuntimeError, match="the episode is over"):
+        table.step(None)
+
+
+def test_a_person_is_shown_each_position_before_its_move(capsys):
+    table = env(render_mode="human")
+    table.reset(seed=1)
+    assert capsys.readouterr().out == f"{table.game}\n"
+    table.step(table.encoding.index(table.game.legal[0]))
+    assert capsys.readouterr().out == f"{table.game}\n"
 
 
 @pytest.mark.parametrize("preset", PRESETS)
