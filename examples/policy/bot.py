@@ -29,6 +29,7 @@ class Policy(Bot):
 
     def choose(self, view):
         encoding = Encoding.of(view)
-        legal = np.flatnonzero(encoding.mask(view))
+        # Not the whole mask: classic taught it neither to call "last card" nor when a needless draw pays.
+        legal = [encoding.index(action) for action in view.plays or view.legal]
         scores = features(encoding, encoding.observe(view), legal) @ self.weights
         return encoding.action(legal[scores.argmax()])

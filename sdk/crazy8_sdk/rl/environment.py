@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterable
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -16,6 +15,7 @@ from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.rl.encoding import Encoding
 
 _RENDER_MODES = ("ansi", "human")
+_SET_BY_RESET = ("agents", "num_agents", "agent_selection", "rewards", "terminations", "truncations", "infos")
 
 
 class CrazyEightsEnv(AECEnv):  # type: ignore[misc]
@@ -51,11 +51,9 @@ class CrazyEightsEnv(AECEnv):  # type: ignore[misc]
             raise RuntimeError("call reset() first")
         return self._game
 
-    def agent_iter(self, max_iter: int = 2**63) -> Iterable[str]:
-        if self._game is None:
-            raise RuntimeError("call reset() first")
-        agents: Iterable[str] = super().agent_iter(max_iter)
-        return agents
+    def __getattr__(self, name: str) -> Any:
+        advice = "; call reset() first" if name in _SET_BY_RESET else ""
+        raise AttributeError(f"the environment has no attribute {name!r}{advice}")
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]

@@ -115,8 +115,13 @@ def test_a_deep_copy_plays_on_alone():
 
 def test_calls_out_of_order_say_what_to_do():
     table = env()
-    for call in (table.agent_iter, lambda: table.step(0), lambda: table.observe("player_0")):
-        with pytest.raises(RuntimeError, match=r"call reset\(\) first"):
+    for call in (
+        lambda: list(table.agent_iter()),
+        table.last,
+        lambda: table.step(0),
+        lambda: table.observe("player_0"),
+    ):
+        with pytest.raises((AttributeError, RuntimeError), match=r"call reset\(\) first"):
             call()
     table.reset(seed=1)
     with pytest.raises(ValueError, match="the agents are player_0, player_1, not 0"):
@@ -201,6 +206,17 @@ def test_the_example_trains_a_policy_that_beats_random_in_the_arena(tmp_path):
     result = play_match(MatchJob("classic", Rules(), "example", seats, range(600), patient))
     assert result.faults == []
     assert result.places[::2].count(1) > 0.57 * 600
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_the_example_plays_every_preset_and_calls_last_card(preset):
+    policy = load_bot(REPOSITORY / "examples" / "policy" / "bot.py")
+    bot, game = policy(), Game(Rules.preset(preset).changed(round_limit=1, hand_size=3))
+    bot.weights = np.array([-0.4, 1.7, 4.0])
+    while not game.over:
+        action = bot.choose(game.view())
+        assert action in (game.plays or game.legal)
+        game.apply(action)
 
 
 def test_the_examples_in_the_page_run():
