@@ -52,6 +52,7 @@ def position(
 
     named = _suit(suit, table)
     events = [_event(event, table) for event in history] + [Draw(seat, card) for card in drawn_cards]
+    _check_naming(events, table, totals)
     deal = _deal(table, seat, held, sizes, _starter(starter, top_card, events, table), events)
     pile = discards_after([deal, *events])
     _check_copies([*held, *pile], table)
@@ -170,6 +171,16 @@ def _event(event: Event, table: Table) -> Event:
     return event
 
 
+def _check_naming(events: list[Event], table: Table, scores: Sequence[int]) -> None:
+    """Bots and samples read the suit to follow from the history, so it has to be there."""
+    for event in events:
+        if isinstance(event, Play) and event.card.rank in table.holding(scores[event.seat]).wild_ranks:
+            example = f"Play({event.seat}, {str(event.card)!r}, {table.deck.suits[0]!r})"
+            _require(event.suit is not None, f"{event.card} is wild, so its play needs a suit, as in {example}")
+        elif isinstance(event, Play):
+            _require(event.suit is None, f"{event.card} is not wild for seat {event.seat}, so it names no suit")
+
+
 def _starter(starter: Card | str | None, top: Card, events: list[Event], table: Table) -> Card:
     played = [event.card for event in events if isinstance(event, Play)]
     _require(starter is not None or not played, "a history with plays needs starter, the card that it began on")
@@ -191,6 +202,8 @@ def _deal(table: Table, seat: int, held: list[Card], counts: Sequence[int], star
             _require(sizes[event.seat] > 0, f"seat {event.seat} takes more cards in the history than counts allows")
             if event.seat == seat:
                 own.subtract(event.cards if isinstance(event, Penalty) else filter(None, [event.card]))
+    for card, count in own.items():
+        _require(count >= 0, f"you take {card} in the history, but neither hold nor play it")
     hands = tuple(tuple(own.elements()) if holder == seat else () for holder in range(table.players))
     return Deal(table.players - 1, tuple(sizes), hands, starter)
 
