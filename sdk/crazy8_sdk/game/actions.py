@@ -30,7 +30,7 @@ class Action(NamedTuple):
 
     @staticmethod
     def play(card: Card | str, suit: str | None = None, call: bool = False) -> Action:
-        return Action(ActionKind.PLAY, Card.parse(card) if isinstance(card, str) else card, suit, call)
+        return Action(ActionKind.PLAY, Card.parse(card) if isinstance(card, str) else card, _cased(suit), call)
 
     @staticmethod
     def draw() -> Action:
@@ -48,7 +48,7 @@ class Action(NamedTuple):
     @staticmethod
     def name_suit(suit: str) -> Action:
         """The dealer's choice of suit when the starter is wild."""
-        return Action(ActionKind.NAME_SUIT, suit=suit)
+        return Action(ActionKind.NAME_SUIT, suit=_cased(suit))
 
     def __str__(self) -> str:
         if self.kind == ActionKind.NAME_SUIT:
@@ -59,6 +59,13 @@ class Action(NamedTuple):
 
     def __repr__(self) -> str:
         return f"<{self}>"
+
+
+def _cased(suit: str | None) -> str | None:
+    """Suits, like cards, may be written in any letter case."""
+    if not isinstance(suit, str):
+        return suit
+    return suit.upper() if len(suit) == 1 else suit.lower()
 
 
 def plays_among(legal: tuple[Action, ...]) -> tuple[Action, ...]:

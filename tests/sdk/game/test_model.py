@@ -18,6 +18,16 @@ def test_an_illegal_action_is_refused_and_changes_nothing(action):
     assert (game.move, game.counts) == (0, (3, 1))
 
 
+@pytest.mark.parametrize("preset", ["basic", "whot", "colours"])
+@pytest.mark.parametrize("case", [str.lower, str.upper, str.title])
+def test_an_action_may_be_written_in_any_letter_case(preset, case):
+    for action in Game(preset)._state.table.actions:
+        if action.card:
+            assert Action.play(case(str(action.card)), action.suit and case(action.suit), action.call) == action
+        elif action.suit:
+            assert Action.name_suit(case(action.suit)) == action
+
+
 def test_a_finished_game():
     game = staged("classic", "3C | 4D", "9C")
     with pytest.raises(ValueError, match="not over"):
