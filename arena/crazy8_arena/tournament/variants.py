@@ -93,6 +93,8 @@ def _sweep(name: str, fixed: dict[str, Any], sweep: object) -> dict[str, Rules]:
     if not isinstance(sweep, Mapping):
         raise RulesError("sweep must be a table of settings, each with a list of values")
     axes = {setting_name(setting): v if isinstance(v, list) else [v] for setting, v in sweep.items()}
+    if len(axes) < len(sweep):
+        raise RulesError("the sweep lists a setting twice; put all its values in one list")
     for setting, values in axes.items():
         if not values:
             raise RulesError(f"the sweep lists no values for {setting}")

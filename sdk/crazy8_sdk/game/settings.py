@@ -64,6 +64,8 @@ def read_setting(name: str, value: object, deck: str) -> object:
     if not isinstance(value, Mapping):
         raise RulesError(f'pick_up maps ranks to counts, like {{ "2" = 2 }}, not {value!r}')
     counts = {_rank(name, rank, deck): _number(f"pick_up {rank}", n, 1, 100) for rank, n in value.items()}
+    if len(counts) < len(value):
+        raise RulesError(f"pick_up gives one rank two counts in {dict(value)!r}; keep one")
     return {rank: counts[rank] for rank in DECKS[deck].ranks if rank in counts}
 
 

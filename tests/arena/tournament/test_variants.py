@@ -47,6 +47,7 @@ def test_lists_and_tables_can_be_swept():
         ({"h": {"sweep": {"draw": []}}}, "lists no values for draw"),
         ({"h": {"sweep": {"draw": ["one", "two"]}}}, "unknown draw value 'two'"),
         ({"h": {"sweep": {"hand_size": list(range(1, 20)), "draw_limit": list(range(1, 20))}}}, "the limit is 128"),
+        ({"h": {"sweep": {"draw": ["one"], "Draw": ["up_to"]}}}, "lists a setting twice"),
         ({"classic": {}}, "already a variant called classic"),
         ({"<b>": {}}, "cannot name a variant"),
     ],

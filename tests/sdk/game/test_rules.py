@@ -28,6 +28,7 @@ from support.games import REPOSITORY, random_variant
         ({"deck": "short", "skip": [2]}, "skip names the rank 2, which the short deck lacks"),
         ({"pick_up": {"draw2": 2}}, "pick_up names the rank 'draw2'"),
         ({"pick_up": {"2": 0}}, "pick_up 2 must be a whole number"),
+        ({"pick_up": {"Q": 1, "queen": 2}}, "pick_up gives one rank two counts"),
         ({"pick_up": ["2"]}, "pick_up maps ranks to counts"),
         ({"skip": "Q", "reverse": "Q"}, "rank Q has two actions, skip and reverse"),
         ({"play_again": 2, "pick_up": {2: 2}}, "rank 2 has two actions"),
