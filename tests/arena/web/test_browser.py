@@ -188,6 +188,7 @@ def test_a_caption_that_is_too_long_keeps_its_beginning(site, page):
     box, words = (page.locator(part).bounding_box() for part in ("#caption", "#caption > span"))
     assert words["height"] > box["height"]
     assert (words["y"], words["width"]) == (box["y"], box["width"])
+    assert " ;" not in page.text_content("#caption")
 
 
 def test_the_theme_follows_the_system_until_it_is_switched(site, page):

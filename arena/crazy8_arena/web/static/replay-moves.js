@@ -88,7 +88,7 @@ class Commentary {
 
   #taken(cards) {
     if (!cards.length) return ["nothing: the stock is empty"];
-    return cards[0] ? cards.flatMap((card) => [this.#chip(card), " "]) : [`${cards.length} card${cards.length > 1 ? "s" : ""}`];
+    return cards[0] ? cards.flatMap((card) => [" ", this.#chip(card)]).slice(1) : [`${cards.length} card${cards.length > 1 ? "s" : ""}`];
   }
 
   #name(seat) {
