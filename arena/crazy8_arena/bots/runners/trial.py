@@ -17,6 +17,7 @@ _TIMEOUT = 120
 _MARK = "libraries: "
 _BOT = f"""
 import importlib.metadata, json, os, platform
+import numpy  # every Python bot is promised it
 found = {{each.name: each.version for each in importlib.metadata.distributions() if each.name}}
 print({_MARK!r} + json.dumps({{"python": platform.python_version(), **found}}))
 os._exit(0)

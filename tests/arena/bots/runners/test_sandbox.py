@@ -4,7 +4,6 @@ import os
 import socket
 import subprocess
 import sys
-import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from crazy8_arena.bots.runners.sandbox.runner import SandboxRunner
 from crazy8_arena.errors import ArenaFailure
 from support.containers import ROOT, need_program, need_sandbox, run
 from support.probes import FIRST_LEGAL, eventually
+from support.pythons import SDK_NEEDS, python_for_bots, site_packages
 
 
 @pytest.fixture
@@ -25,12 +25,7 @@ def bench(make_bench):
 @pytest.fixture
 def venv(tmp_path):
     """An organiser's environment for bots, with nothing in it yet."""
-    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
-    return tmp_path / "venv"
-
-
-def site_packages(venv):
-    return next(venv.glob("lib/python*/site-packages"))
+    return python_for_bots(tmp_path / "venv").parent.parent
 
 
 def test_without_bubblewrap_it_says_what_to_install(monkeypatch, tmp_path):
@@ -64,11 +59,28 @@ def test_a_python_that_cannot_run_bots_is_refused_with_advice(venv):
         SandboxRunner(RunnerSpec("sandbox", python=str(venv / "bin/python"))).check()
 
 
-def test_an_organiser_adds_libraries_with_another_python(make_bench, venv):
-    for name in ("grpc", "google", "typing_extensions.py"):
-        run("cp", "-r", Path(sysconfig.get_path("purelib"), name), site_packages(venv))
-    (site_packages(venv) / "card_counting.py").write_text("")
-    bench = make_bench("sandbox", python=str(venv / "bin/python"))
+def test_a_python_that_is_too_old_or_lacks_numpy_is_refused(tmp_path):
+    need_sandbox()
+    python = python_for_bots(tmp_path / "venv", *SDK_NEEDS)
+    with pytest.raises(ArenaFailure, match=r"(?s)No module named 'numpy'.*Install grpcio, protobuf and numpy"):
+        SandboxRunner(RunnerSpec("sandbox", python=str(python))).check()
+    (site_packages(python) / "older.pth").write_text("import sys; sys.version_info = (3, 10, 12)")
+    with pytest.raises(ArenaFailure, match=r"it is Python 3\.10, and bots need 3\.11 or later$"):
+        SandboxRunner(RunnerSpec("sandbox", python=str(python))).check()
+
+
+@pytest.mark.parametrize("kernel", ["5.4.0-216-generic", "5.10+unreleased-amd64", "4.19.0", "5.9_1", "5.13rc2"])
+def test_an_old_kernel_is_refused_however_its_version_is_written(monkeypatch, kernel):
+    need_sandbox()
+    monkeypatch.setattr(os, "uname", lambda: os.uname_result(("Linux", "host", kernel, "", "x86_64")))
+    with pytest.raises(ArenaFailure, match=r"needs Linux 5\.14 or later"):
+        SandboxRunner(RunnerSpec("sandbox")).check()
+
+
+def test_an_organiser_adds_libraries_with_another_python(make_bench, tmp_path):
+    python = python_for_bots(tmp_path / "venv", *SDK_NEEDS)
+    (site_packages(python) / "card_counting.py").write_text("")
+    bench = make_bench("sandbox", python=str(python))
     result = bench.play(bench.player("import card_counting" + FIRST_LEGAL))
     assert (result.start_errors, result.faults) == ([None, None], [])
 

@@ -35,6 +35,8 @@ _DEVICES = (
 # A sandbox cannot save bytecode, and compiling gRPC or NumPy for every match would take longer than playing it.
 _PROBE = """
 import compileall, contextlib, importlib.util, os, sys
+if sys.version_info < (3, 11):
+    sys.exit("it is Python %d.%d, and bots need 3.11 or later" % sys.version_info[:2])
 print(sys.executable, sys.prefix, sys.base_prefix, sep="\\0", end="")
 for folder in sys.argv[1:]:
     if os.access(folder, os.W_OK):
@@ -62,7 +64,7 @@ class Interpreter:
             executable, *prefixes = os.fsdecode(answer).split("\0")
         except (OSError, subprocess.CalledProcessError) as error:
             why = error.strerror if isinstance(error, OSError) else error.stderr.decode(errors="replace")[-500:]
-            raise ArenaFailure(f"cannot run {python}, the Python for bots: {why}") from error
+            raise ArenaFailure(f"cannot run {python}, the Python for bots: {why}".rstrip()) from error
         prefixes += [os.path.realpath(prefix) for prefix in prefixes]  # where it was built to look for libraries
         parts = [os.path.join(prefix, part) for prefix in prefixes for part in ("bin", "lib", "lib64", "pyvenv.cfg")]
         return Interpreter(executable, (*filter(os.path.exists, parts), *_links_from(executable)))

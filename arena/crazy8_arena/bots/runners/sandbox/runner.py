@@ -7,6 +7,7 @@ import marshal
 import math
 import os
 import random
+import re
 import resource
 import shutil
 import signal
@@ -131,7 +132,7 @@ class SandboxRunner:
 
     def check(self) -> None:
         self._bubblewrap()
-        kernel = tuple(int(part) for part in os.uname().release.partition("-")[0].split(".")[:2])
+        kernel = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
         if kernel < (5, 14):  # before it, all of a user's sandboxes shared one count of processes
             raise ArenaFailure("the sandbox runner needs Linux 5.14 or later; use the docker runner")
         self.libraries()
