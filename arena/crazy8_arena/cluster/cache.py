@@ -49,15 +49,16 @@ class BotCache:
         self._most_bytes = most_bytes
         self._lock = threading.Lock()
         self._sizes: dict[str, int] = {}  # in order of last use
+        self._files: dict[str, list[Path]] = {}
         self._in_use: Counter[str] = Counter()
         self._deliveries: dict[str, float] = {}
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def folder_of(self, bot: str) -> Path:
         return self._folder / bot
 
     def lacks(self, bots: Collection[str]) -> list[str]:
-        return [bot for bot in bots if bot not in self._sizes]
+        """Looks at the disk, since systems clear old files out of the temporary folder."""
+        return [bot for bot in bots if not ((files := self._files.get(bot)) and all(map(Path.exists, files)))]
 
     @contextlib.contextmanager
     def holding(self, bots: Collection[str]) -> Iterator[bool]:
@@ -74,6 +75,7 @@ class BotCache:
 
     def receive(self, delivery: str, parcel: Parcel) -> None:
         self._deliveries[delivery] = time.monotonic()
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder = self._incoming / delivery
         for name, piece in parcel:
             path = folder / name
@@ -92,10 +94,12 @@ class BotCache:
                 path.chmod(0o755)  # as in the arena's store: an isolated bot is another user
             size = sum(map(os.path.getsize, files_in(folder)))
             with self._lock:
-                if bot not in self._sizes:
+                if self.lacks([bot]):
+                    self._sizes.pop(bot, None)
                     self._make_room(size)
-                    folder.rename(self.folder_of(bot))
-                    self._sizes[bot] = size
+                    # File by file, for a match may be using what is left of an earlier copy.
+                    kept = shutil.copytree(folder, self.folder_of(bot), copy_function=os.replace, dirs_exist_ok=True)
+                    self._sizes[bot], self._files[bot] = size, files_in(kept)
         finally:
             self._drop_deliveries(delivery)
 
@@ -103,7 +107,7 @@ class BotCache:
         for bot in [bot for bot in self._sizes if not self._in_use[bot]]:
             if sum(self._sizes.values()) + size <= self._most_bytes:
                 return
-            del self._sizes[bot]
+            del self._sizes[bot], self._files[bot]
             shutil.rmtree(self.folder_of(bot), ignore_errors=True)
 
     def _drop_deliveries(self, ended: str) -> None:

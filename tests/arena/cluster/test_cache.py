@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from crazy8_arena.bots.manifest import content_hash
@@ -46,6 +48,21 @@ def test_a_file_stays_inside_its_bot(tmp_path):
         with pytest.raises(ArenaFailure, match="outside its folder"):
             cache.receive("delivery", [(name, b"x")])
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("removed", ["{bot}/data/model", "{bot}/data", "{bot}", "."])
+def test_a_bot_that_has_lost_files_is_lacking_until_it_is_sent_again(tmp_path, removed):
+    source = folder_with(tmp_path / "bot", {"bot.py": b"x", "data/model": b"y"})
+    cache = BotCache(tmp_path / "cache")
+    bot = send(source, cache)
+    path = tmp_path / "cache" / removed.format(bot=bot)
+    shutil.rmtree(path) if path.is_dir() else path.unlink()
+    with cache.holding([bot]) as complete:
+        assert not complete
+    send(source, cache)
+    assert not cache.lacks([bot])
+    assert content_hash(cache.folder_of(bot)) == bot
+    assert (tmp_path / "cache").stat().st_mode & 0o777 == 0o700
 
 
 def test_a_full_cache_drops_the_bot_unused_for_longest_but_none_in_play(tmp_path):
