@@ -1,4 +1,4 @@
-"""Which arena this is. Workers of another one could deal, referee or record games differently."""
+"""Which arena this is. Workers of another one could deal, referee, isolate or record differently."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from pathlib import Path
 import crazy8_sdk
 
 _SDK, _ARENA = Path(crazy8_sdk.__file__).parent, Path(__file__).parent.parent
-_PLAYING_CODE = (_SDK / "game", _SDK / "serving", _ARENA / "play", _ARENA / "cluster")
+_PLAYING_CODE = (_SDK, *(_ARENA / part for part in ("bots", "play", "tournament", "cluster")))
 
 
 @cache
