@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 import signal
+import socket
 import tempfile
 from collections.abc import Callable, Coroutine
 from pathlib import Path
@@ -80,7 +81,18 @@ def run_worker(scheduler: Endpoint, matches: int, listen: Endpoint | None, folde
                 await worker.close()
             await asyncio.sleep(_REJOIN_AFTER)
 
+    if listen:
+        _require_free(listen)
     _run_until_signalled(serve)
+
+
+def _require_free(listen: Endpoint) -> None:
+    """Dask would find out only once the scheduler is up, and then print tracebacks."""
+    family = socket.AF_INET6 if ":" in listen.host else socket.AF_INET
+    try:
+        socket.create_server((listen.host.strip("[]"), listen.port), family=family).close()
+    except OSError as error:
+        raise ArenaFailure(f"cannot listen on {listen}: {error.strerror}") from None
 
 
 async def _wait_for(scheduler: Endpoint, say: Say) -> str:
@@ -120,5 +132,7 @@ def _run_until_signalled(serve: Callable[[], Coroutine[Any, Any, None]]) -> None
 
     release()  # while the files on disk are still those that were loaded
     logging.getLogger("distributed").setLevel(logging.WARNING)
+    # It would warn of every match that ends because its worker stops.
+    logging.getLogger("distributed.worker.state_machine").setLevel(logging.ERROR)
     with dask.config.set(_SETTINGS):
         asyncio.run(main())

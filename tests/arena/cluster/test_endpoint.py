@@ -9,6 +9,7 @@ import pytest
 
 from crazy8_arena.cluster import certificates
 from crazy8_arena.cluster.endpoint import endpoint
+from crazy8_arena.cluster.nodes import run_worker
 from crazy8_arena.errors import ArenaFailure, BadInput
 from crazy8_arena.server.local import make_pool
 from crazy8_arena.server.options import Mode, Options
@@ -102,6 +103,13 @@ def test_an_unreachable_scheduler_fails_a_command_but_not_a_server(closed_port, 
     with contextlib.closing(make_pool(Options(Mode.HOSTED, cluster=closed_port))) as pool:
         assert pool.capacity() == 0
     assert "cannot reach its scheduler" in caplog.text and "Trying again" in caplog.text
+
+
+def test_a_worker_whose_port_is_taken_says_so_at_once(closed_port):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        listen = endpoint(f"127.0.0.1:{taken.getsockname()[1]}", "worker")
+        with pytest.raises(ArenaFailure, match=f"cannot listen on {listen}: Address already in use"):
+            run_worker(endpoint(closed_port, "worker"), 1, listen, None, pytest.fail)
 
 
 @pytest.mark.parametrize("wait", ["soon", "-1", "nan"])
