@@ -35,6 +35,10 @@ _POLL_EVERY = 0.5
 _PACKAGING = {"pip", "setuptools", "wheel", "uv"}
 
 
+class NotStarted(ArenaFailure):
+    """An isolated bot never started. The fault may be its own, or the worker may lack a program that it needs."""
+
+
 class Link:
     def __init__(self, patience: float, most: int | None) -> None:
         self.roster = Roster(self._vet, patience, most)
@@ -91,19 +95,27 @@ class Link:
             self._stream.abort()
 
     async def play(self, job: MatchJob, progress: Progress) -> MatchResult:
-        async with self.roster.seat(job.runner) as member:
-            playing = asyncio.create_task(self._play_on(member, job, progress))
-            leaving = asyncio.create_task(member.gone.wait())
-            try:
-                await asyncio.wait([playing, leaving], return_when=asyncio.FIRST_COMPLETED)
-                if not playing.done() or playing.cancelled():
-                    raise ArenaFailure("it left the cluster in the middle of a match")
-                return playing.result()
-            except Exception as error:
-                member.rest()
-                raise ArenaFailure(f"worker {member.address}: {_describe(error)}") from error
-            finally:
-                await end(playing, leaving)
+        match = job.seed, job.variant, job.deals, *(bot.hash for bot in job.seats)
+        async with self.roster.seat(job.runner, match) as member:
+            result = await self._play_unless_gone(member, job, progress)
+            if not (error := _start_error(result)):
+                return result
+            if job.runner.name == "process":  # your own bot did start on your machine
+                raise ArenaFailure(f"worker {member.address}: a bot cannot start there:\n{error}")
+        raise NotStarted(f"worker {member.address}: {error[-300:]!r}")
+
+    async def _play_unless_gone(self, member: Member, job: MatchJob, progress: Progress) -> MatchResult:
+        playing = asyncio.create_task(self._play_on(member, job, progress))
+        leaving = asyncio.create_task(member.gone.wait())
+        try:
+            await asyncio.wait([playing, leaving], return_when=asyncio.FIRST_COMPLETED)
+            if not playing.done() or playing.cancelled():
+                raise ArenaFailure("it left the cluster in the middle of a match")
+            return playing.result()
+        except Exception as error:
+            raise ArenaFailure(f"worker {member.address}: {_describe(error)}") from error
+        finally:
+            await end(playing, leaving)
 
     async def _play_on(self, member: Member, job: MatchJob, progress: Progress) -> MatchResult:
         for _ in range(3):  # a full cache may drop one bot to make room for the next
@@ -111,7 +123,6 @@ class Link:
             if isinstance(outcome, str):
                 raise ArenaFailure(outcome)
             if outcome is not None:
-                _require_started(job, outcome)
                 return outcome
             await self._send_bots(member, job.seats)
         raise ArenaFailure("it does not keep the bots that it is sent")
@@ -141,6 +152,7 @@ class Link:
         try:
             theirs = (await self._client.run(release, workers=[member.address]))[member.address]
         except Exception as error:
+            await _unless_gone(error)
             lacking = isinstance(error, ImportError | AttributeError)
             cause = f"it lacks crazy8-arena {release()}" if lacking else "the scheduler cannot call it"
             raise ArenaFailure(f"{cause} ({_describe(error)})") from error
@@ -152,6 +164,7 @@ class Link:
             found = await self._call(member, station.libraries, spec)
             promised = await asyncio.to_thread(runner_for(spec).libraries)
         except Exception as error:
+            await _unless_gone(error)
             raise ArenaFailure(f"it cannot use the {spec.name} runner: {_describe(error)}") from error
         if missing := sorted(_names(promised) - _names(found)):
             raise ArenaFailure(f"its {spec.name} runner lacks libraries that the arena's has: {', '.join(missing)}")
@@ -166,10 +179,16 @@ class Link:
             progress(games)
 
 
-def _require_started(job: MatchJob, result: MatchResult) -> None:
-    """Your own bot did start on your machine, so this worker lacks something. Isolating runners are vetted for that."""
-    if job.runner.name == "process" and (error := next(filter(None, result.start_errors), None)):
-        raise ArenaFailure(f"a bot cannot start there:\n{error}")
+async def _unless_gone(error: Exception) -> None:
+    """Leaves the roster time to cancel the vetting, so that a worker or scheduler that stopped is not called unfit."""
+    if isinstance(error, OSError):
+        await asyncio.sleep(2 * _POLL_EVERY)
+
+
+def _start_error(result: MatchResult) -> str | None:
+    """A bot that answered, and only failed to restart, had all that it needs."""
+    seats = zip(result.start_errors, result.thinking, strict=True)
+    return next((error for error, (seconds, _) in seats if error and not seconds), None)
 
 
 def _names(libraries: Iterable[str]) -> set[str]:

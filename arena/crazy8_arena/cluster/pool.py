@@ -13,12 +13,12 @@ from time import monotonic
 
 from crazy8_arena.bots.runners.base import RunnerSpec
 from crazy8_arena.cluster.endpoint import endpoint
-from crazy8_arena.cluster.link import Link, end
+from crazy8_arena.cluster.link import Link, NotStarted, end
 from crazy8_arena.cluster.release import release
 from crazy8_arena.cluster.roster import NoWorker
 from crazy8_arena.errors import ArenaFailure, BadInput
 from crazy8_arena.play.job import MatchJob, MatchResult
-from crazy8_arena.tournament.pool import Progress
+from crazy8_arena.tournament.pool import LocalPool, Progress, usual_workers
 
 OUTAGE = "the cluster is down"
 """In the message of every failure that ends when the scheduler and a worker are back."""
@@ -42,6 +42,8 @@ class ClusterPool:
         self._link: Link | None = None
         self._outage = "not yet connected"
         self._refused: dict[RunnerSpec, tuple[str, float, int]] = {}
+        self._local = LocalPool(min(most or usual_workers(), usual_workers()))  # it starts no worker until it is used
+        self._warned = ""
         self._lock = threading.Lock()
         self._closed = False
         self._tried = threading.Event()
@@ -83,6 +85,7 @@ class ClusterPool:
                 self._closed = True
                 self._loop.call_soon_threadsafe(self._stopping.set)
         self._thread.join()
+        self._local.close()
 
     def _run(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
@@ -126,10 +129,30 @@ class ClusterPool:
             reason = self._down(failure) if failure.empty else f"the cluster at {self._endpoint} is unfit: {failure}"
             self._refused[job.runner] = reason, monotonic() + _REFUSAL_STANDS, self.capacity()
             raise ArenaFailure(reason) from None
-        except ArenaFailure:
+        except NotStarted as failure:
+            result = await self._play_here(job, progress)
+            if not any(result.start_errors):
+                self._warn(f"A match was played here, since one of its bots cannot start on {failure}")
+            return result
+        except ArenaFailure as failure:
             if link.is_broken():
                 raise ArenaFailure(self._down("its scheduler was lost")) from None
+            self._warn(f"A match failed on {str(failure).splitlines()[0].rstrip(':')}")
             raise
+
+    async def _play_here(self, job: MatchJob, progress: Progress) -> MatchResult:
+        """The bot passed its check here, so this result stands. Counting a failure would let it pause tournaments."""
+        match = self._local.submit(job, progress)
+        try:
+            return await asyncio.wrap_future(match)
+        finally:
+            self._local.abort(match)
+
+    def _warn(self, warning: str) -> None:
+        """A worker's matches tend to fail together."""
+        if warning != self._warned:
+            _log.warning("%s", warning)
+        self._warned = warning
 
     def _down(self, cause: object) -> str:
         return f"{OUTAGE} ({self._endpoint}): {cause}"

@@ -9,7 +9,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import logging
-from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
+from collections.abc import AsyncIterator, Callable, Coroutine, Hashable, Mapping
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ from crazy8_arena.bots.runners.base import RunnerSpec
 from crazy8_arena.errors import ArenaFailure
 
 _ANY_RUNNER = RunnerSpec()
-_VET_AGAIN_AFTER = 60.0
+_VET_AGAIN_AFTER = 15.0
 _REST_AFTER_FAILURE = 30.0
 _REASONS_SHOWN = 3
 _log = logging.getLogger(__name__)
@@ -46,14 +46,11 @@ class Member:
     def is_fit(self, runner: RunnerSpec) -> bool:
         return runner in self.verdicts and not self.refusal(runner)
 
-    def rest(self) -> None:
-        """A broken worker is always free, and would otherwise be given the replays of the matches that it failed."""
-        self.rests_until = monotonic() + _REST_AFTER_FAILURE
-
 
 @dataclass(eq=False)
 class _Request:
     runner: RunnerSpec
+    match: Hashable
     seat: asyncio.Future[Member]
     hopeless_since: float | None = None
 
@@ -75,6 +72,7 @@ class Roster:
         self._most = most
         self._members: dict[str, Member] = {}
         self._requests: list[_Request] = []
+        self._failed_on: dict[Hashable, set[str]] = {}
         self.capacity = 0
         """Kept up to date, so that other threads can read it."""
 
@@ -98,17 +96,30 @@ class Roster:
         self.update({})
 
     @contextlib.asynccontextmanager
-    async def seat(self, runner: RunnerSpec) -> AsyncIterator[Member]:
-        """A free thread of a fit worker. They are given out in the order of asking."""
-        request = _Request(runner, asyncio.get_running_loop().create_future())
+    async def seat(self, runner: RunnerSpec, match: Hashable) -> AsyncIterator[Member]:
+        """A free thread of a fit worker, in the order of asking. An error within counts against that worker."""
+        request = _Request(runner, match, asyncio.get_running_loop().create_future())
         self._requests.append(request)
-        self._dispatch()
+        self._serve(request)
         try:
-            yield await request.seat
+            member = await request.seat
+            try:
+                yield member
+            except Exception:
+                self._distrust(member, request)
+                raise
+            self._failed_on.pop(match, None)
         finally:
             if request.seat.done() and not request.seat.cancelled() and not request.seat.exception():
                 request.seat.result().busy -= 1
             self._dispatch()
+
+    def _distrust(self, member: Member, request: _Request) -> None:
+        """A broken worker is always free, and would otherwise use up every match's replays."""
+        self._failed_on.setdefault(request.match, set()).add(member.address)
+        member.rests_until = monotonic() + _REST_AFTER_FAILURE
+        if member.is_fit(request.runner):
+            del member.verdicts[request.runner]
 
     def _dispatch(self) -> None:
         members = self._members.values()
@@ -123,13 +134,15 @@ class Roster:
         members, runner, now = self._members.values(), request.runner, monotonic()
         for member in members:
             self._have_vetted(member, runner)
-        if all(member.refusal(runner) for member in members):
+        hopeful = [member for member in members if not member.refusal(runner)]
+        if not hopeful:
             self._lose_patience(request)
             return
         request.hopeless_since = None
-        fit = [member for member in members if member.is_fit(runner)]
-        rested = [member for member in fit if member.rests_until <= now] or fit
-        free = [member for member in rested if member.busy < member.slots]
+        failed_on = self._failed_on.get(request.match, ())
+        untried = [member for member in hopeful if member.address not in failed_on] or hopeful
+        rested = [member for member in untried if member.rests_until <= now] or untried
+        free = [member for member in rested if member.busy < member.slots and member.is_fit(runner)]
         if free and sum(member.busy for member in members) < self.capacity:
             chosen = min(free, key=lambda member: member.busy / member.slots)
             chosen.busy += 1

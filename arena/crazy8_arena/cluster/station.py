@@ -23,7 +23,7 @@ from distributed import Worker, get_worker
 from distributed.core import Status
 
 from crazy8_arena.bots.runners.base import RunnerSpec
-from crazy8_arena.bots.runners.choose import runner_for
+from crazy8_arena.bots.runners.choose import new_runner
 from crazy8_arena.cluster.cache import BotCache, Parcel
 from crazy8_arena.cluster.release import release
 from crazy8_arena.errors import ArenaFailure
@@ -51,8 +51,8 @@ class Station:
         self._reaped: set[str] = set()
 
     def libraries(self, spec: RunnerSpec) -> dict[str, str]:
-        """Raises `ArenaFailure` unless that very runner works here."""
-        runner = runner_for(self._own(spec))
+        """Raises `ArenaFailure` unless that very runner works here just now."""
+        runner = new_runner(self._own(spec))
         with self._lock:
             runner.check()
             if spec.name not in self._reaped:
@@ -122,7 +122,7 @@ async def libraries(spec: RunnerSpec, dask_worker: Worker) -> dict[str, str]:
 
 
 async def lacks(bots: list[str], dask_worker: Worker) -> list[str]:
-    return _station(dask_worker).bots.lacks(bots)
+    return await asyncio.to_thread(_station(dask_worker).bots.lacks, bots)
 
 
 async def receive(delivery: str, parcel: Parcel, dask_worker: Worker) -> None:

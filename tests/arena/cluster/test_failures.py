@@ -21,7 +21,7 @@ def all_end(pids):
     wait_until(lambda: not any(map(is_running, pids)), "the processes to end")
 
 
-def test_a_worker_is_killed_and_another_joins_and_the_games_equal_a_local_run(cluster, gate, arena_on):
+def test_a_worker_is_killed_and_another_joins_and_the_games_equal_a_local_run(cluster, gate, arena_on, caplog):
     with arena_on() as client:
         expected = games_of(client.run(**settings(gate)).wait())
     scheduler = cluster.scheduler()
@@ -43,6 +43,8 @@ def test_a_worker_is_killed_and_another_joins_and_the_games_equal_a_local_run(cl
     assert len(games) == 120
     assert not any(game["faults"] for game in games)
     assert games == expected
+    assert f"A match failed on worker {doomed.address}: it left the cluster" in caplog.text
+    assert "refused" not in caplog.text
 
     rest = late.descendants()
     late.process.terminate()
@@ -51,7 +53,7 @@ def test_a_worker_is_killed_and_another_joins_and_the_games_equal_a_local_run(cl
     assert "Traceback" not in late.log.read_text()
 
 
-def test_losing_the_scheduler_pauses_the_tournament_which_then_resumes_locally(cluster, gate, arena_on, tmp_path):
+def test_losing_the_scheduler_pauses_the_tournament_which_resumes_locally(cluster, gate, arena_on, tmp_path, caplog):
     scheduler = cluster.scheduler()
     cluster.worker(scheduler.address)
     many = settings(gate) | {"deals": 120}
@@ -66,6 +68,7 @@ def test_losing_the_scheduler_pauses_the_tournament_which_then_resumes_locally(c
         assert tournament.info.status == "paused"
         assert 0 < tournament.info.games_played < 240
     all_end(held)
+    assert "refused" not in caplog.text
 
     gate.open()
     with arena_on(data=tmp_path / "data") as client:

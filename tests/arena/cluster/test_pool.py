@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import re
 import signal
 from collections import namedtuple
 from dataclasses import replace
@@ -20,6 +21,7 @@ from support.cli import wait_until
 from support.cluster import PATIENT, Cluster
 from support.containers import isolated_spec, may_build
 from support.matches import sample
+from support.pythons import SDK_NEEDS, python_for_bots, site_packages
 
 THREADS = 3
 Plain = namedtuple("Plain", "address scheduler worker")
@@ -112,9 +114,10 @@ def test_a_scheduler_that_goes_silent_counts_as_lost_until_it_answers(pool, plai
     assert len(submit(pool, job(sample("greedy"))).result().records) == 20
 
 
-def test_files_that_do_not_match_their_hash_are_not_played(pool):
+def test_files_that_do_not_match_their_hash_are_not_played(pool, plain, caplog):
     with pytest.raises(ArenaFailure, match="do not match their hash"):
         submit(pool, job(replace(sample("greedy"), hash="0" * 64))).result()
+    assert f"A match failed on worker {plain.worker.address}: the files" in caplog.text
 
 
 def test_your_own_bot_does_not_pay_for_what_a_worker_lacks(pool, tmp_path):
@@ -123,15 +126,49 @@ def test_your_own_bot_does_not_pay_for_what_a_worker_lacks(pool, tmp_path):
         submit(pool, job(bot)).result()
 
 
-def test_a_worker_whose_bots_lack_a_promised_library_is_refused(plain, monkeypatch):
+def test_an_isolated_bot_pays_only_if_it_cannot_start_on_the_arena_either(pool, plain, tmp_path, caplog):
     spec = isolated_spec("sandbox")
+
+    def play(name, top):
+        bot = read_package(write_bot(tmp_path / name / "bot.py", top=top).parent)
+        return submit(pool, replace(job(bot), runner=spec)).result()
+
+    assert {fault.seat for fault in play("broken", "import nowhere").faults} == {0}
+    assert not caplog.text
+    # Only a worker keeps bots in a folder of that name.
+    assert play("needy", "if 'crazy8-bots' in open('/proc/self/mountinfo').read(): sys.exit('no Java')").faults == []
+    assert re.search(f"played here.*{plain.worker.address}.*no Java", caplog.text)
+
+
+def test_a_bot_that_only_fails_to_restart_is_charged_as_it_would_be_here(pool, tmp_path):
+    mark = str(tmp_path / "crashed")
+    choose = f"""
+        if len(view.hand) == 3:
+            open({mark!r}, "w").close()
+            os._exit(1)
+        return view.legal[0]
+    """
+    bot = write_bot(tmp_path / "once" / "bot.py", choose, top=f"assert not os.path.exists({mark!r})")
+    result = submit(pool, job(read_package(bot.parent))).result()
+    assert result.start_errors[0] and {fault.seat for fault in result.faults} == {0}
+
+
+def test_a_worker_whose_bots_lack_a_promised_library_is_refused_until_it_is_installed(plain, monkeypatch, tmp_path):
+    python = python_for_bots(tmp_path / "venv", *SDK_NEEDS, "numpy*")
+    spec = isolated_spec("sandbox", python=str(python))
     monkeypatch.setenv("ARENA_CLUSTER_WAIT", "0")
     monkeypatch.setattr(
         "crazy8_arena.bots.runners.sandbox.runner.SandboxRunner.libraries",
         lambda _: {"NumPy": "2", "Only_Here": "1", "uv": "1"},
     )
+    match = replace(job(sample("greedy")), runner=spec)
     with contextlib.closing(ClusterPool(plain.address)) as pool, pytest.raises(ArenaFailure, match=r"has: only-here$"):
-        submit(pool, replace(job(sample("greedy")), runner=spec)).result()
+        submit(pool, match).result()
+
+    (installed := site_packages(python) / "only_here-1.dist-info").mkdir()
+    (installed / "METADATA").write_text("Name: only.here\nVersion: 1\n")
+    with contextlib.closing(ClusterPool(plain.address)) as pool:
+        assert submit(pool, match).result().faults == []
 
 
 @may_build

@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 
 from crazy8_arena.bots.runners.base import RunnerSpec
 from crazy8_arena.cluster.roster import Roster
@@ -14,15 +15,17 @@ class Matches:
         self.unfit = {"bare"}
         self.roster = Roster(self._vet, patience=60, most=most)
         self.roster.update(threads)
-        self.seated, self._tasks = {}, {}
+        self.seated, self._tasks, self._outcomes = {}, {}, {}
 
     async def _vet(self, member, runner):
         if member.address in self.unfit and runner == SANDBOX:
             raise ArenaFailure("no sandbox")
 
     async def _play(self, name, runner):
-        async with self.roster.seat(runner) as self.seated[name]:
-            await asyncio.Event().wait()
+        self._outcomes[name] = asyncio.Future()
+        with contextlib.suppress(ArenaFailure):
+            async with self.roster.seat(runner, name) as self.seated[name]:
+                await self._outcomes[name]
 
     async def begin(self, names, runner=PROCESS):
         self._tasks |= {name: asyncio.create_task(self._play(name, runner)) for name in names}
@@ -31,6 +34,11 @@ class Matches:
     async def end(self, name):
         self._tasks.pop(name).cancel()
         self.seated.pop(name, None)
+        return await self.places()
+
+    async def fail(self, name):
+        self._outcomes[name].set_exception(ArenaFailure("the disk is full"))
+        del self.seated[name]
         return await self.places()
 
     async def places(self):
@@ -68,10 +76,38 @@ def test_a_worker_that_failed_is_passed_over_unless_it_is_the_only_one():
     async def scenario():
         matches = Matches({"broken": 1, "sound": 1})
         assert await matches.begin("ab") == {"a": "broken", "b": "sound"}
-        matches.seated["a"].rest()
-        await matches.end("a")
+        await matches.fail("a")
         assert await matches.begin("c") == {"b": "sound"}
         matches.roster.update({"broken": 1})
         assert (await matches.places())["c"] == "broken"
+
+    asyncio.run(scenario())
+
+
+def test_a_replay_waits_for_another_worker_however_long_that_one_is_busy(monkeypatch):
+    async def scenario():
+        matches = Matches({"broken": 1, "sound": 1})
+        assert await matches.begin("ab") == {"a": "broken", "b": "sound"}
+        await matches.fail("a")
+        assert await matches.begin("ac") == {"b": "sound", "c": "broken"}
+        assert await matches.end("b") == {"a": "sound", "c": "broken"}
+        await matches.fail("a")
+        assert await matches.begin("a") == {"a": "sound", "c": "broken"}
+
+    monkeypatch.setattr("crazy8_arena.cluster.roster._REST_AFTER_FAILURE", 0)
+    asyncio.run(scenario())
+
+
+def test_a_worker_whose_runner_breaks_gets_nothing_until_it_is_mended(monkeypatch):
+    async def scenario():
+        matches = Matches({"only": 1})
+        assert await matches.begin("a", SANDBOX) == {"a": "only"}
+        matches.unfit.add("only")
+        await matches.fail("a")
+        assert await matches.begin("a", SANDBOX) == {}
+        matches.unfit.clear()
+        monkeypatch.setattr("crazy8_arena.cluster.roster._VET_AGAIN_AFTER", -1)
+        matches.roster.update({"only": 1})
+        assert await matches.places() == {"a": "only"}
 
     asyncio.run(scenario())

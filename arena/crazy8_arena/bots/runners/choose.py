@@ -11,6 +11,11 @@ from crazy8_arena.errors import ArenaFailure
 @cache
 def runner_for(spec: RunnerSpec) -> Runner:
     """One runner per process and description, since runners keep things warm. They are thread-safe."""
+    return new_runner(spec)
+
+
+def new_runner(spec: RunnerSpec) -> Runner:
+    """One that remembers no earlier check."""
     # Imported here, so that a worker loads only the runner that it uses.
     if spec.name == "process":
         from crazy8_arena.bots.runners.process import ProcessRunner
