@@ -20,8 +20,8 @@ from crazy8_arena.cli.common import (
     connect,
     say,
 )
-from crazy8_arena.cli.text import markdown_cell, printable
 from crazy8_arena.errors import BadInput
+from crazy8_arena.text import markdown_cell, printable
 
 if TYPE_CHECKING:
     from crazy8_sdk import Rules

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crazy8_arena.cli.text import printable
 from crazy8_arena.errors import ArenaFailure, BadInput
+from crazy8_arena.text import printable
 
 if TYPE_CHECKING:
     from crazy8_sdk import Client

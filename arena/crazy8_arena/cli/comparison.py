@@ -1,4 +1,4 @@
-"""Following a comparison, and putting its verdict into words."""
+"""Following a comparison, and showing its result."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ import time
 
 from crazy8_arena.cli.common import Format, Session, say
 from crazy8_arena.cli.output import Column, show_one, show_table
-from crazy8_arena.cli.text import counted
+from crazy8_arena.compare.wording import conclusion
+from crazy8_arena.text import counted
 from crazy8_sdk.client.results import Comparison, ComparisonPart, TournamentInfo
 from crazy8_sdk.client.tournament import Tournament
 
@@ -60,16 +61,6 @@ def show_comparison(result: Comparison, format: Format) -> None:
         ]
         print()
         show_table(result.parts, columns, format)
-
-
-def conclusion(result: Comparison) -> str:
-    margin = f"{result.margin:g} point{'' if result.margin == 1 else 's'}"
-    meanings = {
-        "better": f"{result.new} is better than {result.old}",
-        "worse": f"{result.new} is worse than {result.old}",
-        "equal": f"{result.new} and {result.old} differ by less than {margin}",
-    }
-    return f"{result.verdict}: {meanings.get(result.verdict, 'it would take more deals to tell')}"
 
 
 def _span(result: Comparison | ComparisonPart) -> str:

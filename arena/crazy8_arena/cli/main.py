@@ -23,8 +23,8 @@ from crazy8_arena.cli import (
     tournaments,
 )
 from crazy8_arena.cli.common import Target
-from crazy8_arena.cli.text import printable
 from crazy8_arena.errors import ArenaProblem, BadInput
+from crazy8_arena.text import printable
 
 app = typer.Typer(
     name="arena",

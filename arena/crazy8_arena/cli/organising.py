@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from crazy8_arena.cli.common import Format, FormatOption, Target, connect, say
-from crazy8_arena.cli.text import counted
 from crazy8_arena.errors import BadInput
+from crazy8_arena.text import counted
 
 if TYPE_CHECKING:
     from crazy8_arena.cli.output import Column

@@ -10,7 +10,7 @@ from dataclasses import dataclass, is_dataclass
 from typing import Any
 
 from crazy8_arena.cli.common import Format
-from crazy8_arena.cli.text import csv_cell, markdown_cell, printable
+from crazy8_arena.text import csv_cell, markdown_cell, printable
 from crazy8_sdk.client.convert import plain
 from crazy8_sdk.client.results import Rows
 

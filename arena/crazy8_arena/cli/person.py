@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from crazy8_arena.cli.text import counted, printable
+from crazy8_arena.text import counted, printable
 from crazy8_sdk.game import events
 from crazy8_sdk.game.actions import Action, ActionKind
 from crazy8_sdk.game.cards import Card

@@ -6,7 +6,7 @@ import sys
 import time
 
 from crazy8_arena.cli.common import say
-from crazy8_arena.cli.text import counted
+from crazy8_arena.text import counted
 from crazy8_sdk.client.results import TournamentInfo
 from crazy8_sdk.client.tournament import Tournament
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from crazy8_arena.cli.common import IdArgument, connect, say
-from crazy8_arena.cli.text import counted, printable
+from crazy8_arena.text import counted, printable
 
 commands = typer.Typer()
 

@@ -21,8 +21,8 @@ from crazy8_arena.cli.common import (
     connect,
     say,
 )
-from crazy8_arena.cli.text import counted, csv_cell, printable
 from crazy8_arena.errors import BadInput
+from crazy8_arena.text import counted, csv_cell, printable
 
 commands = typer.Typer()
 

@@ -8,8 +8,8 @@ from functools import partial
 
 from crazy8_arena.cli.common import Format, say
 from crazy8_arena.cli.output import Column, show, show_csv, show_json, show_table
-from crazy8_arena.cli.text import counted
 from crazy8_arena.names import LOCAL_USER, SAMPLE_OWNER
+from crazy8_arena.text import counted
 from crazy8_sdk.client.results import HeadToHead, Rating, Rows, VariantSummary
 from crazy8_sdk.client.tournament import Tournament
 

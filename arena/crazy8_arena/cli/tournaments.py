@@ -19,8 +19,8 @@ from crazy8_arena.cli.common import (
     connect,
     say,
 )
-from crazy8_arena.cli.text import duration
 from crazy8_arena.errors import BadInput
+from crazy8_arena.text import duration
 
 if TYPE_CHECKING:
     from crazy8_sdk.client.results import Estimate

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from crazy8_arena.cli.common import Format, say
-from crazy8_arena.cli.comparison import conclusion
 from crazy8_arena.cli.output import show, show_json
 from crazy8_arena.cli.tables import rating_columns
-from crazy8_arena.cli.text import counted, markdown_cell, printable
+from crazy8_arena.compare.wording import conclusion
 from crazy8_arena.errors import ArenaProblem, BadInput
+from crazy8_arena.text import counted, markdown_cell, printable
 from crazy8_arena.verify.report import Checked, Report, verify
 
 _SECONDS_BETWEEN_LINES = 5.0

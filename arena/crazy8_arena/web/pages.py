@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from dataclasses import fields
 from itertools import product
 
-from crazy8_arena.cli.text import csv_cell
 from crazy8_arena.errors import NotFound
 from crazy8_arena.names import key, split_version
+from crazy8_arena.text import csv_cell
 from crazy8_arena.web.frames import replay_data
 from crazy8_arena.web.links import Links
 from crazy8_arena.web.rendering import render

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import jinja2
 
-from crazy8_arena.cli.comparison import conclusion
-from crazy8_arena.cli.text import counted, printable
+from crazy8_arena.compare.wording import conclusion
 from crazy8_arena.names import LOCAL_USER, SAMPLE_OWNER
+from crazy8_arena.text import counted, printable
 from crazy8_arena.web import charts
 from crazy8_arena.web.links import SiteLinks, query
 from crazy8_arena.web.source import Pool, games_are_open

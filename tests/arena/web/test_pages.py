@@ -12,8 +12,8 @@ from urllib.parse import urlencode
 import pytest
 
 from crazy8_arena import ratings
-from crazy8_arena.cli.comparison import conclusion
 from crazy8_arena.cluster import certificates
+from crazy8_arena.compare.wording import conclusion
 from crazy8_arena.errors import ArenaFailure
 from crazy8_arena.server.hosting import Listener
 from crazy8_arena.web.report import report_files
