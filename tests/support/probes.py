@@ -60,10 +60,11 @@ def _unruly(base):
 
 
 def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (found := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < seconds, "it never happened"
+        time.sleep(min(0.02 + waited / 2, 0.7))  # a condition that runs `docker` would keep a core busy
     return found
 
 
