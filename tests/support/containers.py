@@ -179,6 +179,6 @@ def _import_base(tag, requirements):
 def _fetch_wheels(requirements, wheels, venv):
     run(sys.executable, "-m", "venv", venv)
     pip = venv / "bin" / "pip"
-    run(pip, "wheel", "--no-deps", "-w", wheels, "trueskill")  # published as source only
+    run(pip, "wheel", "--use-pep517", "--no-deps", "-w", wheels, "trueskill")  # published as source only
     for_base = ("--python-version", _SUITE_PYTHON, "--only-binary", ":all:")
     run(pip, "download", *for_base, "--find-links", wheels, "-d", wheels, *requirements)
