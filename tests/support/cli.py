@@ -14,12 +14,13 @@ from pathlib import Path
 COMMAND = [sys.executable, "-m", "crazy8_arena.cli"]
 
 
-def wait_until(condition, what, seconds=120):
+def wait_until(condition, what, seconds=120, longest_pause=0.05):
     """Polls until `condition()` is true and returns it. The limit is only there to end a failing test."""
-    give_up = time.monotonic() + seconds
+    began = time.monotonic()
     while not (found := condition()):
-        assert time.monotonic() < give_up, f"gave up waiting for {what}"
-        time.sleep(0.05)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"gave up waiting for {what}"
+        time.sleep(min(0.02 + waited / 2, longest_pause))
     return found
 
 

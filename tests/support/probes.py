@@ -4,7 +4,6 @@ import contextlib
 import functools
 import json
 import textwrap
-import time
 import uuid
 from unittest import mock
 
@@ -18,6 +17,7 @@ from crazy8_arena.bots.runners.docker import settings as docker_settings
 from crazy8_arena.play.job import MatchJob, TimeControl
 from crazy8_arena.play.match import play_match
 from crazy8_sdk import Rules
+from support.cli import wait_until
 from support.containers import derived_image, docker, isolated_spec
 
 # "image" is the docker runner with a bot that is an image of its own.
@@ -60,12 +60,8 @@ def _unruly(base):
 
 
 def eventually(condition, seconds=60):
-    began = time.monotonic()
-    while not (found := condition()):
-        waited = time.monotonic() - began
-        assert waited < seconds, "it never happened"
-        time.sleep(min(0.02 + waited / 2, 0.7))  # a condition that runs `docker` would keep a core busy
-    return found
+    """With long pauses, because a condition that runs `docker` would keep a core busy."""
+    return wait_until(condition, "it to happen", seconds, longest_pause=0.7)
 
 
 def alive(processes):
