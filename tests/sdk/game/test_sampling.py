@@ -84,7 +84,7 @@ def test_samples_fit_the_view_in_every_preset(preset):
 
 @pytest.mark.parametrize("block", range(4))
 def test_samples_fit_the_view_in_random_variants(block):
-    for seed in range(25 * block, 25 * block + 25):
+    for seed in range(50 * block, 50 * block + 50):
         for (game, rng), eagerness in zip(random_games(seed, 2), (1, 0.5), strict=True):
             check_game(game, rng, eagerness, share=0.05)
 
