@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 from harness import Play
 
-from crazy8_arena.play.messages import Messages
+from crazy8_arena.match.messages import Messages
 from crazy8_sdk import Rules
 from crazy8_sdk.game.engine import State
 from crazy8_sdk.game.shuffle import Deals

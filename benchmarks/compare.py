@@ -19,9 +19,9 @@ from crazy8_arena.bots.manifest import read_package
 from crazy8_arena.bots.samples import samples
 from crazy8_arena.compare.judge import Judge, Played
 from crazy8_arena.compare.sequence import Sequence
-from crazy8_arena.play.job import MatchJob, TimeControl
-from crazy8_arena.play.match import play_match
-from crazy8_arena.server.comparing import USUAL_MAX_DEALS, seat
+from crazy8_arena.match.job import MatchJob, TimeControl
+from crazy8_arena.match.referee import play_match
+from crazy8_arena.service.tournaments.comparing import USUAL_MAX_DEALS, seat
 from crazy8_arena.tournament.config import TournamentConfig
 from crazy8_arena.tournament.plan import Terms
 from crazy8_arena.tournament.schedule import NEW, OLD, StagedSchedule

@@ -31,8 +31,8 @@ import psutil
 from crazy8_arena.cluster import certificates
 from crazy8_arena.cluster.endpoint import endpoint
 from crazy8_arena.server.local import running_arena
-from crazy8_arena.server.options import Options
-from crazy8_arena.tournament.tables import circles
+from crazy8_arena.service.options import Options
+from crazy8_arena.tournament.seating import circles
 from crazy8_sdk import Client
 
 DEALS_PER_MATCH = 2500  # as in any tournament large enough to need a cluster

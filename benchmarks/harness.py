@@ -65,7 +65,7 @@ def stored_play(data: Path, seconds: float) -> Play:
     with closing(Store(data)) as store:
         if store.tournaments.get(1).faults:
             raise RuntimeError("a bot had faults, so the figure would mean nothing")
-        counts = [(len(match.games), match.total_moves(), match.asked) for match in store.results.matches(1)]
+        counts = [(len(match.games), match.total_moves(), match.asked) for match in store.matches.of(1)]
     return Play(seconds, *map(sum, zip(*counts, strict=True)))
 
 

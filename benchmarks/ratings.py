@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-Table = tuple[int, ...]
+Ranking = tuple[int, ...]
 
 
 class Case(NamedTuple):
@@ -40,7 +40,7 @@ CASES = {
 }
 
 
-def tables(case: Case) -> Iterator[tuple[int, Table]]:
+def tables(case: Case) -> Iterator[tuple[int, Ranking]]:
     field = case.field or case.bots
     for tournament in range(case.tournaments):
         oldest = min(tournament, case.bots - field)
@@ -48,7 +48,7 @@ def tables(case: Case) -> Iterator[tuple[int, Table]]:
             yield tournament, table
 
 
-def simulate(case: Case) -> list[tuple[Table, int, np.ndarray]]:
+def simulate(case: Case) -> list[tuple[Ranking, int, np.ndarray]]:
     """Every table plays each deal from every seat. Rounding the scores makes a few ties."""
     rng = np.random.default_rng(1)
     skills = rng.normal(0, 0.2, case.bots)
@@ -68,11 +68,11 @@ def measure(name: str) -> None:
     case = CASES[name]
     blocks = simulate(case)
     wall, cpu = time.perf_counter(), time.process_time()
-    from crazy8_arena.ratings import Results, rate  # The import is part of what a command pays.
+    from crazy8_arena.ratings import Block, rate  # The import is part of what a command pays.
 
     table = rate(
         [f"bot-{index}" for index in range(case.bots)],
-        (Results("classic", seats, deal_set, 0, places, (0,) * case.seats) for seats, deal_set, places in blocks),
+        (Block("classic", seats, deal_set, 0, places, (0,) * case.seats) for seats, deal_set, places in blocks),
     ).overall
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)

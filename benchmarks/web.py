@@ -20,15 +20,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from crazy8_arena.play.job import Fault, FaultKind, MatchJob, MatchResult, TimeControl
-from crazy8_arena.play.match import play_match
-from crazy8_arena.server.access import OWNER
-from crazy8_arena.server.arena import Arena
-from crazy8_arena.server.catalogue import Catalogue
+from crazy8_arena.match.job import Fault, FaultKind, MatchJob, MatchResult, TimeControl
+from crazy8_arena.match.referee import play_match
 from crazy8_arena.server.hosting import Listener
 from crazy8_arena.server.local import running_arena
-from crazy8_arena.server.options import Mode, Options
-from crazy8_arena.server.scopes import LadderRecord
+from crazy8_arena.service.arena import Arena
+from crazy8_arena.service.bots.catalogue import Catalogue
+from crazy8_arena.service.options import Mode, Options
+from crazy8_arena.service.people.access import OWNER
+from crazy8_arena.service.results.scopes import LadderRecord
 from crazy8_arena.store.bots import Version
 from crazy8_arena.store.store import Store
 from crazy8_arena.tournament.plan import Plan, sized
@@ -90,7 +90,7 @@ def add_tournament(store: Store, bots: list[Version], seats: int, games: int, ch
         )
         rng = random.Random(made.number)
         for match in schedule.matches(made.seed):
-            store.results.add(made.number, match, repeated(match, rng))
+            store.matches.add(made.number, match, repeated(match, rng))
         store.tournaments.set_status(made.number, "finished")
     return schedule.games
 
@@ -121,13 +121,13 @@ CASES = {
 
 def paths(arena: Arena, scope: str) -> Iterator[str]:
     info, base = arena.progress(OWNER, scope), f"/tournaments/{scope}"
-    pool = f"variant=action&players={info.players[0]}"
-    yield from ("/", base, f"{base}?{pool}", f"{base}/progress", f"{base}/ratings.csv", f"{base}/head-to-head.csv")
+    division = f"variant=action&players={info.players[0]}"
+    yield from ("/", base, f"{base}?{division}", f"{base}/progress", f"{base}/ratings.csv", f"{base}/head-to-head.csv")
     yield from (f"{base}/games", f"{base}/games?page={info.games_played // GAMES_PER_PAGE}")
     deep = 1 + info.games_played // len(info.bots) // GAMES_PER_PAGE // 8
-    for wanted in ("bot=bot-7", "bot=bot-7&result=win", "bot=bot-7&result=loss", pool, "faults=1"):
+    for wanted in ("bot=bot-7", "bot=bot-7&result=win", "bot=bot-7&result=loss", division, "faults=1"):
         yield f"{base}/games?{wanted}&page={deep}"
-    yield from (f"{base}/games?deal=3", f"{base}/games?bot=bot-0&result=loss&faults=1&{pool}")
+    yield from (f"{base}/games?deal=3", f"{base}/games?bot=bot-0&result=loss&faults=1&{division}")
     yield from (f"{base}/bots/bot-0", f"{base}/bots/bot-7", f"{base}/variants", f"{base}/variants/action")
     yield "/games/t1-g1999"
     if scope == "ladder":

@@ -3,9 +3,11 @@ import contextlib
 import pytest
 
 from crazy8_arena.server.local import running_arena
-from crazy8_arena.server.options import Options
+from crazy8_arena.service.options import Options
 from crazy8_sdk import Client
 from support.cli import Cli
+from support.containers import need_sandbox
+from support.hosting import hosting
 
 
 @pytest.fixture
@@ -29,3 +31,20 @@ def local_arena(tmp_path, monkeypatch):
 @pytest.fixture
 def client(local_arena):
     return local_arena[1]
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    need_sandbox()
+
+
+@pytest.fixture(scope="module")
+def host(tmp_path_factory, sandbox):
+    """Shared by a file's tests, which each bring their own users and bots. Its ladder does not play."""
+    with hosting(tmp_path_factory.mktemp("host")) as shared:
+        yield shared
+
+
+@pytest.fixture(scope="module")
+def teacher(host):
+    return host.client("teacher", admin=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from crazy8_arena.bots.runners.docker.settings import LABEL
+from crazy8_arena.runners.docker.settings import LABEL
 from crazy8_sdk import Client
 from support.bots import write_bot
 from support.cluster import PATIENT, games_of

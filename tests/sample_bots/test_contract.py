@@ -7,8 +7,8 @@ import pytest
 
 import crazy8_sdk
 from crazy8_arena.bots.package import Package
-from crazy8_arena.play.job import MatchJob, TimeControl
-from crazy8_arena.play.match import play_match
+from crazy8_arena.match.job import MatchJob, TimeControl
+from crazy8_arena.match.referee import play_match
 from crazy8_sdk import Game, Rules
 from crazy8_sdk.game.presets import PRESETS
 from crazy8_sdk.testing import load_bot, play_game

@@ -22,10 +22,10 @@ from pathlib import Path
 
 import pytest
 
-from crazy8_arena.bots.runners.base import RunnerSpec
-from crazy8_arena.bots.runners.choose import runner_for
-from crazy8_arena.bots.runners.docker.settings import LABEL
 from crazy8_arena.errors import ArenaFailure
+from crazy8_arena.runners.base import RunnerSpec
+from crazy8_arena.runners.docker.settings import LABEL
+from crazy8_arena.runners.registry import runner_for
 
 ROOT = Path(__file__).parents[2]
 ISOLATED_RUNNERS = ("sandbox", "docker")

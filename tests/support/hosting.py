@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from crazy8_arena.server.access import OWNER
 from crazy8_arena.server.hosting import Listener, hosted_arena
-from crazy8_arena.server.options import Mode, Options
+from crazy8_arena.service.options import Mode, Options
+from crazy8_arena.service.people.access import OWNER
 from crazy8_sdk import ArenaError, Client
 from support.bots import write_bot
 from support.cli import wait_until

@@ -6,8 +6,8 @@ import textwrap
 
 from crazy8_arena.bots.manifest import read_package
 from crazy8_arena.bots.samples import samples
-from crazy8_arena.play.job import MatchJob, TimeControl
-from crazy8_arena.play.match import play_match
+from crazy8_arena.match.job import MatchJob, TimeControl
+from crazy8_arena.match.referee import play_match
 from crazy8_sdk.game.rules import as_rules
 from support.bots import write_bot
 

@@ -9,13 +9,13 @@ from unittest import mock
 
 import psutil
 
-from crazy8_arena.bots.log import Log
 from crazy8_arena.bots.package import Package
-from crazy8_arena.bots.runners.base import Limits
-from crazy8_arena.bots.runners.choose import runner_for
-from crazy8_arena.bots.runners.docker import settings as docker_settings
-from crazy8_arena.play.job import MatchJob, TimeControl
-from crazy8_arena.play.match import play_match
+from crazy8_arena.match.job import MatchJob, TimeControl
+from crazy8_arena.match.referee import play_match
+from crazy8_arena.runners.base import Limits
+from crazy8_arena.runners.docker import settings as docker_settings
+from crazy8_arena.runners.log import Log
+from crazy8_arena.runners.registry import runner_for
 from crazy8_sdk import Rules
 from support.cli import wait_until
 from support.containers import derived_image, docker, isolated_spec

@@ -1,11 +1,11 @@
-"""Results for the ratings to fit: written out, or simulated from known skills."""
+"""Block for the ratings to fit: written out, or simulated from known skills."""
 
 import itertools
 import math
 
 import numpy as np
 
-from crazy8_arena.ratings import Results
+from crazy8_arena.ratings import Block
 from crazy8_arena.ratings.model import DRAW_MARGIN, LUCK
 
 
@@ -15,7 +15,7 @@ def names(count):
 
 def block(seating, places, *, variant="classic", deal_set=0, first_deal=0, faults=None):
     places = np.array(places, np.uint8).reshape(-1, len(seating))
-    return Results(variant, tuple(seating), deal_set, first_deal, places, faults or (0,) * len(seating))
+    return Block(variant, tuple(seating), deal_set, first_deal, places, faults or (0,) * len(seating))
 
 
 def record(first, second, wins, losses, ties=0, **where):

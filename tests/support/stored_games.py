@@ -6,8 +6,8 @@ For what would take minutes with real bots, such as every deck at every table si
 import random
 from itertools import islice
 
-from crazy8_arena.play.job import Fault, FaultKind, MatchResult, TimeControl
-from crazy8_arena.play.match import places_with_faults
+from crazy8_arena.match.job import Fault, FaultKind, MatchResult, TimeControl
+from crazy8_arena.match.referee import places_with_faults
 from crazy8_arena.tournament.plan import Plan
 from crazy8_arena.tournament.schedule import Schedule
 from crazy8_sdk.game.engine import State
@@ -50,7 +50,7 @@ def stored_tournament(
 def store_matches(store, tournament, skip=0, stop=None, faulty=()):
     for match in islice(tournament.plan.schedule.matches(tournament.seed), skip, stop):
         result = _play(match, tournament.plan.rules[match.variant], tournament, faulty)
-        store.results.add(tournament.number, match, result)
+        store.matches.add(tournament.number, match, result)
 
 
 def _play(match, rules, tournament, faulty):

@@ -1,1 +1,1 @@
-"""Bots as the arena handles them: packages, the runners that start them, and the connection."""
+"""A bot as files: its manifest, its archive, and the samples."""

@@ -65,7 +65,7 @@ def worker(
     require_dask()
     from crazy8_arena.cluster.endpoint import endpoint
     from crazy8_arena.cluster.nodes import run_worker
-    from crazy8_arena.tournament.pool import usual_workers
+    from crazy8_arena.workers.pool import usual_workers
 
     theirs = endpoint(address, "worker")
     if listen and "://" in listen:

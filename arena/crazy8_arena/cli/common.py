@@ -116,7 +116,7 @@ def _local_arena(
 ) -> Iterator[tuple[str, bool]]:
     from crazy8_arena.server.local import running_arena
     from crazy8_arena.server.locks import FolderLock
-    from crazy8_arena.server.options import Mode, Options
+    from crazy8_arena.service.options import Mode, Options
 
     with contextlib.ExitStack() as cleanup:
         lock = cleanup.enter_context(contextlib.closing(FolderLock(data))) if writes or FolderLock.used(data) else None

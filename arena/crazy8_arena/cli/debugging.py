@@ -14,14 +14,14 @@ from typing import Any
 
 import typer
 
-from crazy8_arena.bots.runners.base import BOT_ENVIRONMENT
 from crazy8_arena.cli.common import Format, connect, say
 from crazy8_arena.cli.fetching import Fetched, fetch
 from crazy8_arena.cli.output import Column, show, show_one
 from crazy8_arena.cli.replay import cards_text
 from crazy8_arena.errors import ArenaProblem, BadInput
 from crazy8_arena.names import SAMPLE_OWNER, key
-from crazy8_arena.rerun import Rerun, Turn, rerun
+from crazy8_arena.records.views import Rerun, Turn, rerun
+from crazy8_arena.runners.base import BOT_ENVIRONMENT
 from crazy8_arena.text import counted
 from crazy8_sdk.bot import Bot, overrides, seeded, take_note
 from crazy8_sdk.client.results import Rows

@@ -11,15 +11,15 @@ from pathlib import Path
 
 import typer
 
-from crazy8_arena.bots.runners.base import RunnerSpec
-from crazy8_arena.bots.runners.choose import runner_for
 from crazy8_arena.cli.common import say
 from crazy8_arena.cli.fetching import fetch
 from crazy8_arena.cli.person import Left, Person
 from crazy8_arena.errors import BadInput
-from crazy8_arena.play.job import MatchJob, TimeControl
-from crazy8_arena.play.match import places_with_faults
-from crazy8_arena.play.player import LiveGame, Player
+from crazy8_arena.match.job import MatchJob, TimeControl
+from crazy8_arena.match.referee import places_with_faults
+from crazy8_arena.match.seat import LiveGame, Player
+from crazy8_arena.runners.base import RunnerSpec
+from crazy8_arena.runners.registry import runner_for
 from crazy8_arena.tournament.config import ClockConfig, read_config, read_variants
 from crazy8_arena.tournament.variants import resolve_variants
 from crazy8_sdk.client.files import read_toml

@@ -8,7 +8,7 @@ from typing import Any
 
 from crazy8_arena.cli.common import Format
 from crazy8_arena.cli.output import Column, show, show_json
-from crazy8_arena.story import Story
+from crazy8_arena.records.replay import Story
 from crazy8_arena.text import counted, printable
 from crazy8_sdk.client.results import Rows
 from crazy8_sdk.game import events

@@ -50,12 +50,12 @@ def serve(
     cluster: ClusterOption = None,
 ) -> None:
     """Host an arena until it is stopped. It picks up any unfinished tournaments."""
-    from crazy8_arena.bots.runners.base import Limits, RunnerSpec
-    from crazy8_arena.server.access import OWNER
+    from crazy8_arena.runners.base import Limits, RunnerSpec
     from crazy8_arena.server.hosting import Listener, hosted_arena
-    from crazy8_arena.server.options import Mode, Options, Quotas
-    from crazy8_arena.server.scopes import LadderRecord
-    from crazy8_arena.server.submissions import DEADLINE
+    from crazy8_arena.service.bots.submissions import DEADLINE
+    from crazy8_arena.service.options import Mode, Options, Quotas
+    from crazy8_arena.service.people.access import OWNER
+    from crazy8_arena.service.results.scopes import LadderRecord
     from crazy8_sdk.client.channel import split_address
 
     if runner and runner.lower() not in ("sandbox", "docker"):

@@ -119,12 +119,12 @@ def _score(duel: HeadToHead | None) -> str:
 
 def show_by_variant(tournament: Tournament, format: Format, variant: str | None, players: int | None) -> None:
     info = tournament.info
-    pools = [
+    divisions = [
         (v, size)
         for v in ([variant] if variant else info.variants)
         for size in ([players] if players else info.players)
     ]
-    tables = {pool: tournament.ratings(*pool) for pool in pools}
+    tables = {division: tournament.ratings(*division) for division in divisions}
     flat = [{"variant": v, "players": size, **vars(row)} for (v, size), table in tables.items() for row in table]
     if format is Format.JSON:
         show_json(flat)
@@ -134,13 +134,16 @@ def show_by_variant(tournament: Tournament, format: Format, variant: str | None,
         overall = tournament.ratings(variant, players)
         label = _labeller(overall)
 
-        def cell(bot: Rating, pool: tuple[str, int]) -> str:
-            rows = [row for row in tables[pool] if (row.bot, row.version) == (bot.bot, bot.version) and row.games]
+        def cell(bot: Rating, division: tuple[str, int]) -> str:
+            rows = [row for row in tables[division] if (row.bot, row.version) == (bot.bot, bot.version) and row.games]
             return f"{rows[0].mu:.2f} ({rows[0].rank})" if rows else "·"
 
         columns = [Column(label(bot.bot, bot.version), partial(cell, bot), right=True) for bot in overall]
-        first = [Column("Variant", lambda pool: pool[0]), Column("Players", lambda pool: pool[1], right=True)]
-        show_table(pools, first + columns, format, "mu (rank) by variant and table size")
+        first = [
+            Column("Variant", lambda division: division[0]),
+            Column("Players", lambda division: division[1], right=True),
+        ]
+        show_table(divisions, first + columns, format, "mu (rank) by variant and table size")
 
 
 def show_summary(summaries: Rows[VariantSummary], format: Format) -> None:

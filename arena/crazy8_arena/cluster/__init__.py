@@ -1,7 +1,7 @@
 """Playing matches on a Dask cluster.
 
-In the arena, `pool` keeps a `link` to the scheduler and seats each match on a worker of the `roster`. On a worker,
-the `station` plays it as the local pool would, with bots from its `cache`. Dask carries the calls and results.
+In the arena, `pool` keeps a `link` to the scheduler and seats each match on one of its `members`. On a worker,
+the `extension` plays it as the local pool would, with bots from its `cache`. Dask carries the calls and results.
 """
 
 import importlib.util

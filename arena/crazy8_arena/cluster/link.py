@@ -13,16 +13,16 @@ from typing import Any, TypeVar
 from distributed import Client
 
 from crazy8_arena.bots.package import Package
-from crazy8_arena.bots.runners.base import RunnerSpec
-from crazy8_arena.bots.runners.choose import runner_for
-from crazy8_arena.cluster import station
+from crazy8_arena.cluster import extension
 from crazy8_arena.cluster.cache import parcels
 from crazy8_arena.cluster.endpoint import Endpoint, why_unreachable
+from crazy8_arena.cluster.members import Member, Members
 from crazy8_arena.cluster.release import release
-from crazy8_arena.cluster.roster import Member, Roster
 from crazy8_arena.errors import ArenaFailure
-from crazy8_arena.play.job import MatchJob, MatchResult
-from crazy8_arena.tournament.pool import Progress
+from crazy8_arena.match.job import MatchJob, MatchResult
+from crazy8_arena.runners.base import RunnerSpec
+from crazy8_arena.runners.registry import runner_for
+from crazy8_arena.workers.pool import Progress
 
 T = TypeVar("T")
 
@@ -41,7 +41,7 @@ class NotStarted(ArenaFailure):
 
 class Link:
     def __init__(self, patience: float, most: int | None) -> None:
-        self.roster = Roster(self._vet, patience, most)
+        self.members = Members(self._vet, patience, most)
         self._progress: dict[str, Progress] = {}
         self._stream: Any = None
         self._client: Any = None
@@ -61,8 +61,8 @@ class Link:
             async with asyncio.timeout(_GREETING_TIMEOUT):
                 await self._client
                 self._stream = self._client.scheduler_comm
-                self._client.subscribe_topic(station.PROGRESS_TOPIC, self._hear_progress)
-                self.roster.update(await self._client.nthreads())
+                self._client.subscribe_topic(extension.PROGRESS_TOPIC, self._hear_progress)
+                self.members.update(await self._client.nthreads())
         except Exception as error:
             raise ArenaFailure(f"cannot reach its scheduler: {why_unreachable(error)}") from error
 
@@ -71,7 +71,7 @@ class Link:
 
         async def poll() -> None:
             while True:
-                self.roster.update(await asyncio.wait_for(self._client.nthreads(), _SILENCE_TIMEOUT))
+                self.members.update(await asyncio.wait_for(self._client.nthreads(), _SILENCE_TIMEOUT))
                 await asyncio.sleep(_POLL_EVERY)
 
         polling = asyncio.create_task(poll())
@@ -87,7 +87,7 @@ class Link:
 
     async def close(self, failure: ArenaFailure) -> None:
         self._closed = True
-        self.roster.close(failure)
+        self.members.close(failure)
         if self._client is not None:
             with contextlib.suppress(Exception):
                 await asyncio.wait_for(self._client.close(), _CLOSE_TIMEOUT)
@@ -96,7 +96,7 @@ class Link:
 
     async def play(self, job: MatchJob, progress: Progress) -> MatchResult:
         match = job.seed, job.variant, job.deals, *(bot.hash for bot in job.seats)
-        async with self.roster.seat(job.runner, match) as member:
+        async with self.members.seat(job.runner, match) as member:
             result = await self._play_unless_gone(member, job, progress)
             if not (error := _start_error(result)):
                 return result
@@ -127,12 +127,12 @@ class Link:
             await self._send_bots(member, job.seats)
         raise ArenaFailure("it does not keep the bots that it is sent")
 
-    async def _run_task(self, member: Member, job: MatchJob, progress: Progress) -> station.Outcome:
+    async def _run_task(self, member: Member, job: MatchJob, progress: Progress) -> extension.Outcome:
         key = f"match-{uuid.uuid4().hex}"
-        task = self._client.submit(station.play, key, release(), pickle.dumps(job), key=key, workers=[member.address])
+        task = self._client.submit(extension.play, key, release(), pickle.dumps(job), key=key, workers=[member.address])
         self._progress[key] = progress
         try:
-            outcome: station.Outcome = await task
+            outcome: extension.Outcome = await task
             return outcome
         finally:
             del self._progress[key]
@@ -142,11 +142,11 @@ class Link:
         folders = {bot.hash: bot.folder for bot in bots}
         # Matches that begin together take turns, and the later ones find nothing left to send.
         async with member.receiving:
-            for bot in await self._call(member, station.lacks, list(folders)):
+            for bot in await self._call(member, extension.lacks, list(folders)):
                 delivery, unsent = uuid.uuid4().hex, parcels(folders[bot])
                 while parcel := await asyncio.to_thread(next, unsent, None):
-                    await self._call(member, station.receive, delivery, parcel)
-                await self._call(member, station.keep, delivery, bot)
+                    await self._call(member, extension.receive, delivery, parcel)
+                await self._call(member, extension.keep, delivery, bot)
 
     async def _vet(self, member: Member, spec: RunnerSpec) -> None:
         try:
@@ -161,7 +161,7 @@ class Link:
         if spec.name == "process":
             return
         try:
-            found = await self._call(member, station.libraries, spec)
+            found = await self._call(member, extension.libraries, spec)
             promised = await asyncio.to_thread(runner_for(spec).libraries)
         except Exception as error:
             await _unless_gone(error)
@@ -180,7 +180,7 @@ class Link:
 
 
 async def _unless_gone(error: Exception) -> None:
-    """Leaves the roster time to cancel the vetting, so that a worker or scheduler that stopped is not called unfit."""
+    """Leaves `Members` time to cancel the vetting, so that a worker or scheduler that stopped is not called unfit."""
     if isinstance(error, OSError):
         await asyncio.sleep(2 * _POLL_EVERY)
 

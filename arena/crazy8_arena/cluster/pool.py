@@ -11,14 +11,14 @@ import threading
 from concurrent.futures import Future
 from time import monotonic
 
-from crazy8_arena.bots.runners.base import RunnerSpec
 from crazy8_arena.cluster.endpoint import endpoint
 from crazy8_arena.cluster.link import Link, NotStarted, end
+from crazy8_arena.cluster.members import NoWorker
 from crazy8_arena.cluster.release import release
-from crazy8_arena.cluster.roster import NoWorker
 from crazy8_arena.errors import ArenaFailure, BadInput
-from crazy8_arena.play.job import MatchJob, MatchResult
-from crazy8_arena.tournament.pool import LocalPool, Progress, usual_workers
+from crazy8_arena.match.job import MatchJob, MatchResult
+from crazy8_arena.runners.base import RunnerSpec
+from crazy8_arena.workers.pool import LocalPool, Progress, usual_workers
 
 OUTAGE = "the cluster is down"
 """In the message of every failure that ends when the scheduler and a worker are back."""
@@ -62,7 +62,7 @@ class ClusterPool:
 
     def capacity(self) -> int:
         link = self._link
-        return link.roster.capacity if link else 0
+        return link.members.capacity if link else 0
 
     def submit(self, job: MatchJob, progress: Progress) -> Future[MatchResult]:
         """Raises `ArenaFailure` itself when a replay would be pointless, so that the tournament pauses at once."""

@@ -10,7 +10,7 @@ from pathlib import Path
 import crazy8_sdk
 
 _SDK, _ARENA = Path(crazy8_sdk.__file__).parent, Path(__file__).parent.parent
-_PLAYING_CODE = (_SDK, *(_ARENA / part for part in ("bots", "play", "tournament", "cluster")))
+_PLAYING_CODE = (_SDK, *(_ARENA / part for part in ("bots", "runners", "match", "workers", "cluster")))
 
 
 @cache

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from crazy8_arena.cluster.pool import OUTAGE
 
 if TYPE_CHECKING:
-    from crazy8_arena.server.arena import Arena
+    from crazy8_arena.service.arena import Arena
 
 _LOOK_EVERY = 2.0
 

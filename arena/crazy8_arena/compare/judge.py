@@ -30,7 +30,7 @@ class Played(NamedTuple):
     """By seat."""
 
 
-class _Pool:
+class _Division:
     """One variant at one table size."""
 
     def __init__(self, table: Table) -> None:
@@ -66,27 +66,29 @@ class _Pool:
 class Judge:
     def __init__(self, terms: Terms, schedule: StagedSchedule, rules: Mapping[str, Rules]) -> None:
         self._terms = terms
-        self._pools = {
-            (variant, size): _Pool(table_for(rules[variant], size))
+        self._divisions = {
+            (variant, size): _Division(table_for(rules[variant], size))
             for variant in schedule.variants
             for size in schedule.players
         }
-        self._values = sequence.Sequence(sequence.RHO / len(self._pools))
+        self._values = sequence.Sequence(sequence.RHO / len(self._divisions))
         self._games: Counter[int] = Counter()
         self._wins: Counter[int] = Counter()
         self._faults: Counter[int] = Counter()
 
     def add(self, stage: Iterable[Played]) -> Floats:
         """Takes all the matches of the next stage, in the order of the schedule, and returns each deal's value."""
-        by_pool: dict[tuple[str, int], list[Played]] = {pool: [] for pool in self._pools}
+        by_division: dict[tuple[str, int], list[Played]] = {division: [] for division in self._divisions}
         for played in stage:
             seating = played.match.seating
-            by_pool[played.match.variant, len(seating)].append(played)
+            by_division[played.match.variant, len(seating)].append(played)
             for bot, wins, faults in zip(seating, _wins(played).sum(axis=0), played.faults, strict=True):
                 self._games[bot] += len(played.records)
                 self._wins[bot] += int(wins)
                 self._faults[bot] += faults
-        values: Floats = np.mean([self._pools[pool].add(matches) for pool, matches in by_pool.items()], axis=0)
+        values: Floats = np.mean(
+            [self._divisions[division].add(matches) for division, matches in by_division.items()], axis=0
+        )
         self._values.add(values)
         return values
 
@@ -99,14 +101,14 @@ class Judge:
         return sequence.verdict(*_interval(self._values), self._terms.margin)
 
     def result(self, tournament: str, bots: Sequence[str]) -> Comparison:
-        pools, scatter = self._pools, self._values.scatter
-        unpaired = sum(pool.unpaired_scatter for pool in pools.values()) / len(pools) ** 2
+        divisions, scatter = self._divisions, self._values.scatter
+        unpaired = sum(division.unpaired_scatter for division in divisions.values()) / len(divisions) ** 2
         return Comparison(
             verdict=self.verdict,
             difference=_difference(self._values),
             interval=_interval(self._values),
             margin=self._terms.margin,
-            games=sum(pool.games for pool in pools.values()),
+            games=sum(division.games for division in divisions.values()),
             deals=self.deals,
             max_deals=self._terms.max_deals,
             new=bots[NEW],
@@ -118,8 +120,8 @@ class Judge:
             old_faults=self._faults[OLD],
             efficiency=unpaired / scatter if scatter > 1e-9 else None,
             parts=tuple(
-                ComparisonPart(variant, size, _difference(pool.values), _interval(pool.values), pool.games)
-                for (variant, size), pool in pools.items()
+                ComparisonPart(variant, size, _difference(division.values), _interval(division.values), division.games)
+                for (variant, size), division in divisions.items()
             ),
             tournament=tournament,
         )

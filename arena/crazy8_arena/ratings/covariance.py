@@ -1,4 +1,4 @@
-"""How a pool's ratings would vary if its deals were drawn again.
+"""How a division's ratings would vary if its deals were drawn again.
 
 A deal's games together pull on the ratings, and the fit's stiffness turns a pull into a move. So the
 scatter of the deals' pulls gives what endless resampling of deals would, without refitting or chance.

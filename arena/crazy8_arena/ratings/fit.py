@@ -1,4 +1,4 @@
-"""Fit TrueSkill to all of a pool's games at once, by expectation propagation over distinct outcomes.
+"""Fit TrueSkill to all of a division's games at once, by expectation propagation over distinct outcomes.
 
 At the fixed point, taking one game out of the ratings and rating it again with `trueskill.rate` gives
 the same ratings back. Each pass does that for every outcome, then moves all means together by one

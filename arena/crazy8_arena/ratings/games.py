@@ -1,4 +1,4 @@
-"""One pool's games in a canonical form, which no order of blocks, seats or bot indices can change."""
+"""One division's games in a canonical form, which no order of blocks, seats or bot indices can change."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from .types import Bools, Ints, Results
+from .types import Block, Bools, Ints
 
 CHUNK = 8192
 """Games or outcomes worked on at once, so that temporary arrays stay in the processor's cache."""
@@ -28,7 +28,7 @@ class Outcomes:
 
 @dataclass(frozen=True)
 class Games:
-    """The games of a pool, sorted by deal. Bots are numbered by their position in `members`."""
+    """The games of a division, sorted by deal. Bots are numbered by their position in `members`."""
 
     members: Ints
     """The caller's indices of the bots that played, in order of name."""
@@ -46,7 +46,7 @@ class Games:
             yield self.deal[start:stop] - self.deal[start], self.outcome[start:stop]
 
 
-def gather(names: Sequence[str], blocks: Sequence[Results]) -> Games:
+def gather(names: Sequence[str], blocks: Sequence[Block]) -> Games:
     """Merge non-empty blocks of one variant and table size."""
     members = np.array(sorted({bot for block in blocks for bot in block.seating}, key=names.__getitem__))
     position = np.zeros(len(names), np.min_scalar_type(len(members)))
@@ -59,7 +59,7 @@ def gather(names: Sequence[str], blocks: Sequence[Results]) -> Games:
     return Games(members, faults.astype(np.int64), outcomes, outcome, deal)
 
 
-def _finishing_order(blocks: Sequence[Results], seated: Ints, size: int) -> tuple[Ints, Bools]:
+def _finishing_order(blocks: Sequence[Block], seated: Ints, size: int) -> tuple[Ints, Bools]:
     seats = seated.shape[1]
     places = np.concatenate([block.places for block in blocks])
     if places.min() < 1 or places.max() > seats:
@@ -86,7 +86,7 @@ def _distinct(bots: Ints, tied: Bools) -> tuple[Outcomes, Ints]:
     return Outcomes(bots.take(example, axis=1), tied.take(example, axis=1), count), outcome
 
 
-def _deals(blocks: Sequence[Results], lengths: Ints) -> Ints:
+def _deals(blocks: Sequence[Block], lengths: Ints) -> Ints:
     """Number each game's deal from 0, in order of deal set and then of deal."""
     starts = np.empty(len(blocks), np.int64)
     deal_set, shift, used = None, 0, 0

@@ -1,4 +1,4 @@
-"""Reduce a pool to what tables need of it, in a form that adds up over pools."""
+"""Reduce a division to what tables need of it, in a form that adds up over divisions."""
 
 from dataclasses import dataclass
 
@@ -14,10 +14,10 @@ from .types import Bools, Floats, Ints
 
 @dataclass(frozen=True)
 class Summary:
-    """Sums over one or more pools, with an entry for each ranked bot."""
+    """Sums over one or more divisions, with an entry for each ranked bot."""
 
-    pools: Floats
-    """The number of pools in which each bot played."""
+    divisions: Floats
+    """The number of divisions in which each bot played."""
     mu: Floats
     sigma_squared: Floats
     covariance: Floats
@@ -29,13 +29,13 @@ class Summary:
 
     @classmethod
     def empty(cls, rows: int) -> "Summary":
-        pools, mu, sigma_squared, faults = np.zeros((4, rows))
+        divisions, mu, sigma_squared, faults = np.zeros((4, rows))
         square = np.zeros((rows, rows))
-        return cls(pools, mu, sigma_squared, square, faults, Tally.empty(rows), Tally.empty(rows, rows), 0, 0)
+        return cls(divisions, mu, sigma_squared, square, faults, Tally.empty(rows), Tally.empty(rows, rows), 0, 0)
 
     def __add__(self, other: "Summary") -> "Summary":
         return Summary(
-            self.pools + other.pools,
+            self.divisions + other.divisions,
             self.mu + other.mu,
             self.sigma_squared + other.sigma_squared,
             self.covariance + other.covariance,
@@ -48,7 +48,7 @@ class Summary:
 
 
 def summarise(games: Games, ranked: list[int]) -> Summary:
-    """Fit a pool, and keep what concerns the `ranked` bots, in their order."""
+    """Fit a division, and keep what concerns the `ranked` bots, in their order."""
     rows = len(ranked)
     row_of = {bot: row for row, bot in enumerate(ranked)}
     row = np.array([row_of.get(bot, rows) for bot in games.members.tolist()])
@@ -56,12 +56,12 @@ def summarise(games: Games, ranked: list[int]) -> Summary:
     wins, duels = tally(games, row, rows)
     fitted = fit(games.outcomes, len(row))
 
-    pools, mu, sigma_squared, faults = columns = np.zeros((4, rows))
+    divisions, mu, sigma_squared, faults = columns = np.zeros((4, rows))
     columns[:, row[wanted]] = np.array([np.ones(len(row)), fitted.mu, fitted.sigma**2, games.faults])[:, wanted]
     spread = np.zeros((rows, rows))
     spread[np.ix_(row[wanted], row[wanted])] = covariance(games, fitted, wanted, _field(row, wins))
     deals = int(games.deal[-1]) + 1
-    return Summary(pools, mu, sigma_squared, spread, faults, wins, duels, len(games.deal), deals)
+    return Summary(divisions, mu, sigma_squared, spread, faults, wins, duels, len(games.deal), deals)
 
 
 def _field(row: Ints, wins: Tally) -> Bools:

@@ -10,7 +10,7 @@ from .types import Floats, Ints
 
 @dataclass(frozen=True)
 class Tally:
-    """Results by bot or by pair of bots. Tallies of different pools add up, as their deals are unrelated."""
+    """Results by bot or by pair of bots. Tallies of different divisions add up, as their deals are unrelated."""
 
     games: Floats
     won: Floats

@@ -17,7 +17,7 @@ class RatingError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Results:
+class Block:
     """The games of one seating on consecutive deals."""
 
     variant: str
@@ -68,8 +68,8 @@ class Duel:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
-    """Ratings over one or more pools. `games` and `deals` include those of unranked bots."""
+class Ranking:
+    """Ratings over one or more divisions. `games` and `deals` include those of unranked bots."""
 
     rows: tuple[Row, ...]
     """Best first, provisional last."""
@@ -80,10 +80,10 @@ class Table:
 
 
 @dataclass(frozen=True, slots=True)
-class Standings:
-    """A table for each pool (a variant at one table size), and for the means over pools."""
+class Rankings:
+    """A table for each division (a variant at one table size), and for the means over divisions."""
 
-    overall: Table
-    pools: dict[tuple[str, int], Table]
-    by_variant: dict[str, Table]
-    by_players: dict[int, Table]
+    overall: Ranking
+    divisions: dict[tuple[str, int], Ranking]
+    by_variant: dict[str, Ranking]
+    by_players: dict[int, Ranking]

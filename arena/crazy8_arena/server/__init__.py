@@ -1,1 +1,1 @@
-"""The running arena: what each request does, who may make it, and the gRPC service in front."""
+"""The service behind gRPC: the local socket, the network, and the data folder's lock."""

@@ -17,13 +17,13 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from crazy8_arena.errors import ArenaFailure, BadInput
-from crazy8_arena.server.access import sign_in
-from crazy8_arena.server.arena import Arena
 from crazy8_arena.server.local import running_arena
 from crazy8_arena.server.locks import FolderLock
-from crazy8_arena.server.options import Options
-from crazy8_arena.server.service import Service
+from crazy8_arena.server.methods import Service
 from crazy8_arena.server.transport import SERVICE, make_server
+from crazy8_arena.service.arena import Arena
+from crazy8_arena.service.options import Options
+from crazy8_arena.service.people.access import sign_in
 from crazy8_sdk.client.channel import is_loopback
 
 # A command that has the data folder for a moment should not make the server fail to start.

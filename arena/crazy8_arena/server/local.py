@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crazy8_arena.bots.runners.launcher import scratch_folder
 from crazy8_arena.cluster import require_dask
-from crazy8_arena.server.options import Mode, Options
-from crazy8_arena.tournament.pool import LocalPool, Pool, usual_workers
+from crazy8_arena.runners.process.launcher import scratch_folder
+from crazy8_arena.service.options import Mode, Options
+from crazy8_arena.workers.pool import LocalPool, Pool, usual_workers
 
 if TYPE_CHECKING:
-    from crazy8_arena.server.arena import Arena
+    from crazy8_arena.service.arena import Arena
 
 
 def make_pool(options: Options) -> Pool:
@@ -37,10 +37,10 @@ def running_arena(data: Path, options: Options, warm_workers: int = 0) -> Iterat
             pool.warm(warm_workers)
 
         # Imported here, so that the workers load at the same time.
-        from crazy8_arena.server.access import OWNER
-        from crazy8_arena.server.arena import Arena
-        from crazy8_arena.server.service import Service
+        from crazy8_arena.server.methods import Service
         from crazy8_arena.server.transport import make_server
+        from crazy8_arena.service.arena import Arena
+        from crazy8_arena.service.people.access import OWNER
 
         arena = Arena(data, options, pool)
         cleanup.callback(arena.store.close)

@@ -13,8 +13,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from crazy8_arena.bots.runners.base import is_listening
 from crazy8_arena.errors import BadInput
+from crazy8_arena.runners.base import is_listening
 
 
 class FolderLock:

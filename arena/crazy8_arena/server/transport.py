@@ -14,8 +14,8 @@ import grpc
 from google.protobuf.descriptor import MethodDescriptor
 
 from crazy8_arena import errors
-from crazy8_arena.server.access import Caller
-from crazy8_arena.server.service import Service
+from crazy8_arena.server.methods import Service
+from crazy8_arena.service.people.access import Caller
 from crazy8_sdk.client.errors import ArenaError
 from crazy8_sdk.game.settings import RulesError
 from crazy8_sdk.v1 import arena_pb2

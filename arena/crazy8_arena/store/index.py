@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crazy8_arena.store.database import Database
-from crazy8_arena.store.results import among
+from crazy8_arena.store.matches import among
 
 _Ints = NDArray[np.integer[Any]]
 _GAMES_SCANNED_AT_ONCE = 1 << 20

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from crazy8_arena.store.bots import Bots
 from crazy8_arena.store.database import Database
+from crazy8_arena.store.matches import Matches
 from crazy8_arena.store.packages import Packages
-from crazy8_arena.store.results import Results
 from crazy8_arena.store.tokens import Tokens
 from crazy8_arena.store.tournaments import Tournaments
 
@@ -28,7 +28,7 @@ class Store:
         self.bots = Bots(self.database)
         self.tokens = Tokens(self.database)
         self.tournaments = Tournaments(self.database)
-        self.results = Results(self.database)
+        self.matches = Matches(self.database)
 
     def close(self) -> None:
         self.database.close()

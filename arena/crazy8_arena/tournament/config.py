@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from crazy8_arena.errors import BadInput
-from crazy8_arena.play.job import TimeControl
+from crazy8_arena.match.job import TimeControl
 from crazy8_sdk.client.errors import ArenaError
 from crazy8_sdk.client.files import lower_keys
 from crazy8_sdk.game.table import MAX_PLAYERS, MIN_PLAYERS

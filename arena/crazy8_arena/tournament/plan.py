@@ -9,8 +9,8 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from crazy8_arena.match.job import TimeControl
 from crazy8_arena.names import key
-from crazy8_arena.play.job import TimeControl
 from crazy8_arena.tournament.schedule import SCHEDULE_FORMAT, Schedule, read_schedule, usual_deals_per_match
 from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.game.shuffle import SHUFFLE_VERSION

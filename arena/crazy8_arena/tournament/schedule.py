@@ -13,7 +13,7 @@ from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
 from crazy8_arena.errors import BadInput, OverLimit
-from crazy8_arena.tournament.tables import choose_tables, circles
+from crazy8_arena.tournament.seating import choose_tables, circles
 
 SCHEDULE_FORMAT = 1
 MAX_GAMES = 20_000_000

@@ -9,10 +9,10 @@ from functools import lru_cache
 from typing import Any
 
 from crazy8_arena.errors import BadInput
+from crazy8_arena.records.read import GameLine, ScheduleLine
 from crazy8_arena.tournament.plan import Entrant, Terms, plan_hash
 from crazy8_arena.tournament.schedule import NEW, OLD, Match, Schedule, StagedSchedule, read_schedule
 from crazy8_arena.verify.ledger import Claims, Outcomes, Seen
-from crazy8_arena.verify.reading import GameLine, ScheduleLine
 from crazy8_arena.verify.referee import Mismatch, referee
 from crazy8_arena.verify.stopping import Stopping
 from crazy8_sdk.game.presets import PRESETS

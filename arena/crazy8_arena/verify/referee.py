@@ -6,10 +6,10 @@ import json
 from functools import lru_cache
 from typing import Any
 
-from crazy8_arena.play.match import places_with_faults
-from crazy8_arena.store.export import event_json
-from crazy8_arena.story import Story, Unplayable
-from crazy8_arena.verify.reading import FaultLine, GameLine, RoundLine
+from crazy8_arena.match.referee import places_with_faults
+from crazy8_arena.records.read import FaultLine, GameLine, RoundLine
+from crazy8_arena.records.replay import Story, Unplayable
+from crazy8_arena.records.write import event_json
 from crazy8_sdk.game import events, log
 from crazy8_sdk.game.actions import Action
 from crazy8_sdk.game.cards import Deck

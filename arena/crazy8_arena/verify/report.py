@@ -10,10 +10,10 @@ import numpy as np
 
 from crazy8_arena import ratings
 from crazy8_arena.errors import ArenaFailure, BadInput
-from crazy8_arena.server.standings import table_message
+from crazy8_arena.records.read import Malformed, lines, read_game
+from crazy8_arena.service.results.standings import table_message
 from crazy8_arena.tournament.plan import Entrant
 from crazy8_arena.verify.audit import Audit
-from crazy8_arena.verify.reading import Malformed, lines, read_game
 from crazy8_sdk.client.convert import read_rows
 from crazy8_sdk.client.results import Comparison, Rating, Rows
 
@@ -153,7 +153,7 @@ def _ratings(audits: Sequence[Audit]) -> Rows[Rating]:
     latest = {variant: rules for audit in audits for variant, rules in audit.rules.items()}
     bots: dict[Entrant, int] = {}
     results = [
-        ratings.Results(
+        ratings.Block(
             block.variant,
             tuple(bots.setdefault(bot, len(bots)) for bot in block.seated),
             int(audit.id[1:]),

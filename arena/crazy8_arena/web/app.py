@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from crazy8_arena.errors import ArenaProblem, BadInput, NotAllowed, NotFound
-from crazy8_arena.server.arena import Arena
+from crazy8_arena.service.arena import Arena
 from crazy8_arena.web import routes, signing
 from crazy8_arena.web.links import STATIC
 from crazy8_arena.web.rendering import content_policy

@@ -9,11 +9,11 @@ from typing import Any, Literal
 
 from crazy8_arena.errors import NotAllowed
 from crazy8_arena.names import key
-from crazy8_arena.server.access import Caller
-from crazy8_arena.server.arena import Arena
-from crazy8_arena.server.scopes import Scope
-from crazy8_arena.server.summary import summarise
-from crazy8_arena.web.source import BotKey, GameFilter, Pool, games_are_open, round_of
+from crazy8_arena.service.arena import Arena
+from crazy8_arena.service.people.access import Caller
+from crazy8_arena.service.results.scopes import Scope
+from crazy8_arena.service.results.summary import summarise
+from crazy8_arena.web.source import BotKey, Division, GameFilter, games_are_open, round_of
 from crazy8_sdk.client.convert import read, read_rows
 from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating, TournamentInfo, VariantSummary
 from crazy8_sdk.game.rules import Rules
@@ -37,24 +37,27 @@ class ArenaSource:
             return "failed"
         return "current" if standings.is_current(self.scope, every_version=self._wants_versions) else "behind"
 
-    def ratings(self, pool: Pool) -> Sequence[Rating]:
-        return read_rows(Rating, self._arena.standings.table(self.scope, *pool, wait=False).ratings)
+    def ratings(self, division: Division) -> Sequence[Rating]:
+        return read_rows(Rating, self._arena.standings.table(self.scope, *division, wait=False).ratings)
 
-    def ratings_by(self, pools: Sequence[Pool]) -> Mapping[Pool, Sequence[Rating]]:
+    def ratings_by(self, divisions: Sequence[Division]) -> Mapping[Division, Sequence[Rating]]:
         tables = self._arena.standings.tables(self.scope, wait=False)
-        return {pool: read_rows(Rating, tables[pool].ratings if pool in tables else ()) for pool in pools}
+        return {
+            division: read_rows(Rating, tables[division].ratings if division in tables else ())
+            for division in divisions
+        }
 
     def versions(self, name: str) -> Sequence[Rating]:
         self._wants_versions = True
         rows, wanted = self._arena.standings.every_version(self.scope, wait=False).ratings, key(name)
         return [read(Rating, row) for row in rows if key(row.bot) == wanted]
 
-    def duels(self, pool: Pool, bots: Collection[BotKey]) -> Sequence[HeadToHead]:
-        duels = self._arena.standings.table(self.scope, *pool, wait=False).head_to_head
+    def duels(self, division: Division, bots: Collection[BotKey]) -> Sequence[HeadToHead]:
+        duels = self._arena.standings.table(self.scope, *division, wait=False).head_to_head
         return [_duel(duel) for duel in duels if (duel.bot, duel.version) in bots]
 
     def summaries(self) -> Sequence[VariantSummary]:
-        return summarise(self.scope, self._arena.store.results, self._arena.standings, wait=False)
+        return summarise(self.scope, self._arena.store.matches, self._arena.standings, wait=False)
 
     def rules(self, variant: str) -> Rules:
         return Rules(**self.scope.settings[variant])

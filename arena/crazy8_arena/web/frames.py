@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from crazy8_arena.store.export import event_json
-from crazy8_arena.story import Story
+from crazy8_arena.records.replay import Story
+from crazy8_arena.records.write import event_json
 from crazy8_arena.text import printable
 from crazy8_arena.web.rendering import fault_words
 from crazy8_sdk.game import events

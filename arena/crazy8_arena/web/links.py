@@ -10,7 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
-from crazy8_arena.web.source import OVERALL, Pool
+from crazy8_arena.web.source import OVERALL, Division
 
 STATIC = Path(__file__).parent / "static"
 
@@ -38,11 +38,11 @@ class SiteLinks:
     def home(self) -> str:
         return "/"
 
-    def standings(self, pool: Pool = OVERALL) -> str:
-        return self._page("") + query(**pool._asdict())
+    def standings(self, division: Division = OVERALL) -> str:
+        return self._page("") + query(**division._asdict())
 
-    def csv(self, table: str, pool: Pool) -> str:
-        return self._page(f"/{table}.csv") + query(**pool._asdict())
+    def csv(self, table: str, division: Division) -> str:
+        return self._page(f"/{table}.csv") + query(**division._asdict())
 
     def bot(self, name: str, version: int) -> str | None:
         return self._page(f"/bots/{quote(name, safe='')}@{version}")
@@ -77,11 +77,11 @@ class ReportLinks:
     def home(self) -> str:
         return "index.html"
 
-    def standings(self, pool: Pool = OVERALL) -> str:
-        return self.home() if pool == OVERALL else f"ratings{_suffix(pool)}.html"
+    def standings(self, division: Division = OVERALL) -> str:
+        return self.home() if division == OVERALL else f"ratings{_suffix(division)}.html"
 
-    def csv(self, table: str, pool: Pool) -> str:
-        return f"{table}{_suffix(pool)}.csv"
+    def csv(self, table: str, division: Division) -> str:
+        return f"{table}{_suffix(division)}.csv"
 
     def bot(self, name: str, version: int) -> str | None:
         return f"bot-{_slug(name)}.{version}.html" if (name, version) in self.bots else None
@@ -102,8 +102,10 @@ class ReportLinks:
 Links = SiteLinks | ReportLinks
 
 
-def _suffix(pool: Pool) -> str:
-    return (f"-{_slug(pool.variant)}" if pool.variant else "") + (f".{pool.players}" if pool.players else "")
+def _suffix(division: Division) -> str:
+    return (f"-{_slug(division.variant)}" if division.variant else "") + (
+        f".{division.players}" if division.players else ""
+    )
 
 
 def _slug(name: str) -> str:

@@ -15,7 +15,7 @@ from crazy8_arena.text import csv_cell
 from crazy8_arena.web.frames import replay_data
 from crazy8_arena.web.links import Links
 from crazy8_arena.web.rendering import render
-from crazy8_arena.web.source import OVERALL, GameFilter, Pool, Source, games_are_open, key_of
+from crazy8_arena.web.source import OVERALL, Division, GameFilter, Source, games_are_open, key_of
 from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating
 from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.suggest import unknown
@@ -37,29 +37,31 @@ class Pages:
         self._entrants = [split_version(label) for label in source.info.bots]
         self._namesakes = Counter(name for name, _ in self._entrants)
 
-    def standings(self, pool: Pool, **extra: object) -> str:
-        ratings = self._source.ratings(pool)
+    def standings(self, division: Division, **extra: object) -> str:
+        ratings = self._source.ratings(division)
         played = [row for row in ratings if row.games]
         mapped = played[:_BOTS_IN_HEAT_MAP]
-        duels = self._source.duels(pool, {key_of(row) for row in mapped})
-        pools = self._pools(pool)
-        grid = self._source.ratings_by(pools[: max(2, _CELLS_IN_GRID // len(played))] if played and pools[1:] else [])
+        duels = self._source.duels(division, {key_of(row) for row in mapped})
+        divisions = self._divisions(division)
+        grid = self._source.ratings_by(
+            divisions[: max(2, _CELLS_IN_GRID // len(played))] if played and divisions[1:] else []
+        )
         return self._render(
             "standings",
-            pool=pool,
+            division=division,
             ratings=ratings,
             played=played,
             mapped=mapped,
             duels={(*key_of(duel), duel.opponent, duel.opponent_version): duel for duel in duels},
-            pools=pools,
+            divisions=divisions,
             grid={column: {key_of(row): row for row in rows if row.games} for column, rows in grid.items()},
             **extra,
         )
 
-    def table(self, which: str, pool: Pool) -> str:
+    def table(self, which: str, division: Division) -> str:
         """As CSV, with the columns that `arena ratings` gives."""
-        ratings = self._source.ratings(pool)
-        rows = ratings if which == "ratings" else self._source.duels(pool, {key_of(row) for row in ratings})
+        ratings = self._source.ratings(division)
+        rows = ratings if which == "ratings" else self._source.duels(division, {key_of(row) for row in ratings})
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(field.name for field in fields(Rating if which == "ratings" else HeadToHead))
@@ -72,8 +74,10 @@ class Pages:
         name, version = bot = self._find_bot(ref, [*self._entrants, *versions])
         versions |= {other: row for other, row in ranked.items() if other[0] == name}
         rating = versions.get(bot)
-        pools = self._source.ratings_by(self._pools(OVERALL)[: _CELLS_IN_GRID // max(1, len(ranked))])
-        by_pool = [(pool, row) for pool, rows in pools.items() for row in rows if key_of(row) == bot and row.games]
+        divisions = self._source.ratings_by(self._divisions(OVERALL)[: _CELLS_IN_GRID // max(1, len(ranked))])
+        by_division = [
+            (division, row) for division, rows in divisions.items() for row in rows if key_of(row) == bot and row.games
+        ]
         faulted: Sequence[GameSummary] = []
         if rating and rating.faults and games_are_open(self._info):
             faulted, _ = self._source.games(GameFilter(f"{name}@{version}", faults=True), 0, _FAULTS_SHOWN)
@@ -86,7 +90,7 @@ class Pages:
             ranked=ranked,
             versions=[row for _, row in sorted(versions.items(), reverse=True) if row.games],
             duels=sorted(self._source.duels(OVERALL, {bot}), key=lambda duel: -duel.score),
-            by_pool=sorted(by_pool, key=lambda pair: -pair[1].mu),
+            by_division=sorted(by_division, key=lambda pair: -pair[1].mu),
             faulted=faulted,
             **extra,
         )
@@ -101,7 +105,7 @@ class Pages:
             name=name,
             rules=self._source.rules(name),
             summaries=[summary for summary in self._source.summaries() if summary.variant == name],
-            ratings=[row for row in self._source.ratings(Pool(name)) if row.games],
+            ratings=[row for row in self._source.ratings(Division(name)) if row.games],
         )
 
     def games(self, wanted: GameFilter, page: int) -> str:
@@ -137,10 +141,10 @@ class Pages:
         """A version is shown when it tells something."""
         return f"{name}@{version}" if version > 1 or self._namesakes[name] > 1 else name
 
-    def _pools(self, within: Pool) -> list[Pool]:
+    def _divisions(self, within: Division) -> list[Division]:
         variants = [within.variant] if within.variant else self._info.variants
         sizes = [within.players] if within.players else self._info.players
-        return [Pool(*pool) for pool in product(variants, sizes)]
+        return [Division(*division) for division in product(variants, sizes)]
 
     def _find_bot(self, ref: str, known: Sequence[tuple[str, int | None]]) -> tuple[str, int]:
         wanted, number = split_version(ref)

@@ -15,7 +15,7 @@ from crazy8_arena.names import LOCAL_USER, SAMPLE_OWNER
 from crazy8_arena.text import counted, printable
 from crazy8_arena.web import charts
 from crazy8_arena.web.links import SiteLinks, query
-from crazy8_arena.web.source import Pool, games_are_open
+from crazy8_arena.web.source import Division, games_are_open
 from crazy8_arena.web.specimens import special_cards
 from crazy8_sdk.game import describe
 
@@ -88,7 +88,7 @@ def templates() -> jinja2.Environment:
         query=query,
         special_cards=special_cards,
         content_policy=content_policy,
-        Pool=Pool,
+        Division=Division,
         SiteLinks=SiteLinks,
     )
     return environment

@@ -10,7 +10,7 @@ from crazy8_arena.store.database import timestamp
 from crazy8_arena.web.links import STATIC, ReportLinks
 from crazy8_arena.web.pages import TABLES, Pages
 from crazy8_arena.web.report_source import ReportSource
-from crazy8_arena.web.source import Pool
+from crazy8_arena.web.source import Division
 
 
 def report_files(source: ReportSource) -> Iterator[tuple[str, str]]:
@@ -24,9 +24,9 @@ def report_files(source: ReportSource) -> Iterator[tuple[str, str]]:
     # With one variant or size there is nothing to choose, and so no link to a page for it.
     variants = ["", *info.variants] if info.variants[1:] else [""]
     sizes = [0, *info.players] if info.players[1:] else [0]
-    for pool in map(Pool._make, product(variants, sizes)):
-        yield links.standings(pool), pages.standings(pool, playing=None)
-        yield from ((links.csv(table, pool), pages.table(table, pool)) for table in TABLES)
+    for division in map(Division._make, product(variants, sizes)):
+        yield links.standings(division), pages.standings(division, playing=None)
+        yield from ((links.csv(table, division), pages.table(table, division)) for table in TABLES)
     for name, version in bots:
         yield str(links.bot(name, version)), pages.bot(f"{name}@{version}", elsewhere=[])
     yield links.variants(), pages.variants()

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any, Literal
 
-from crazy8_arena.web.source import OVERALL, BotKey, GameFilter, Pool, games_are_open, key_of, labels_of, round_of
+from crazy8_arena.web.source import OVERALL, BotKey, Division, GameFilter, games_are_open, key_of, labels_of, round_of
 from crazy8_sdk import Client
 from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating, VariantSummary
 from crazy8_sdk.game.rules import Rules
@@ -42,17 +42,17 @@ class ReportSource:
     def freshness(self) -> Literal["current"]:
         return "current"
 
-    def ratings(self, pool: Pool) -> Sequence[Rating]:
-        return self._ratings(*pool)
+    def ratings(self, division: Division) -> Sequence[Rating]:
+        return self._ratings(*division)
 
-    def ratings_by(self, pools: Sequence[Pool]) -> Mapping[Pool, Sequence[Rating]]:
-        return {pool: self.ratings(pool) for pool in pools}
+    def ratings_by(self, divisions: Sequence[Division]) -> Mapping[Division, Sequence[Rating]]:
+        return {division: self.ratings(division) for division in divisions}
 
     def versions(self, name: str) -> Sequence[Rating]:
         return [row for row in self.ratings(OVERALL) if row.bot == name]
 
-    def duels(self, pool: Pool, bots: Collection[BotKey]) -> Sequence[HeadToHead]:
-        return [duel for duel in self._duels(*pool) if key_of(duel) in bots]
+    def duels(self, division: Division, bots: Collection[BotKey]) -> Sequence[HeadToHead]:
+        return [duel for duel in self._duels(*division) if key_of(duel) in bots]
 
     def _summaries(self) -> Sequence[VariantSummary]:
         return self._tournament.summary()
@@ -77,7 +77,7 @@ class ReportSource:
         return [replace(game, faults=tuple(replace(fault, detail=None) for fault in game.faults)) for game in games]
 
     def _choose_games(self, most: int) -> None:
-        """Whole deals at a table, so that seats can be changed: some with faults, then each pool in turn."""
+        """Whole deals at a table, so that seats can be changed: some with faults, then each division in turn."""
         pruned = {t.id for t in self._client.tournaments(ladder=True) if t.pruned} if self.info.id == "ladder" else ()
         shown: Counter[str] = Counter()
 
@@ -92,8 +92,8 @@ class ReportSource:
             if len(self._deals) + len(deal) > most // 4:
                 break
             take(deal)
-        pools = itertools.starmap(Pool, itertools.product(self.info.variants, self.info.players))
-        for deal in unseen(_in_turn(self._deals_in(pool, shown) for pool in pools)):
+        divisions = itertools.starmap(Division, itertools.product(self.info.variants, self.info.players))
+        for deal in unseen(_in_turn(self._deals_in(division, shown) for division in divisions)):
             take(deal)
             if len(self._deals) == most:
                 break
@@ -106,10 +106,10 @@ class ReportSource:
                 tables = self._tables(GameFilter(bot, game.variant, len(game.seats), deal=game.deal))
                 yield next((games for games in tables if game in games), [game])
 
-    def _deals_in(self, pool: Pool, shown: Counter[str]) -> Iterator[list[GameSummary]]:
+    def _deals_in(self, division: Division, shown: Counter[str]) -> Iterator[list[GameSummary]]:
         """The tables whose bots have been shown least. Who won plays no part in the choice."""
         for deal in itertools.count():
-            tables = self._tables(GameFilter("", *pool, deal=deal))
+            tables = self._tables(GameFilter("", *division, deal=deal))
             if not tables:
                 return
             for _ in range(min(_TABLES_PER_DEAL, len(tables))):

@@ -42,7 +42,7 @@ def rounds(visit: Visiting) -> Response:
 @router.api_route("/tournaments/{ref}", methods=_READ)
 def standings(visit: Visiting, ref: str) -> Response:
     source = visit.source(ref)
-    return HTMLResponse(visit.pages(source).standings(visit.pool(source), playing=_round_in_play(visit, source)))
+    return HTMLResponse(visit.pages(source).standings(visit.division(source), playing=_round_in_play(visit, source)))
 
 
 @router.api_route("/tournaments/{ref}/progress", methods=_READ)
@@ -60,12 +60,12 @@ def download(visit: Visiting, ref: str, table: str) -> Response:
     source = visit.source(ref)
     if table not in TABLES:
         raise NotFound(unknown("table", table, TABLES))
-    pool = visit.pool(source)
+    division = visit.division(source)
     # A saved file cannot update itself, so it waits for the final table, or for the first.
     if source.info.ended or not source.ratings(OVERALL):
         visit.arena.standings.refresh(source.scope)
     headers = {"Content-Disposition": f'attachment; filename="{source.info.id}-{table}.csv"'}
-    return Response(visit.pages(source).table(table, pool), media_type="text/csv", headers=headers)
+    return Response(visit.pages(source).table(table, division), media_type="text/csv", headers=headers)
 
 
 @router.api_route("/tournaments/{ref}/bots/{name}", methods=_READ)
@@ -93,7 +93,7 @@ def games(visit: Visiting, ref: str) -> Response:
     if result and not name:
         raise BadInput("choose a bot to see its wins or losses")
     faults = visit.text("faults").lower() not in ("", "0", "false", "no")
-    wanted = GameFilter(name, *visit.pool(source), result, faults, visit.number("deal"))
+    wanted = GameFilter(name, *visit.division(source), result, faults, visit.number("deal"))
     return HTMLResponse(visit.pages(source).games(wanted, visit.number("page", least=1) or 1))
 
 

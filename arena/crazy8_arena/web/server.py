@@ -10,9 +10,9 @@ import uvicorn
 
 from crazy8_arena.errors import ArenaFailure, NotFound
 from crazy8_arena.names import LADDER
-from crazy8_arena.server.access import VISITOR
-from crazy8_arena.server.arena import Arena
 from crazy8_arena.server.hosting import Listener
+from crazy8_arena.service.arena import Arena
+from crazy8_arena.service.people.access import VISITOR
 from crazy8_arena.web.app import make_app
 from crazy8_arena.web.rendering import templates
 from crazy8_sdk.v1.arena_pb2 import ListGamesRequest
@@ -65,4 +65,4 @@ def _load_ahead(arena: Arena) -> None:
     with contextlib.suppress(NotFound):
         ladder = arena.scopes.find(VISITOR, LADDER)
         arena.games.page(VISITOR, ladder, ListGamesRequest(limit=1))
-        arena.store.results.totals(ladder.counted_matches())
+        arena.store.matches.totals(ladder.counted_matches())

@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass, field
 
 from crazy8_arena.errors import NotSignedIn
-from crazy8_arena.server.access import VISITOR, Caller, sign_in
+from crazy8_arena.service.people.access import VISITOR, Caller, sign_in
 from crazy8_arena.store.tokens import Tokens
 
 SESSION_SECONDS = 14 * 24 * 3600

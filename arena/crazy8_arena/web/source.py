@@ -12,14 +12,14 @@ BotKey = tuple[str, int]
 """A name and a version."""
 
 
-class Pool(NamedTuple):
+class Division(NamedTuple):
     """An empty variant and 0 players mean all."""
 
     variant: str = ""
     players: int = 0
 
 
-OVERALL = Pool()
+OVERALL = Division()
 
 
 class GameFilter(NamedTuple):
@@ -39,14 +39,14 @@ class Source(Protocol):
     def freshness(self) -> Literal["current", "behind", "failed"]:
         """Whether the ratings count every stored game."""
 
-    def ratings(self, pool: Pool) -> Sequence[Rating]: ...
+    def ratings(self, division: Division) -> Sequence[Rating]: ...
 
-    def ratings_by(self, pools: Sequence[Pool]) -> Mapping[Pool, Sequence[Rating]]: ...
+    def ratings_by(self, divisions: Sequence[Division]) -> Mapping[Division, Sequence[Rating]]: ...
 
     def versions(self, name: str) -> Sequence[Rating]:
         """The overall rating of each version of a bot, including those that have left the ladder."""
 
-    def duels(self, pool: Pool, bots: Collection[BotKey]) -> Sequence[HeadToHead]:
+    def duels(self, division: Division, bots: Collection[BotKey]) -> Sequence[HeadToHead]:
         """These bots against every opponent."""
 
     def summaries(self) -> Sequence[VariantSummary]: ...

@@ -9,15 +9,15 @@ from fastapi.responses import HTMLResponse
 
 from crazy8_arena.errors import BadInput
 from crazy8_arena.names import LADDER
-from crazy8_arena.server.arena import Arena
-from crazy8_arena.server.scopes import LadderRecord, Scope
+from crazy8_arena.service.arena import Arena
+from crazy8_arena.service.results.scopes import LadderRecord, Scope
 from crazy8_arena.store.tournaments import StoredTournament
 from crazy8_arena.web.arena_source import ArenaSource
 from crazy8_arena.web.links import SiteLinks
 from crazy8_arena.web.pages import Pages
 from crazy8_arena.web.rendering import render
 from crazy8_arena.web.sessions import Sessions
-from crazy8_arena.web.source import Pool
+from crazy8_arena.web.source import Division
 
 
 class Visit:
@@ -56,8 +56,8 @@ class Visit:
             raise BadInput(f"{name} must be a whole number from {least} to 999,999,999, not {text[:40]!r}")
         return int(text) if text else None
 
-    def pool(self, source: ArenaSource) -> Pool:
-        return Pool(*source.scope.pool(self.text("variant"), self.number("players") or 0))
+    def division(self, source: ArenaSource) -> Division:
+        return Division(*source.scope.division(self.text("variant"), self.number("players") or 0))
 
     def _shared(self) -> dict[str, object]:
         scope = self.request.scope

@@ -5,8 +5,8 @@ import zipfile
 
 import pytest
 
-from crazy8_arena.rerun import rerun
-from crazy8_arena.server.access import Caller
+from crazy8_arena.records.views import rerun
+from crazy8_arena.service.people.access import Caller
 from support.bots import write_bot
 from support.cli import Cli
 

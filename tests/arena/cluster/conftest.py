@@ -5,7 +5,7 @@ import os
 import pytest
 
 from crazy8_arena.server.local import running_arena
-from crazy8_arena.server.options import Options
+from crazy8_arena.service.options import Options
 from crazy8_sdk import Client
 from support.cluster import Cluster, Gate
 

@@ -12,7 +12,7 @@ from crazy8_arena.cluster.endpoint import endpoint
 from crazy8_arena.cluster.nodes import run_worker
 from crazy8_arena.errors import ArenaFailure, BadInput
 from crazy8_arena.server.local import make_pool
-from crazy8_arena.server.options import Mode, Options
+from crazy8_arena.service.options import Mode, Options
 from crazy8_sdk import ArenaError
 from support.containers import need_program
 

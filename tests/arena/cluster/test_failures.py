@@ -88,7 +88,7 @@ def test_unfit_workers_are_refused_with_the_reason_and_play_nothing(cluster, are
 
         other = tmp_path / "other"
         shutil.copytree(Path(crazy8_arena.__file__).parent, other / "crazy8_arena")
-        with (other / "crazy8_arena" / "play" / "match.py").open("a") as source:
+        with (other / "crazy8_arena" / "match" / "referee.py").open("a") as source:
             source.write("MOST_OPEN_GAMES = 7\n")
         stranger = cluster.worker(scheduler.address, PYTHONPATH=str(other))
         bare = cluster.worker(scheduler.address, PATH=str(tmp_path))

@@ -13,8 +13,8 @@ import pytest
 from crazy8_arena.bots.manifest import read_package
 from crazy8_arena.cluster.pool import ClusterPool
 from crazy8_arena.errors import ArenaFailure
-from crazy8_arena.play.job import MatchJob, TimeControl
-from crazy8_arena.play.match import play_match
+from crazy8_arena.match.job import MatchJob, TimeControl
+from crazy8_arena.match.referee import play_match
 from crazy8_sdk.game.rules import Rules
 from support.bots import write_bot
 from support.cli import wait_until
@@ -158,7 +158,7 @@ def test_a_worker_whose_bots_lack_a_promised_library_is_refused_until_it_is_inst
     spec = isolated_spec("sandbox", python=str(python))
     monkeypatch.setenv("ARENA_CLUSTER_WAIT", "0")
     monkeypatch.setattr(
-        "crazy8_arena.bots.runners.sandbox.runner.SandboxRunner.libraries",
+        "crazy8_arena.runners.sandbox.runner.SandboxRunner.libraries",
         lambda _: {"NumPy": "2", "Only_Here": "1", "uv": "1"},
     )
     match = replace(job(sample("greedy")), runner=spec)

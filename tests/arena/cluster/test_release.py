@@ -6,10 +6,10 @@ from support.containers import run
 
 PLAYING = """
 import sys
-import crazy8_arena.tournament.worker, crazy8_sdk.serving.server
-from crazy8_arena.bots.runners import process
-from crazy8_arena.bots.runners.docker import runner
-from crazy8_arena.bots.runners.sandbox import runner
+import crazy8_arena.workers.worker, crazy8_sdk.serving.server
+from crazy8_arena.runners.process import runner
+from crazy8_arena.runners.docker import runner
+from crazy8_arena.runners.sandbox import runner
 print(*(module.__file__ for name, module in sys.modules.items() if name.startswith("crazy8")), sep="\\n")
 """
 

@@ -8,8 +8,8 @@ from dataclasses import replace
 import pytest
 
 from crazy8_arena.errors import OverLimit
-from crazy8_arena.server.access import Caller
-from crazy8_arena.server.options import Quotas
+from crazy8_arena.service.options import Quotas
+from crazy8_arena.service.people.access import Caller
 from crazy8_arena.tournament.schedule import NEW, OLD, StagedSchedule
 from crazy8_arena.verify.report import verify
 from crazy8_sdk import ArenaError, Client

@@ -9,7 +9,7 @@ import pytest
 from crazy8_arena.compare import luck as measures
 from crazy8_arena.compare.chances import WIDTH, chances
 from crazy8_arena.compare.judge import Judge, Played
-from crazy8_arena.play.match import places_with_faults
+from crazy8_arena.match.referee import places_with_faults
 from crazy8_arena.tournament.plan import Terms
 from crazy8_arena.tournament.schedule import NEW, StagedSchedule
 from crazy8_sdk import Rules

@@ -192,7 +192,7 @@ def test_close_skills_are_recovered(seats, deals):
     assert mus(table) == pytest.approx(skills, abs=0.1)
 
 
-def test_not_converging_is_an_error_that_names_the_pool(monkeypatch):
+def test_not_converging_is_an_error_that_names_the_division(monkeypatch):
     monkeypatch.setattr(fit, "MAX_PASSES", 2)
     with pytest.raises(RatingError, match=r"action with 2 players: .* 1000 games did not converge"):
         rate(names(2), [record(0, 1, 1000, 0, variant="action")])

@@ -52,7 +52,7 @@ def test_luck_that_mirroring_cancels_narrows_the_intervals():
 def test_a_mean_of_pools_is_more_certain_than_each():
     games = round_robin(np.random.default_rng(0), [24, 25, 26], 500)
     standings = rate(names(3), [replace(b, variant=variant) for variant in "abcd" for b in games])
-    assert widths(standings.overall) == pytest.approx(widths(standings.pools["a", 2]) / 2, rel=0.02)
+    assert widths(standings.overall) == pytest.approx(widths(standings.divisions["a", 2]) / 2, rel=0.02)
 
 
 @pytest.mark.parametrize(("deals", "given"), [(29, False), (30, True)])

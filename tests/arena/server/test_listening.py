@@ -16,6 +16,8 @@ from crazy8_sdk import Client
 from support.cli import Cli
 from support.hosting import hosting, refused
 
+pytestmark = pytest.mark.usefixtures("sandbox")
+
 
 def certificate(folder, label):
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)

@@ -10,8 +10,8 @@ import grpc
 import psutil
 import pytest
 
-from crazy8_arena.bots.runners.base import RunnerSpec
-from crazy8_arena.bots.runners.docker.settings import LABEL
+from crazy8_arena.runners.base import RunnerSpec
+from crazy8_arena.runners.docker.settings import LABEL
 from crazy8_sdk import Client
 from crazy8_sdk.v1 import arena_pb2 as pb
 from crazy8_sdk.v1.arena_pb2_grpc import ArenaServiceStub
@@ -19,6 +19,8 @@ from support.bots import write_bot
 from support.cli import wait_until
 from support.containers import bot_image, containers_of, docker, may_build
 from support.hosting import SMALL_LADDER, hosting, statuses
+
+pytestmark = pytest.mark.usefixtures("sandbox")
 
 
 def query(cli, sql):
@@ -40,10 +42,10 @@ def test_50_clients_submit_and_watch_at_once(host, teacher):
     together, release, store_match = (
         threading.Barrier(100, timeout=300),
         threading.Event(),
-        host.arena.store.results.add,
+        host.arena.store.matches.add,
     )
     # The tournament that they watch lasts until the last submission is in.
-    host.arena.store.results.add = lambda *match: release.wait() and store_match(*match)
+    host.arena.store.matches.add = lambda *match: release.wait() and store_match(*match)
     watched = teacher.run(bots=["random", "greedy"], deals=20).id
     clients = {user: host.client(user) for user in users}
 

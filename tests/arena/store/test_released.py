@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from crazy8_arena.server.local import running_arena
-from crazy8_arena.server.options import Options
+from crazy8_arena.service.options import Options
 from crazy8_arena.store.backup import restore_backup
 from crazy8_arena.store.database import MIGRATIONS
 from crazy8_sdk import Client

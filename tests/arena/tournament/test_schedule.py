@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from crazy8_arena.errors import BadInput, OverLimit
 from crazy8_arena.tournament.schedule import Schedule
-from crazy8_arena.tournament.tables import choose_tables, circles
+from crazy8_arena.tournament.seating import choose_tables, circles
 
 
 @pytest.mark.parametrize("size", range(2, 9))

@@ -13,9 +13,9 @@ from hashlib import sha256, shake_256
 import pytest
 
 from crazy8_arena.errors import BadInput
-from crazy8_arena.play.job import TimeControl
+from crazy8_arena.match.job import TimeControl
 from crazy8_arena.server.local import running_arena
-from crazy8_arena.server.options import Options
+from crazy8_arena.service.options import Options
 from crazy8_arena.tournament.plan import Entrant, Plan, Terms
 from crazy8_arena.tournament.schedule import StagedSchedule
 from crazy8_arena.verify.report import verify

@@ -4,11 +4,11 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import sync_playwright
 
-from crazy8_arena.server.access import OWNER
 from crazy8_arena.server.hosting import Listener
 from crazy8_arena.server.local import running_arena
-from crazy8_arena.server.options import Options
-from crazy8_arena.server.scopes import LadderRecord
+from crazy8_arena.service.options import Options
+from crazy8_arena.service.people.access import OWNER
+from crazy8_arena.service.results.scopes import LadderRecord
 from crazy8_arena.web.server import web_site
 from crazy8_sdk import Client
 from crazy8_sdk.game.rules import Rules
@@ -78,7 +78,7 @@ def add_stored(store):
         "swept": stored_tournament(store, [eight[0], eight[-1]], swept, deals=1),
     }
     store.tournaments.set_status(made["paused"].number, "paused", "reason-secret")
-    store.results.prune(made["pruned"].number)
+    store.matches.prune(made["pruned"].number)
     return made
 
 
@@ -90,7 +90,7 @@ def old_ladder(bare_site):
     LadderRecord("Term", [bot.id for bot in bots], {"quick": Rules.preset("quick").to_dict()}, [2]).save(store)
     for variant, players in (("quick", 2), ("action", 2), ("quick", 3), ("quick", 2)):
         stored_tournament(store, bots, [variant], [players], 2, gauntlet=(0,), kind="ladder", faulty=(0,))
-    store.results.prune(1)
+    store.matches.prune(1)
     bare_site.arena.standings.refresh(bare_site.arena.scopes.find(OWNER, "ladder"))
     return bare_site
 

@@ -4,8 +4,8 @@ import itertools
 
 import pytest
 
-from crazy8_arena.server.access import OWNER
-from crazy8_arena.server.scopes import LadderRecord
+from crazy8_arena.service.people.access import OWNER
+from crazy8_arena.service.results.scopes import LadderRecord
 from crazy8_arena.store import index
 from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.v1.arena_pb2 import ListGamesRequest

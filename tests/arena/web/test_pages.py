@@ -58,7 +58,7 @@ def test_a_comparison_shows_its_verdict_on_the_site_and_in_a_report(bare_site):
         assert "{:+.2f} to {:+.2f}".format(*result.interval) in text
 
 
-def test_standings_show_the_ratings_of_the_chosen_pool(site):
+def test_standings_show_the_ratings_of_the_chosen_division(site):
     for variant in ("", "mau-mau"):
         text = fetch(site.url, f"/tournaments/t1?variant={variant}&players=2").text
         rows = site.client.tournament("t1").ratings(variant)

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from crazy8_arena.bots.package import Package
-from crazy8_arena.play.job import MatchJob, TimeControl
-from crazy8_arena.play.match import play_match
+from crazy8_arena.match.job import MatchJob, TimeControl
+from crazy8_arena.match.referee import play_match
 from crazy8_sdk import Action, Draw, Game, IllegalActionError, Play, Rules
 from crazy8_sdk.bot import seeded
 from crazy8_sdk.game.model import deals_for

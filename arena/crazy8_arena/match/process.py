@@ -1,0 +1,140 @@
+"""One life of a bot's process: starting it, asking it things on the clock, and ending it."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Sequence
+
+from crazy8_arena.bots.package import Package
+from crazy8_arena.match import messages
+from crazy8_arena.match.clock import Clock, OutOfTime
+from crazy8_arena.match.connection import Closed, Connection
+from crazy8_arena.match.job import FaultKind
+from crazy8_arena.match.starvation import StarvationMeter
+from crazy8_arena.runners.base import Runner
+from crazy8_arena.runners.log import Log
+from crazy8_sdk.v1 import bot_pb2
+
+_REQUEST_BYTES = 1 << 20
+_OUTPUT_SHOWN = 3000
+
+
+class Broken(Exception):
+    """The process is of no more use, through the bot's own fault. It has been stopped."""
+
+    def __init__(self, kind: FaultKind, detail: str) -> None:
+        super().__init__(detail)
+        self.kind = kind
+        self.detail = detail
+
+
+class BotProcess:
+    def __init__(self, runner: Runner, package: Package, log: Log, setup: bot_pb2.Setup) -> None:
+        self._log = log
+        self._log_start = log.mark()
+        self._setup = setup
+        self._bot = runner.start(package, log)
+        self._connection: Connection | None = None
+        self._clock = Clock(setup.start_ms / 1000, 0, StarvationMeter(None).starved)
+        self._max_batch = 1
+        self._unread_results = 0
+
+    def greet(self) -> None:
+        """Wait for the bot to listen, and tell it the setup."""
+        setup = self._setup
+        starting = Clock(setup.start_ms / 1000, 0, StarvationMeter(self._bot.pid()).starved)
+        with self._blaming(f"did not start within {setup.start_ms / 1000:g} s"):
+            self._connection = Connection(starting.wait(self._listening))
+            self._connection.send(bot_pb2.PlayRequest(setup=setup).SerializeToString())
+            response = starting.wait(self._connection.receive)
+        if not response.HasField("greeting"):
+            raise self._broken(FaultKind.ILLEGAL, "did not answer the setup with a greeting")
+        self._max_batch = max(1, response.greeting.max_batch)
+        meter = StarvationMeter(self._bot.pid())
+        self._clock = Clock(setup.reserve_ms / 1000, setup.move_ms / 1000, meter.starved)
+
+    def ask(self, results: Sequence[bytes], turns: Sequence[bytes]) -> Iterator[bot_pb2.Answers]:
+        """Yields answers as they arrive, until every turn has one."""
+        assert self._connection is not None
+        setup = self._setup
+        late = f"ran out of time (a reserve of {setup.reserve_ms} ms that regains {setup.move_ms} ms a move)"
+        carried = self._send_results(results)
+        with self._blaming(late):
+            for batch in _batches(turns, self._max_batch):
+                self._connection.send(messages.request([*carried, *batch], self._clock.left))
+                carried, owed = (), len(batch)
+                while owed:
+                    answers = self._receive(owed)
+                    owed -= len(answers.choices)
+                    yield answers
+
+    def finish(self, results: Sequence[bytes]) -> None:
+        """Let the bot hear the last results. The games are over, so nothing it does now is a fault."""
+        assert self._connection is not None
+        if carried := self._send_results(results):
+            self._connection.send(messages.request(carried, self._clock.left))
+        self._connection.finish_sending()
+        with contextlib.suppress(Closed, OutOfTime, Broken):
+            while True:
+                self._receive(0)
+
+    def stop(self) -> None:
+        self._bot.stop()
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+        self._log.settle()
+
+    def _listening(self, timeout: float) -> str | None:
+        address = self._bot.address()
+        if address is None and self._bot.exit(min(timeout, 0.002)):
+            raise Closed
+        return address
+
+    def _send_results(self, results: Sequence[bytes]) -> Sequence[bytes]:
+        """Sends all but the last requestful, which is returned to travel with the turns."""
+        assert self._connection is not None
+        self._unread_results += len(results)
+        batches = list(_batches(results, len(results)))
+        for batch in batches[:-1]:
+            self._connection.send(messages.request(batch, self._clock.left))
+        return batches[-1] if batches else ()
+
+    def _receive(self, owed: int) -> bot_pb2.Answers:
+        assert self._connection is not None
+        answers = self._clock.wait(self._connection.receive).answers
+        if len(answers.choices) > owed:
+            raise self._broken(FaultKind.ILLEGAL, f"sent {len(answers.choices)} answers to {owed} turns")
+        read = min(answers.results_read, self._unread_results)
+        self._unread_results -= read
+        self._clock.answered(len(answers.choices) + read)
+        return answers
+
+    @contextlib.contextmanager
+    def _blaming(self, late: str) -> Iterator[None]:
+        try:
+            yield
+        except (OutOfTime, Closed) as trouble:
+            closed = isinstance(trouble, Closed)
+            ended = self._bot.exit(wait=2 if closed else 0)
+            if ended:
+                kind = FaultKind.MEMORY if ended.out_of_memory else FaultKind.CRASH
+                raise self._broken(kind, ended.description) from None
+            if closed:
+                raise self._broken(FaultKind.CRASH, f"broke off the match ({trouble})") from None
+            raise self._broken(FaultKind.TIMEOUT, late) from None
+
+    def _broken(self, kind: FaultKind, what: str) -> Broken:
+        self.stop()
+        output = self._log.since(self._log_start, _OUTPUT_SHOWN)
+        return Broken(kind, f"{output}\nthe bot {what}".lstrip())
+
+
+def _batches(items: Sequence[bytes], most: int) -> Iterator[Sequence[bytes]]:
+    start = 0
+    while start < len(items):
+        batch = items[start : start + most]
+        while len(batch) > 1 and sum(map(len, batch)) > _REQUEST_BYTES:
+            batch = batch[: len(batch) // 2]
+        yield batch
+        start += len(batch)

@@ -1,1 +1,0 @@
-"""Playing one match: the referee loop, the clock and the fault policy."""

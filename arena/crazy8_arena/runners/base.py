@@ -1,0 +1,128 @@
+"""What every runner offers."""
+
+from __future__ import annotations
+
+import signal
+import socket
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from crazy8_arena.bots.package import Package
+from crazy8_arena.runners.log import Log
+from crazy8_sdk.wire import ADDRESS_VARIABLE
+
+RUNNERS = ("process", "sandbox", "docker")
+
+# Every bot gets these, so that games repeat, output arrives before a crash, and one bot uses one core.
+BOT_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUNBUFFERED": "1",
+    "PYTHONIOENCODING": "utf-8:backslashreplace",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "GRPC_VERBOSITY": "NONE",
+}
+
+# What a bot finds in a sandbox or container.
+BOT_FOLDER, SCRATCH, SOCKET_NAME = "/bot", "/tmp", "bot.sock"
+OPEN_FILES = 256
+ISOLATED_ENVIRONMENT = BOT_ENVIRONMENT | {
+    ADDRESS_VARIABLE: f"unix:{SCRATCH}/{SOCKET_NAME}",
+    "HOME": SCRATCH,
+    "TMPDIR": SCRATCH,
+    "USER": "bot",
+    "LANG": "C.UTF-8",
+}
+
+# The last words of Python, Rust, C++, Java and Go when an allocation is refused.
+_ALLOCATION_FAILED = ("MemoryError", "memory allocation of", "bad_alloc", "out of memory")
+
+
+@dataclass(frozen=True)
+class Limits:
+    """For one bot in one match. The `process` runner enforces none of them."""
+
+    memory_mb: int = 512
+    processes: int = 64
+    """Threads count too."""
+    cpus: float = 1.0
+    scratch_mb: int = 64
+
+
+@dataclass(frozen=True)
+class RunnerSpec:
+    """Enough for a worker, here or on another machine, to make the runner."""
+
+    name: str = "process"
+    limits: Limits = field(default_factory=Limits)
+    image: str = "crazy8-bot"
+    """For `docker`: the image that Python and command bots run in."""
+    python: str | None = None
+    """For `sandbox`: the interpreter whose libraries bots may import; by default the arena's own."""
+    arena_id: str = ""
+    """Marks what this arena started, so that it clears up after itself and nobody else."""
+
+
+@dataclass(frozen=True)
+class Exit:
+    description: str
+    """Completes "the bot ...", as in "exited with status 3"."""
+    out_of_memory: bool = False
+
+    @staticmethod
+    def from_status(status: int) -> Exit:
+        """`status` as `subprocess` gives it: negative for a signal."""
+        if status >= 0:
+            return Exit(f"exited with status {status}")
+        return Exit(f"was killed by signal {-status} ({signal.strsignal(-status)})")
+
+    @staticmethod
+    def over_memory(limit_mb: int) -> Exit:
+        return Exit(f"ran out of memory (the limit is {limit_mb} MB)", out_of_memory=True)
+
+    def or_memory(self, last_output: str, limit_mb: int) -> Exit:
+        """A bot that is refused memory ends itself, and only its output says why."""
+        last_lines = "\n".join(last_output.splitlines()[-2:])
+        return Exit.over_memory(limit_mb) if any(words in last_lines for words in _ALLOCATION_FAILED) else self
+
+
+class RunningBot(Protocol):
+    def address(self) -> str | None:
+        """The gRPC target once the bot listens, and `None` until then. Polled often, so it must be cheap."""
+
+    def exit(self, wait: float = 0) -> Exit | None:
+        """How the bot ended, or `None` if it still runs after `wait` seconds.
+
+        Raises `ArenaFailure` if the runner, not the bot, was the cause.
+        """
+
+    def pid(self) -> int | None:
+        """The host process that all the bot's processes descend from, if it can be seen from here."""
+
+    def stop(self) -> None:
+        """End the bot and all that it started. Never raises, and may be called twice."""
+
+
+class Runner(Protocol):
+    def check(self) -> None:
+        """Raise `ArenaFailure`, saying what to install or change, unless bots can run here."""
+
+    def libraries(self) -> dict[str, str]:
+        """What a Python bot can import, with versions, including "python" itself."""
+
+    def reap(self) -> None:
+        """Remove whatever an earlier run of this arena left behind."""
+
+    def start(self, package: Package, log: Log) -> RunningBot:
+        """Start the bot without waiting for it to listen. Raises `ArenaFailure` if the runner fails.
+
+        The bot must end when this process does, however that happens.
+        """
+
+
+def is_listening(path: str) -> bool:
+    """Dialling gRPC before the bot listens would cost a second of back-off."""
+    with socket.socket(socket.AF_UNIX) as probe:
+        probe.setblocking(False)
+        return probe.connect_ex(path) == 0

@@ -1,0 +1,128 @@
+"""One container's life, as the engine tells it."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import socket
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from crazy8_arena.errors import ArenaFailure
+from crazy8_arena.runners.docker.engine import Engine, Refused
+
+STDOUT = 1
+_STALL = 2.0
+_OUTPUT_HEADER = struct.Struct("!B3xI")
+
+
+@dataclass
+class Fate:
+    """Only the engine writes these, so a bot cannot forge them."""
+
+    status: int | None = None
+    out_of_memory: bool = False
+    killed: bool = False
+    """Through the engine: by a person, or because it is shutting down."""
+    removed: bool = False
+
+
+class Container:
+    def __init__(self, engine: Engine, settings: dict[str, Any]) -> None:
+        self._engine = engine
+        self.id: str = engine.call("POST", "/containers/create", settings)["Id"]
+        self.fate = Fate()
+        self._path = f"/containers/{self.id}"
+        self._lines: list[socket.socket] = []
+        self._unparsed = b""
+
+    def start(self) -> None:
+        # The container removes itself when it ends, so its events are all that will be left to say why.
+        wanted = {"container": [self.id], "event": ["oom", "kill", "die", "destroy"]}
+        self._events = self._open("GET", "/events", since="1", filters=json.dumps(wanted))
+        self.line = self._open("POST", f"{self._path}/attach", stream="1", stdin="1", stdout="1", stderr="1")
+        self._engine.call("POST", f"{self._path}/start")
+
+    def output(self) -> Iterator[tuple[int, bytes]]:
+        """Pieces of stdout and stderr, each with its stream's number, until the container or the line ends."""
+        with contextlib.suppress(OSError), self.line.makefile("rb", buffering=1 << 16) as reader:
+            while len(header := reader.read(_OUTPUT_HEADER.size)) == _OUTPUT_HEADER.size:
+                stream, size = _OUTPUT_HEADER.unpack(header)
+                yield stream, reader.read(size)
+
+    def pid(self) -> int | None:
+        """The engine's process numbers mean nothing here if it is in a virtual machine, or we are in a container."""
+        with contextlib.suppress(OSError, Refused):
+            pid: int = self._engine.call("GET", f"{self._path}/json")["State"]["Pid"]
+            if self.id in Path(f"/proc/{pid}/cgroup").read_text():
+                return pid
+        return None
+
+    def check_served(self) -> None:
+        """Raises if the container's silence may be the engine's doing."""
+        began = monotonic()
+        with contextlib.suppress(Refused):
+            if self._engine.call("GET", f"{self._path}/json")["State"]["Paused"]:
+                raise ArenaFailure("a bot's container was paused from outside")
+        if monotonic() - began > _STALL:
+            raise ArenaFailure("Docker stalled while a bot was on the clock")
+
+    def ended(self, wait: float) -> bool:
+        """Brings `fate` up to date."""
+        deadline = monotonic() + wait
+        while self.fate.status is None and self._hear(deadline - monotonic()):
+            pass
+        # The report of a lack of memory can trail that of the death.
+        while self.fate.status is not None and not self.fate.removed and self._hear(1):
+            pass
+        return self.fate.status is not None
+
+    def hang_up(self) -> None:
+        for line in self._lines:
+            with contextlib.suppress(OSError):
+                line.shutdown(socket.SHUT_RDWR)
+
+    def remove(self) -> None:
+        with contextlib.suppress(ArenaFailure):
+            remove(self._engine, self.id)
+        for line in self._lines:
+            line.close()
+
+    def _open(self, method: str, path: str, **query: str) -> socket.socket:
+        self._lines.append(self._engine.stream(method, path, **query))
+        return self._lines[-1]
+
+    def _hear(self, wait: float) -> bool:
+        try:
+            self._events.settimeout(max(0.0, wait))
+            data = self._events.recv(1 << 16)
+        except (TimeoutError, BlockingIOError):
+            return False
+        except OSError:
+            data = b""
+        if not data:
+            raise ArenaFailure("lost the connection to Docker")
+        *lines, self._unparsed = (self._unparsed + data).split(b"\n")
+        for event in map(json.loads, lines):
+            self.fate.out_of_memory |= event["Action"] == "oom"
+            self.fate.killed |= event["Action"] == "kill"
+            self.fate.removed |= event["Action"] == "destroy"
+            if event["Action"] == "die":
+                self.fate.status = int(event["Actor"]["Attributes"]["exitCode"])
+        return True
+
+
+def remove(engine: Engine, container: str) -> None:
+    """Returns once the container has gone."""
+    try:
+        engine.call("DELETE", f"/containers/{container}", force="1", v="1")
+    except Refused as refusal:
+        if refusal.status == 409:  # it is removing itself
+            with contextlib.suppress(Refused):
+                engine.call("POST", f"/containers/{container}/wait", condition="removed")
+        elif refusal.status != 404:
+            raise

@@ -1,0 +1,147 @@
+"""The arena's end of `inside.relay`: a socket here that leads to a bot's socket in a container."""
+
+from __future__ import annotations
+
+import contextlib
+import marshal
+import os
+import shutil
+import socket
+import threading
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from crazy8_arena.bots.package import Package
+from crazy8_arena.runners.base import BOT_FOLDER, SOCKET_NAME
+from crazy8_arena.runners.docker import settings
+from crazy8_arena.runners.docker.container import STDOUT, Container
+from crazy8_arena.runners.inside import relay
+from crazy8_arena.runners.log import Log
+from crazy8_arena.runners.process.launcher import scratch_folder
+
+_LARGEST_PAGE = 1 << 16
+
+
+def size_in_memory(folder: Path) -> int:
+    page = os.sysconf("SC_PAGE_SIZE")
+    return _LARGEST_PAGE + sum(-(-path.stat().st_size // page) * page for path in _contents(folder))
+
+
+def _contents(folder: Path) -> list[Path]:
+    """Folders come before what they hold. A link could lead anywhere on the host."""
+    return sorted(path for path in folder.rglob("*") if not path.is_symlink())
+
+
+@cache
+def _relay_sources() -> dict[str, str]:
+    folder = Path(relay.__file__).parent
+    return {"inside": ""} | {f"inside.{name}": (folder / f"{name}.py").read_text() for name in ("bot", "relay")}
+
+
+def _orders(package: Package) -> Iterator[object]:
+    command = package.command and list(package.command)
+    orders = {"socket_path": settings.SOCKET, "folder": BOT_FOLDER, "entry": package.entry, "command": command}
+    yield _relay_sources(), orders
+    for path in [] if package.image else _contents(package.folder):
+        name = os.fsencode(path.relative_to(package.folder))
+        yield name, None if path.is_dir() else b""
+        if path.is_file():
+            with path.open("rb") as file:
+                while chunk := file.read(relay.CHUNK):
+                    yield name, chunk
+    yield None
+
+
+class Tunnel:
+    def __init__(self, container: Container, log: Log) -> None:
+        self.address: str | None = None
+        self.ready = False
+        self.verdict: bytes | None = None
+        """The relay's last word on the bot."""
+        self.trouble: OSError | None = None
+        """What went wrong on our own side."""
+        self.ended = threading.Event()
+        self.settled = threading.Event()
+        """Ready or ended."""
+        self._container, self._log = container, log
+        self._grpc: socket.socket | None = None
+        self._listener: threading.Thread | None = None
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def send(self, package: Package) -> None:
+        for piece in _orders(package):
+            try:
+                self._container.line.sendall(marshal.dumps(piece, 4))  # type: ignore[arg-type]
+            except ConnectionError:
+                return  # the container has ended, and its output says why
+
+    def close(self) -> None:
+        self._container.hang_up()
+        self._hang_up()
+        self._reader.join()
+        if self._listener:
+            self._listener.join()
+
+    def _read(self) -> None:
+        frames = bytearray()
+        try:
+            for stream, data in self._container.output():
+                if stream == STDOUT:
+                    frames += data
+                    self._take_frames(frames)
+                else:
+                    self._log.write(data)
+        except OSError as error:
+            self.trouble = error
+        finally:
+            self.ended.set()
+            self.settled.set()
+            self._hang_up()
+
+    def _take_frames(self, frames: bytearray) -> None:
+        while len(frames) >= relay.HEADER.size:
+            kind, size = relay.HEADER.unpack_from(frames)
+            end = relay.HEADER.size + size
+            if len(frames) < end:
+                return
+            data = frames[relay.HEADER.size : end]
+            del frames[:end]
+            if kind == relay.DATA and self._grpc:
+                with contextlib.suppress(OSError):
+                    self._grpc.sendall(data)
+            elif kind == relay.READY:
+                self.ready = True
+                self.settled.set()
+            elif kind == relay.LISTENING:
+                self._listen()
+            elif kind in (relay.CLOSED, relay.ENDED):
+                self.verdict = bytes(data) or None
+                self._hang_up()
+
+    def _listen(self) -> None:
+        folder = scratch_folder()
+        listener = socket.socket(socket.AF_UNIX)
+        listener.bind(str(folder / SOCKET_NAME))
+        listener.listen(1)
+        self._listener = threading.Thread(target=self._forward, args=(listener, folder), daemon=True)
+        self._listener.start()
+        self.address = f"unix:{folder / SOCKET_NAME}"
+
+    def _forward(self, listener: socket.socket, folder: Path) -> None:
+        listener.settimeout(0.05)
+        with listener:
+            while self._grpc is None and not self.ended.is_set():
+                with contextlib.suppress(OSError):
+                    self._grpc = listener.accept()[0]
+        shutil.rmtree(folder, ignore_errors=True)
+        if self._grpc:
+            with self._grpc, contextlib.suppress(OSError):
+                while not self.ended.is_set() and (data := self._grpc.recv(relay.CHUNK)):
+                    self._container.line.sendall(data)
+
+    def _hang_up(self) -> None:
+        if self._grpc:
+            with contextlib.suppress(OSError):
+                self._grpc.shutdown(socket.SHUT_RDWR)

@@ -1,0 +1,47 @@
+"""Finding out that a runner works, and what its bots can import, by running a bot that says so."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+import tempfile
+from pathlib import Path
+
+from crazy8_arena.bots.package import Package
+from crazy8_arena.errors import ArenaFailure
+from crazy8_arena.runners.base import Runner
+from crazy8_arena.runners.log import Log
+
+_TIMEOUT = 120
+_MARK = "libraries: "
+_BOT = f"""
+import importlib.metadata, json, os, platform
+import numpy  # every Python bot is promised it
+found = {{each.name: each.version for each in importlib.metadata.distributions() if each.name}}
+print({_MARK!r} + json.dumps({{"python": platform.python_version(), **found}}))
+os._exit(0)
+"""
+
+
+def libraries(runner: Runner, remedy: str) -> dict[str, str]:
+    """`remedy` is what to do if the runner works but a Python bot does not."""
+    log = Log()
+    with tempfile.TemporaryDirectory(prefix="crazy8-") as private:
+        folder = Path(private, "trial")
+        folder.mkdir()
+        (folder / "bot.py").write_text(_BOT)
+        for path in (folder, folder / "bot.py"):
+            path.chmod(0o755)
+        bot = runner.start(Package(folder, hashlib.sha256(_BOT.encode()).hexdigest(), entry="bot.py"), log)
+        try:
+            ended = bot.exit(_TIMEOUT)
+        finally:
+            bot.stop()
+    log.settle()
+    with contextlib.suppress(ValueError):
+        found: dict[str, str] = json.loads(log.text().partition(_MARK)[2].partition("\n")[0])
+        return found
+    what = ended.description if ended else "did not start"
+    advice = "Raise the memory limit." if ended and ended.out_of_memory else remedy
+    raise ArenaFailure(f"{log.since(0, 500)}\nA trial bot {what}. {advice}".lstrip())

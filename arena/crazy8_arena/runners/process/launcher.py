@@ -1,0 +1,117 @@
+"""Starting processes that cannot outlive the arena. The other end is `keeper`."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from crazy8_arena.errors import ArenaFailure
+from crazy8_arena.runners.base import BOT_ENVIRONMENT
+from crazy8_arena.runners.log import Log
+
+_LAUNCH_TIMEOUT = 120
+
+
+def scratch_folder(prefix: str = "crazy8-") -> Path:
+    """A new private folder whose path leaves room for a socket's name: those stop at about 100 bytes."""
+    short_enough = len(os.fsencode(tempfile.gettempdir())) <= 60
+    return Path(tempfile.mkdtemp(prefix=prefix, dir=None if short_enough else "/tmp"))
+
+
+class Kept:
+    """A process and all its descendants."""
+
+    def __init__(self, lifeline: socket.socket) -> None:
+        self._lifeline = lifeline
+        self._received = b""
+        self.pid = self._line(0, _LAUNCH_TIMEOUT)
+        if self.pid is None:
+            raise ArenaFailure("the bot launcher does not answer")
+
+    def status(self, wait: float = 0) -> int | None:
+        """The exit status, negative for a signal; `None` if it still runs after `wait` seconds."""
+        return self._line(1, wait)
+
+    def stop(self) -> None:
+        """Returns once every process has gone."""
+        with contextlib.suppress(OSError):
+            self._lifeline.settimeout(30)
+            self._lifeline.shutdown(socket.SHUT_WR)
+            while self._lifeline.recv(64):
+                pass
+        self._lifeline.close()
+
+    def _line(self, number: int, wait: float) -> int | None:
+        while self._received.count(b"\n") <= number:
+            self._lifeline.settimeout(wait)
+            try:
+                data = self._lifeline.recv(64)
+            except (TimeoutError, BlockingIOError):
+                return None
+            if not data:
+                raise ArenaFailure("the process that watches over a bot was killed")
+            self._received += data
+        return int(self._received.split()[number])
+
+
+class Launcher:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._socket: socket.socket | None = None
+
+    def launch(
+        self,
+        *,
+        folder: Path,
+        scratch: Path,
+        log: Log,
+        environment: Mapping[str, str],
+        entry: str | None = None,
+        command: Sequence[str] | None = None,
+    ) -> Kept:
+        """Serve the Python file `entry`, or run `command`, in `folder`. `scratch` is removed afterwards."""
+        request = {
+            "folder": str(folder),
+            "scratch": str(scratch),
+            "environment": dict(environment),
+            "entry": entry,
+            "command": command,
+        }
+        ours, theirs = socket.socketpair()
+        output = log.pipe()
+        try:
+            with self._lock, theirs:
+                socket.send_fds(self._connected(), [b"."], [theirs.fileno(), output])
+            ours.sendall(json.dumps(request).encode() + b"\n")
+            return Kept(ours)
+        except OSError as error:
+            ours.close()
+            shutil.rmtree(scratch, ignore_errors=True)
+            raise ArenaFailure(f"cannot start a process: {error}") from error
+        finally:
+            os.close(output)
+
+    def _connected(self) -> socket.socket:
+        if self._socket is None or self._process is None or self._process.poll() is not None:
+            self._socket, theirs = socket.socketpair()
+            environment = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
+            with theirs:
+                self._process = subprocess.Popen(
+                    [sys.executable, "-P", "-m", "crazy8_arena.runners.process.keeper", str(theirs.fileno())],
+                    pass_fds=[theirs.fileno()],
+                    env=environment | BOT_ENVIRONMENT,
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    start_new_session=True,
+                )
+        return self._socket

@@ -1,0 +1,69 @@
+"""The `process` runner: an ordinary process with your own rights, for your own bots."""
+
+from __future__ import annotations
+
+import platform
+import shutil
+
+from crazy8_arena.bots.package import Package
+from crazy8_arena.errors import ArenaFailure
+from crazy8_arena.runners.base import Exit, is_listening
+from crazy8_arena.runners.log import Log
+from crazy8_arena.runners.process.launcher import Kept, Launcher, scratch_folder
+from crazy8_sdk.wire import ADDRESS_VARIABLE
+
+
+class _Process:
+    def __init__(self, kept: Kept, socket_path: str) -> None:
+        self._kept = kept
+        self._socket_path = socket_path
+
+    def address(self) -> str | None:
+        return f"unix:{self._socket_path}" if is_listening(self._socket_path) else None
+
+    def exit(self, wait: float = 0) -> Exit | None:
+        status = self._kept.status(wait)
+        return None if status is None else Exit.from_status(status)
+
+    def pid(self) -> int | None:
+        return self._kept.pid
+
+    def stop(self) -> None:
+        self._kept.stop()
+
+
+class ProcessRunner:
+    def __init__(self) -> None:
+        self._launcher = Launcher()
+
+    def check(self) -> None:
+        """It needs nothing that the arena itself does not."""
+
+    def libraries(self) -> dict[str, str]:
+        from importlib.metadata import distributions  # too slow to import in every worker
+
+        return {"python": platform.python_version()} | {found.name: found.version for found in distributions()}
+
+    def reap(self) -> None:
+        """Keepers clear up even after the arena is killed."""
+
+    def start(self, package: Package, log: Log) -> _Process:
+        if package.image:
+            raise ArenaFailure("a bot that is an image needs the docker runner")
+        scratch = scratch_folder()
+        socket_path = str(scratch / "bot.sock")
+        try:
+            # A copy, so that what a bot writes beside its code neither changes it nor reaches the next match.
+            shutil.copytree(package.folder, scratch / "bot")
+        except OSError as error:
+            shutil.rmtree(scratch, ignore_errors=True)
+            raise ArenaFailure(f"cannot copy a bot's files: {error}") from error
+        kept = self._launcher.launch(
+            folder=scratch / "bot",
+            scratch=scratch,
+            log=log,
+            environment={ADDRESS_VARIABLE: f"unix:{socket_path}"},
+            entry=package.entry,
+            command=package.command,
+        )
+        return _Process(kept, socket_path)

@@ -1,0 +1,190 @@
+"""The methods of `ArenaService`: each turns a request into a call on the arena, and its result into a response."""
+
+from __future__ import annotations
+
+import itertools
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from crazy8_arena.bots import archive
+from crazy8_arena.errors import BadInput
+from crazy8_arena.service.arena import Arena
+from crazy8_arena.service.people.access import Caller
+from crazy8_arena.service.results.scopes import Scope
+from crazy8_arena.service.results.summary import summarise
+from crazy8_arena.store.backup import write_backup
+from crazy8_arena.store.tournaments import LIVE
+from crazy8_sdk.client.convert import plain
+from crazy8_sdk.v1 import arena_pb2 as pb
+
+_PIECE = 1 << 20
+_MOST_TOURNAMENTS = 200
+_PROGRESS_EVERY = 0.25
+M = TypeVar("M", pb.StartTournamentRequest, pb.CheckBotRequest, pb.SubmitBotRequest)
+
+
+def first_and_uploads(requests: Iterator[M]) -> tuple[M, Iterator[pb.Upload]]:
+    first = next(requests, None)
+    if first is None:
+        raise BadInput("the request is empty")
+    return first, (request.upload for request in itertools.chain([first], requests) if request.HasField("upload"))
+
+
+def read_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"config_json is not JSON: {error}") from None
+
+
+def _file_pieces(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while data := file.read(_PIECE):
+            yield data
+
+
+def _text_pieces(lines: Iterable[str]) -> Iterator[bytes]:
+    piece = bytearray()
+    for line in lines:
+        piece += line.encode()
+        while len(piece) >= _PIECE:
+            yield bytes(piece[:_PIECE])
+            del piece[:_PIECE]
+    yield bytes(piece)
+
+
+class Service:
+    def __init__(self, arena: Arena) -> None:
+        self._arena = arena
+
+    def GetInfo(self, caller: Caller, _: pb.GetInfoRequest) -> pb.GetInfoResponse:
+        return pb.GetInfoResponse(info=plain(self._arena.info(caller)))
+
+    # Tournaments
+
+    def StartTournament(
+        self, caller: Caller, requests: Iterator[pb.StartTournamentRequest]
+    ) -> pb.StartTournamentResponse:
+        first, uploads = first_and_uploads(requests)
+        settings, starting = read_json(first.config_json), self._arena.starting
+        terms = first.comparison if first.HasField("comparison") else None
+        if first.dry_run:
+            return pb.StartTournamentResponse(estimate=plain(starting.estimate(caller, settings, uploads, terms)))
+        started = starting.start(caller, settings, uploads, terms)
+        return pb.StartTournamentResponse(tournament=plain(self._arena.progress(caller, started.id)))
+
+    def GetTournament(self, caller: Caller, request: pb.GetTournamentRequest) -> pb.GetTournamentResponse:
+        scope = self._arena.scopes.find(caller, request.tournament)
+        info = self._arena.describe(scope)
+        return pb.GetTournamentResponse(tournament=plain(info), rules_json=json.dumps(scope.settings))
+
+    def ListTournaments(self, caller: Caller, request: pb.ListTournamentsRequest) -> pb.ListTournamentsResponse:
+        arena, limit = self._arena, min(request.limit or _MOST_TOURNAMENTS, _MOST_TOURNAMENTS)
+        found = arena.scopes.listing(caller, request.ladder, request.offset, limit)
+        return pb.ListTournamentsResponse(tournaments=[plain(arena.describe(Scope(arena.store, t))) for t in found])
+
+    def WatchTournament(
+        self, caller: Caller, request: pb.WatchTournamentRequest
+    ) -> Iterator[pb.WatchTournamentResponse]:
+        ref, seen = request.tournament, -1
+        while True:
+            seen = self._arena.director.wait_for_change(seen, _PROGRESS_EVERY)
+            info = self._arena.progress(caller, ref)
+            yield pb.WatchTournamentResponse(tournament=plain(info))
+            if info.status not in LIVE:
+                return
+            ref = info.id
+
+    def ResumeTournament(self, caller: Caller, request: pb.ResumeTournamentRequest) -> pb.ResumeTournamentResponse:
+        return pb.ResumeTournamentResponse(tournament=plain(self._arena.resume(caller, request.tournament)))
+
+    def CancelTournament(self, caller: Caller, request: pb.CancelTournamentRequest) -> pb.CancelTournamentResponse:
+        return pb.CancelTournamentResponse(tournament=plain(self._arena.cancel(caller, request.tournament)))
+
+    # Results
+
+    def GetRatings(self, caller: Caller, request: pb.GetRatingsRequest) -> pb.GetRatingsResponse:
+        scope = self._arena.scopes.find(caller, request.tournament)
+        table = self._arena.standings.table(scope, request.variant, request.players)
+        if not request.head_to_head:
+            table.ClearField("head_to_head")
+        return table
+
+    def GetSummary(self, caller: Caller, request: pb.GetSummaryRequest) -> pb.GetSummaryResponse:
+        arena = self._arena
+        scope = arena.scopes.find(caller, request.tournament)
+        return pb.GetSummaryResponse(variants=plain(summarise(scope, arena.store.matches, arena.standings)))
+
+    def ListGames(self, caller: Caller, request: pb.ListGamesRequest) -> pb.ListGamesResponse:
+        games, more = self._arena.games.listing(caller, request)
+        return pb.ListGamesResponse(games=plain(games), more=more)
+
+    def GetGame(self, caller: Caller, request: pb.GetGameRequest) -> pb.GetGameResponse:
+        return pb.GetGameResponse(json=json.dumps(self._arena.games.game(caller, request.game)))
+
+    def ExportGames(self, caller: Caller, request: pb.ExportGamesRequest) -> Iterator[pb.ExportGamesResponse]:
+        for data in _text_pieces(self._arena.games.export(caller, request.tournament)):
+            yield pb.ExportGamesResponse(data=data)
+
+    def GetLogs(self, caller: Caller, request: pb.GetLogsRequest) -> pb.GetLogsResponse:
+        return pb.GetLogsResponse(logs=plain(self._arena.games.logs(caller, request.bot, request.tournament)))
+
+    # Bots
+
+    def CheckBot(self, caller: Caller, requests: Iterator[pb.CheckBotRequest]) -> pb.CheckBotResponse:
+        first, uploads = first_and_uploads(requests)
+        verdict = self._arena.submissions.check(caller, first.bot, uploads, first.variants, first.players, first.runner)
+        return pb.CheckBotResponse(verdict=plain(verdict))
+
+    def SubmitBot(self, caller: Caller, requests: Iterator[pb.SubmitBotRequest]) -> pb.SubmitBotResponse:
+        first, uploads = first_and_uploads(requests)
+        return pb.SubmitBotResponse(submission=plain(self._arena.submissions.submit(caller, uploads, first.owner)))
+
+    def ListBots(self, caller: Caller, request: pb.ListBotsRequest) -> pb.ListBotsResponse:
+        return pb.ListBotsResponse(bots=plain(self._arena.catalogue.listing(caller, request.all_versions)))
+
+    def WithdrawBot(self, caller: Caller, request: pb.WithdrawBotRequest) -> pb.WithdrawBotResponse:
+        self._arena.submissions.withdraw(caller, request.bot)
+        return pb.WithdrawBotResponse()
+
+    def DownloadBot(self, caller: Caller, request: pb.DownloadBotRequest) -> Iterator[pb.DownloadBotResponse]:
+        package = self._arena.submissions.source(caller, request.bot)
+        with self._arena.store.packages.staging() as staging:
+            with (staging / "bot.zip").open("wb") as file:
+                archive.pack(package.folder, file)
+            yield from (pb.DownloadBotResponse(data=data) for data in _file_pieces(staging / "bot.zip"))
+
+    # Organising
+
+    def DisqualifyBot(self, caller: Caller, request: pb.DisqualifyBotRequest) -> pb.DisqualifyBotResponse:
+        self._arena.submissions.disqualify(caller, request.bot, request.undo)
+        return pb.DisqualifyBotResponse()
+
+    def CreateTokens(self, caller: Caller, request: pb.CreateTokensRequest) -> pb.CreateTokensResponse:
+        return pb.CreateTokensResponse(
+            tokens=plain(self._arena.admin.create_tokens(caller, request.users, request.admin))
+        )
+
+    def ListTokens(self, caller: Caller, _: pb.ListTokensRequest) -> pb.ListTokensResponse:
+        return pb.ListTokensResponse(tokens=plain(self._arena.admin.tokens(caller)))
+
+    def RevokeTokens(self, caller: Caller, request: pb.RevokeTokensRequest) -> pb.RevokeTokensResponse:
+        which = request.id if request.HasField("id") else request.user
+        return pb.RevokeTokensResponse(revoked=self._arena.admin.revoke(caller, which))
+
+    def SetDeadline(self, caller: Caller, request: pb.SetDeadlineRequest) -> pb.SetDeadlineResponse:
+        self._arena.admin.set_deadline(caller, request.deadline)
+        return pb.SetDeadlineResponse()
+
+    def PruneGames(self, caller: Caller, request: pb.PruneGamesRequest) -> pb.PruneGamesResponse:
+        return pb.PruneGamesResponse(
+            pruned=plain(self._arena.admin.prune(caller, request.older_than_days, request.dry_run))
+        )
+
+    def Backup(self, caller: Caller, _: pb.BackupRequest) -> Iterator[pb.BackupResponse]:
+        caller.require_admin("make a backup")
+        with self._arena.store.packages.staging() as staging:
+            write_backup(self._arena.store, staging / "backup.zip")
+            yield from (pb.BackupResponse(data=data) for data in _file_pieces(staging / "backup.zip"))

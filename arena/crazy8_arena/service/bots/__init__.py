@@ -1,0 +1,1 @@
+"""Bots on an arena: naming, uploading, trying and submitting them."""

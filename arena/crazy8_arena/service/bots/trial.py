@@ -1,0 +1,121 @@
+"""Trying a bot out before it is relied on."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Mapping, Sequence
+from itertools import product
+from time import monotonic
+
+from crazy8_arena.bots.package import Package
+from crazy8_arena.errors import ArenaFailure, BadInput
+from crazy8_arena.match.job import MatchJob, MatchResult, TimeControl
+from crazy8_arena.runners.base import RunnerSpec
+from crazy8_arena.workers.execution import REPLAYS
+from crazy8_arena.workers.pool import Pool
+from crazy8_sdk.client.results import Verdict
+from crazy8_sdk.game.rules import Rules
+
+USUAL_VARIANTS = ("classic", "action")
+USUAL_PLAYERS = (2, 4)
+_MOST_MATCHES = 16
+# A slow bot that has played faultlessly for this long begins no further match.
+_ENOUGH_SECONDS = 60.0
+_DEALS = 10
+_DEALS_OF_LONG_GAMES = 2
+
+
+class Trial:
+    """Its games have seeds of their own, and are not stored."""
+
+    def __init__(self, pool: Pool, runner: RunnerSpec, clock: TimeControl) -> None:
+        self._pool = pool
+        self._runner = runner
+        self._clock = clock
+        self._seconds_played = 0.0
+
+    def require_start(self, bots: Mapping[str, Package]) -> None:
+        """Raise `BadInput`, with the bot's own error, unless every bot loads and greets."""
+        names = list(bots)
+        # A match of no games only starts its bots, side by side. It takes a pair.
+        for first in range(0, len(names), 2):
+            pair = (names[first : first + 2] * 2)[:2]
+            result = self._play("classic", Rules(), [bots[name] for name in pair], deals=0)
+            for name, error in zip(pair, result.start_errors, strict=True):
+                if error:
+                    raise BadInput(f"{name} cannot start:\n{error}{_advice(error, bots[name])}")
+
+    def check(
+        self, name: str, bot: Package, opponent: Package, variants: Mapping[str, Rules], players: Sequence[int]
+    ) -> Verdict:
+        """A few games of each variant and table size. It passes if it has no fault."""
+        games = wins = choices = 0
+        seconds = 0.0
+        played, output, problem = [], "", None
+        for number, (size, variant) in enumerate(_varied(players, list(variants))[:_MOST_MATCHES]):
+            rules, seat = variants[variant], number % size
+            deals = _DEALS if rules.scoring == "single_round" else _DEALS_OF_LONG_GAMES
+            result = self._play(variant, rules, [bot if at == seat else opponent for at in range(size)], deals)
+            played.append(f"{variant} for {size}")
+            faults = [fault for fault in result.faults if fault.seat == seat]
+            if error := result.start_errors[seat]:
+                output, problem = "", f"it cannot start:\n{error}{_advice(error, bot)}"
+                break
+            games, wins = games + deals, wins + result.places[seat::size].count(1)
+            seconds, choices = seconds + result.thinking[seat][0], choices + result.thinking[seat][1]
+            output = output or result.logs[seat]
+            if faults:
+                first = next((fault for fault in faults if fault.kind != "forfeit"), faults[0])
+                where = f"{len(faults)} of {deals} games of {played[-1]}; the first, at move {first.move}"
+                output, problem = result.logs[seat], f"it had a fault in {where} ({first.kind}):\n{first.detail}"
+                problem += _advice(first.detail, bot)
+                break
+            if self._seconds_played > _ENOUGH_SECONDS:
+                break
+        move_ms = 1000 * seconds / max(1, choices)
+        warning = None if problem else self._pace_warning(move_ms)
+        return Verdict(
+            name, not problem, games, wins, problem, output, tuple(played), self._runner.name, move_ms, warning
+        )
+
+    def _pace_warning(self, move_ms: float) -> str | None:
+        """The reserve carries a slightly slow bot through a check, but not through a match of hundreds of games."""
+        if move_ms <= self._clock.move_ms:
+            return None
+        return (
+            f"it took {move_ms:.0f} ms a choice, and the clock allows {self._clock.move_ms} on average. "
+            "Unless the machine was busy, it will run out of time in a tournament's longer matches."
+        )
+
+    def _play(self, variant: str, rules: Rules, seats: Sequence[Package], deals: int) -> MatchResult:
+        job = MatchJob(variant, rules, secrets.token_hex(16), tuple(seats), range(deals), self._clock, self._runner)
+        for _ in range(REPLAYS):
+            try:
+                return self._play_once(job)
+            except ArenaFailure:
+                continue
+        return self._play_once(job)
+
+    def _play_once(self, job: MatchJob) -> MatchResult:
+        reports: list[float] = []  # the first marks the end of waiting for a worker
+        result = self._pool.submit(job, lambda games: reports.append(monotonic())).result()
+        self._seconds_played += monotonic() - reports[0] if reports else 0
+        return result
+
+
+def _varied(players: Sequence[int], variants: Sequence[str]) -> list[tuple[int, str]]:
+    """Every pair. If they are too many to play, each table size and each variant comes once before any repeats."""
+    pairs = list(product(players, variants))
+    if len(pairs) <= _MOST_MATCHES:
+        return pairs
+    first = [(players[at % len(players)], variants[at % len(variants)]) for at in range(len(pairs))]
+    return list(dict.fromkeys(first + pairs))
+
+
+def _advice(error: str, bot: Package) -> str:
+    if "cannot reach the arena" in error or "with Client(" in error:
+        return '\nThe arena imports the bot\'s file. Put code that uses `Client` under `if __name__ == "__main__":`.'
+    missing = "ModuleNotFoundError" in error or "FileNotFoundError" in error
+    if missing and len(list(bot.folder.iterdir())) == 1:
+        return "\nA single file is sent alone. If it needs files beside it, give their folder instead."
+    return ""

@@ -1,0 +1,1 @@
+"""The ladder: an endless series of short tournaments among the submitted bots."""

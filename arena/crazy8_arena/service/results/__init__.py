@@ -1,0 +1,1 @@
+"""Reading what was played: ratings, games, logs and summaries."""

@@ -1,0 +1,192 @@
+"""Reading games and logs, for those who may."""
+
+from __future__ import annotations
+
+import json
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from crazy8_arena.errors import BadInput, NotAllowed, NotFound
+from crazy8_arena.match.job import Fault
+from crazy8_arena.names import key, split_version
+from crazy8_arena.records.write import Exporter
+from crazy8_arena.service.bots.catalogue import Catalogue
+from crazy8_arena.service.people.access import Caller, require_open
+from crazy8_arena.service.results.finder import Finder
+from crazy8_arena.service.results.scopes import Scope, Scopes
+from crazy8_arena.store.matches import StoredMatch
+from crazy8_arena.store.store import Store
+from crazy8_arena.store.tournaments import StoredTournament
+from crazy8_sdk.client.results import GameFault, GameSummary, Logs, MatchLog
+from crazy8_sdk.game.shuffle import Deals
+from crazy8_sdk.v1.arena_pb2 import ListGamesRequest
+
+MOST_LISTED = 5000
+_FAULTS_SHOWN = 50
+
+
+class Games:
+    def __init__(self, store: Store, scopes: Scopes, catalogue: Catalogue) -> None:
+        self._store = store
+        self._results = store.matches
+        self._scopes = scopes
+        self._catalogue = catalogue
+        self._finder = Finder(store)
+
+    def listing(self, caller: Caller, wanted: ListGamesRequest) -> tuple[list[GameSummary], bool]:
+        """A page of games, and whether there are more."""
+        games, total = self.page(caller, self._scopes.find(caller, wanted.tournament), wanted)
+        return games, total > wanted.offset + len(games)
+
+    def page(self, caller: Caller, scope: Scope, wanted: ListGamesRequest) -> tuple[list[GameSummary], int]:
+        """A page of games, and how many there are on all pages."""
+        if scope.tournament:
+            require_open(scope.tournament)
+        found, total = self._finder.find(scope, wanted, min(wanted.limit or MOST_LISTED, MOST_LISTED))
+        page: list[GameSummary] = []
+        for number, its in groupby(found, key=itemgetter(0)):
+            tournament = scope.tournament or self._store.tournaments.get(number)
+            games = [game for _, game in its]
+            while games:
+                match = self._results.match_of(number, games[0])
+                assert match is not None
+                count = bisect_left(games, match.games.stop)
+                page += self._summaries(caller, tournament, match, games[:count])
+                del games[:count]
+        return page, total
+
+    def same_deal(self, caller: Caller, game_id: str) -> list[GameSummary]:
+        """The game, and those in which its table played the same cards from other seats."""
+        tournament, match, number = self.locate(caller, game_id)
+        seats, offset = len(match.seating), number - match.first_game
+        # The schedule turns a table through its seatings in consecutive matches.
+        nearby = self._results.numbered(tournament.number, range(match.number - seats + 1, match.number + seats))
+        return [
+            summary
+            for other in nearby
+            if (other.variant, other.first_deal) == (match.variant, match.first_deal)
+            and set(other.seating) == set(match.seating)
+            for summary in self._summaries(caller, tournament, other, [other.first_game + offset])
+        ]
+
+    def locate(self, caller: Caller, game_id: str) -> tuple[StoredTournament, StoredMatch, int]:
+        parts = re.fullmatch(r"(t[0-9]{1,9})-g([0-9]{1,9})", key(game_id))
+        if not parts:
+            raise BadInput(f"{game_id[:80]!r} is not a game; `arena games` lists them, like t3-g17")
+        tournament = self._scopes.find(caller, parts[1]).rounds[0]
+        require_open(tournament)
+        _require_unpruned(tournament)
+        match = self._results.match_of(tournament.number, int(parts[2]))
+        if match is None:
+            raise NotFound(f"{tournament.id} has no stored game {parts[0]}")
+        return tournament, match, int(parts[2])
+
+    def game(self, caller: Caller, game_id: str) -> dict[str, Any]:
+        tournament, match, number = self.locate(caller, game_id)
+        just_it = range(number, number + 1)
+        game: dict[str, Any] = json.loads(next(Exporter(self._results, tournament).lines(match, just_it)))
+        readable = [caller.may_read_secrets_of(owner) for owner in game["owners"]]
+        faults = self._results.faults(tournament.number, just_it).get(number, [])
+        for shown, fault in zip(game["faults"], faults, strict=True):
+            if readable[fault.seat]:
+                shown["detail"] = fault.detail
+        notes = self._results.notes(tournament.number, number)
+        game["notes"] = [{"seat": n.seat, "move": n.move, "text": n.text} for n in notes if readable[n.seat]]
+        deals = Deals(tournament.seed, match.variant, len(match.seating))
+        # As text, because JSON readers may round 64-bit numbers.
+        game["bot_seeds"] = [str(deals.bot_seed(game["deal"], seat)) for seat in range(len(match.seating))]
+        return game
+
+    def export(self, caller: Caller, ref: str) -> Iterator[str]:
+        scope = self._scopes.find(caller, ref)
+        if scope.tournament:
+            _require_unpruned(scope.tournament)
+        for tournament in reversed(_open_rounds(scope)):
+            if not tournament.pruned:
+                yield from Exporter(self._results, tournament).all_lines()
+
+    def logs(self, caller: Caller, bot: str, ref: str) -> Logs:
+        tournament, position = self._appearance(caller, bot, ref)
+        entrant = tournament.plan.entrants[position]
+        _require_unpruned(tournament)
+        faults, count = self._results.faults_of(tournament.number, position, _FAULTS_SHOWN)
+        matches = [
+            MatchLog(tournament.game_id(match.games[0]), tournament.game_id(match.games[-1]), match.variant, text)
+            for match, text in self._results.logs(tournament.number, position)
+        ]
+        shown = tuple(_game_fault(tournament, fault, readable=True) for fault in faults)
+        return Logs(tournament.id, entrant.name, entrant.version, shown, count, tuple(matches))
+
+    def _appearance(self, caller: Caller, bot: str, ref: str) -> tuple[StoredTournament, int]:
+        """The latest open tournament with the bot in it, and its position there."""
+        name, version = split_version(bot)
+        if ref:
+            tournaments = self._scopes.find(caller, ref).rounds
+        else:
+            tournaments = self._store.tournaments.select(
+                "id IN (SELECT tournament FROM entrants JOIN versions ON versions.id = version WHERE versions.key = ?)",
+                key(name),
+            )
+        # Anyone may run a private file under an entry's name, and an admin sees those tournaments too.
+        entry = None if ref else self._store.bots.entry(name)
+        owners = (entry.latest.entrant.owner, caller.user) if entry else None
+        refusal = None
+        for tournament in tournaments:
+            called = [
+                (e.version, at, e)
+                for at, e in enumerate(tournament.plan.entrants)
+                if e.is_called(name, version) and (owners is None or e.owner in owners)
+            ]
+            for _, position, entrant in sorted(called, reverse=True)[:1]:
+                # A bot's output could tell its owner about somebody else's private games.
+                if not caller.may_see(tournament):
+                    continue
+                if not caller.may_read_secrets_of(entrant.owner):
+                    refusal = refusal or NotAllowed(f"only its owner and admins may read the logs of {entrant.name}")
+                elif tournament.sealed and not tournament.ended:
+                    refusal = NotAllowed(f"the logs of {tournament.id} open when it has ended")
+                else:
+                    return tournament, position
+        if refusal:
+            raise refusal
+        found = self._catalogue.find(caller, bot).entrant
+        if not caller.may_read_secrets_of(found.owner):
+            raise NotAllowed(f"only its owner and admins may read the logs of {found.name}")
+        raise NotFound(f"{bot} has not played in {ref or 'a tournament yet'}")
+
+    def _summaries(
+        self, caller: Caller, tournament: StoredTournament, match: StoredMatch, games: Sequence[int]
+    ) -> Iterator[GameSummary]:
+        seated = [tournament.plan.entrants[position] for position in match.seating]
+        names, versions = tuple(bot.name for bot in seated), tuple(bot.version for bot in seated)
+        faults = self._results.faults(tournament.number, range(games[0], games[-1] + 1)) if any(match.faults) else {}
+        for game in games:
+            its_faults = tuple(
+                _game_fault(tournament, fault, caller.may_read_secrets_of(seated[fault.seat].owner))
+                for fault in faults.get(game, ())
+            )
+            places, moves = match.places_in(game), match.moves_in(game)
+            yield GameSummary(
+                tournament.game_id(game), match.variant, match.deal(game), names, versions, places, moves, its_faults
+            )
+
+
+def _open_rounds(scope: Scope) -> list[StoredTournament]:
+    if scope.tournament:
+        require_open(scope.tournament)
+        return [scope.tournament]
+    return [tournament for tournament in scope.rounds if tournament.ended]
+
+
+def _require_unpruned(tournament: StoredTournament) -> None:
+    if tournament.pruned:
+        raise NotFound(f"the games of {tournament.id} have been pruned; only their results remain")
+
+
+def _game_fault(tournament: StoredTournament, fault: Fault, readable: bool) -> GameFault:
+    detail = fault.detail if readable else None
+    return GameFault(tournament.game_id(fault.game), fault.seat, fault.kind, fault.round, fault.move, detail)

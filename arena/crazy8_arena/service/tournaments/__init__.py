@@ -1,0 +1,1 @@
+"""Tournaments on an arena: drafting, queueing and playing them."""

@@ -1,0 +1,194 @@
+"""The queue of tournaments. A few run at once and share the pool, so a short one need not wait for a long one."""
+
+from __future__ import annotations
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+
+from crazy8_arena.errors import ArenaFailure, ArenaProblem
+from crazy8_arena.match.job import MatchJob, MatchResult
+from crazy8_arena.service.isolation import Runners
+from crazy8_arena.service.people.quotas import charge_begun
+from crazy8_arena.store.store import Store
+from crazy8_arena.store.tournaments import StoredTournament
+from crazy8_arena.tournament.schedule import Match
+from crazy8_arena.workers.execution import Execution
+from crazy8_arena.workers.pool import Pool
+from crazy8_arena.workers.priority import LowPriorityPool
+
+# Counted apart, so that entrants' private tournaments can never hold up the ladder or a final.
+_MOST_RUNNING = {"private": 4, "public": 2, "ladder": 1}
+_log = logging.getLogger(__name__)
+
+
+class _Run:
+    def __init__(self, tournament: StoredTournament) -> None:
+        self.tournament = tournament
+        self.execution: Execution | None = None
+        self.stopped = False
+
+    def stop(self) -> None:
+        self.stopped = True
+        if self.execution:
+            self.execution.stop()
+
+
+class Director:
+    def __init__(self, store: Store, pool: Pool, runners: Runners, played: Callable[[StoredTournament], None]) -> None:
+        """`played` is called when a tournament's last match is stored, before it counts as finished."""
+        self._store = store
+        self._pool = pool
+        self._private_pool = LowPriorityPool(pool, self._public_work)
+        self._runners = runners
+        self._played = played
+        self._changed = threading.Condition()
+        self._changes = 0
+        self._queue: deque[StoredTournament] = deque()
+        self._running: dict[int, _Run] = {}
+        self._unrecorded: dict[int, str] = {}
+        self._stopping = False
+
+    def enqueue(self, tournament: StoredTournament) -> None:
+        with self._changed:
+            status = "interrupted" if self._stopping else "queued"
+            if not self.is_live(tournament.number) and self._record(tournament.number, status):
+                self._queue.append(tournament)
+                self._start_next()
+
+    def cancel(self, number: int, reason: str | None = None) -> None:
+        with self._changed:
+            run = self._running.get(number)
+            with self._store.database.write():
+                self._store.tournaments.set_status(number, "cancelled", reason)
+                if run and run.execution and run.tournament.kind == "private":
+                    charge_begun(self._store, run.tournament, run.execution.games_begun, run.execution.matches_begun)
+            self._queue = deque(waiting for waiting in self._queue if waiting.number != number)
+            if run:
+                run.stop()
+            self.notify()
+
+    def is_live(self, number: int) -> bool:
+        with self._changed:
+            return number in self._running or any(waiting.number == number for waiting in self._queue)
+
+    @property
+    def idle(self) -> bool:
+        return not self._running and not self._queue
+
+    def unrecorded_pause(self, number: int) -> str | None:
+        """Why the tournament is paused, if the store could not be told so."""
+        return self._unrecorded.get(number)
+
+    def games_in_flight(self, number: int) -> int:
+        run = self._running.get(number)
+        return run.execution.games_in_flight if run and run.execution else 0
+
+    def notify(self) -> None:
+        with self._changed:
+            self._changes += 1
+            self._changed.notify_all()
+
+    def wait_for_change(self, seen: int, timeout: float) -> int:
+        """Block until something has started, ended or been submitted since the last return value, `seen`."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._changes != seen, timeout)
+            for number, reason in list(self._unrecorded.items()):  # the disk may have room again
+                self._record(number, "paused", reason)
+            return self._changes
+
+    def stop(self) -> None:
+        """Interrupt everything. Stored matches stay, so it can all be resumed."""
+        with self._changed:
+            self._stopping = True
+            while self._queue:
+                self._record(self._queue.pop().number, "interrupted")
+            for run in self._running.values():
+                run.stop()
+            self._changed.wait_for(lambda: not self._running)
+
+    def _record(self, number: int, status: str, reason: str | None = None) -> bool:
+        """Whether the status was stored. If not, as on a full disk, the tournament is paused in memory."""
+        try:
+            self._store.tournaments.set_status(number, status, reason)
+        except ArenaFailure as failure:
+            self._unrecorded[number] = reason or str(failure)
+            return False
+        self._unrecorded.pop(number, None)
+        return True
+
+    def _start_next(self) -> None:
+        for tournament in [] if self._stopping else list(self._queue):
+            alike = sum(run.tournament.kind == tournament.kind for run in self._running.values())
+            if alike < _MOST_RUNNING[tournament.kind]:
+                self._queue.remove(tournament)
+                if self._record(tournament.number, "running"):
+                    run = self._running[tournament.number] = _Run(tournament)
+                    threading.Thread(target=self._conduct, args=(run,), daemon=True).start()
+        self._private_pool.reconsider()
+        self.notify()
+
+    def _public_work(self) -> bool:
+        return any(run.tournament.kind != "private" for run in self._running.copy().values())
+
+    def _pool_for(self, tournament: StoredTournament) -> Pool:
+        return self._private_pool if tournament.kind == "private" else self._pool
+
+    def _conduct(self, run: _Run) -> None:
+        status, reason = "paused", None
+        try:
+            status = "finished" if self._play(run) else "interrupted"
+        except ArenaProblem as problem:
+            reason = str(problem)
+        except Exception as error:
+            _log.exception("tournament %s failed", run.tournament.id)
+            reason = f"{type(error).__name__}: {error}"
+        with self._changed:
+            del self._running[run.tournament.number]
+            self.notify()
+            try:
+                self._record(run.tournament.number, status, reason)
+            finally:
+                self._start_next()
+
+    def _play(self, run: _Run) -> bool:
+        tournament, store = run.tournament, self._store
+        plan, runner = tournament.plan, self._runners.require(tournament.runner)
+        packages = [store.packages.get(entrant.hash) for entrant in plan.entrants]
+
+        def job_for(match: Match) -> MatchJob:
+            seats = tuple(packages[position] for position in match.seating)
+            rules = plan.rules[match.variant]
+            return MatchJob(match.variant, rules, tournament.seed, seats, match.deals, plan.clock, runner)
+
+        if not (self._play_stages if plan.comparison else self._play_all)(run, job_for):
+            return False
+        self._played(store.tournaments.get(tournament.number))
+        return True
+
+    def _play_all(self, run: _Run, job_for: Callable[[Match], MatchJob]) -> bool:
+        tournament, results = run.tournament, self._store.matches
+        land = partial(results.add, tournament.number)
+        run.execution = Execution(self._pool_for(tournament), job_for, land, tournament.workers)
+        stored = results.played(tournament.number)
+        remaining = (match for match in tournament.plan.schedule.matches(tournament.seed) if match.number not in stored)
+        return not run.stopped and run.execution.play(remaining)
+
+    def _play_stages(self, run: _Run, job_for: Callable[[Match], MatchJob]) -> bool:
+        from crazy8_arena.service.tournaments.stages import (
+            Stages,  # it loads NumPy, which most commands need not wait for
+        )
+
+        stages = Stages(self._store, self._store.tournaments.get(run.tournament.number))
+
+        def land(match: Match, result: MatchResult) -> None:
+            stages.land(match, result)
+            if stages.over:
+                run.stop()
+
+        run.execution = Execution(self._pool_for(run.tournament), job_for, land, run.tournament.workers)
+        if not run.stopped:
+            run.execution.play(stages.remaining())
+        return stages.over

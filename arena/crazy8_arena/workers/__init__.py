@@ -1,0 +1,1 @@
+"""Where matches are played: a pool of worker processes, and keeping it busy."""

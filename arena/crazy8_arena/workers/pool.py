@@ -1,0 +1,152 @@
+"""Where matches are played: the interface, and worker processes on this machine."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from multiprocessing.connection import Connection
+from typing import Protocol
+
+from crazy8_arena.errors import ArenaFailure
+from crazy8_arena.match.job import MatchJob, MatchResult
+
+Progress = Callable[[int], None]
+
+
+class Pool(Protocol):
+    def capacity(self) -> int:
+        """How many matches can be played at once just now."""
+
+    def submit(self, job: MatchJob, progress: Progress) -> Future[MatchResult]:
+        """Matches start in the order given. One that fails with `ArenaFailure` may be submitted again.
+
+        `progress` may be told, from any thread, how many of the match's games have ended.
+        """
+
+    def abort(self, match: Future[MatchResult]) -> None:
+        """Drop the match, and end its bots if it has begun."""
+
+    def close(self) -> None: ...
+
+
+def usual_workers() -> int:
+    """A worker asks one bot at a time and waits for it, so each keeps one core busy."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Worker:
+    """A fresh interpreter, since forking a process that has gRPC calls open is unsafe."""
+
+    def __init__(self) -> None:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "crazy8_arena.workers.worker", str(theirs.fileno())],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                start_new_session=True,  # Ctrl-C is for the arena, which then ends its workers
+            )
+        self._connection = Connection(ours.detach())
+
+    def play(self, job: MatchJob, progress: Progress) -> MatchResult:
+        try:
+            self._connection.send(job)
+            while isinstance(message := self._connection.recv(), int):
+                progress(message)
+        except (EOFError, OSError):
+            raise ArenaFailure(f"a worker process died (status {self.process.wait()})") from None
+        if not isinstance(message, MatchResult):
+            raise ArenaFailure(message)
+        return message
+
+    def end(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self._connection.close()
+
+
+class _Ticket:
+    """Ties a submitted match to the worker that plays it."""
+
+    worker: _Worker | None = None
+    aborted = False
+
+
+class LocalPool:
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._threads = ThreadPoolExecutor(size, thread_name_prefix="match")
+        self._lock = threading.RLock()
+        self._idle: list[_Worker] = []
+        self._tickets: dict[Future[MatchResult], _Ticket] = {}
+
+    def warm(self, count: int) -> None:
+        """Start workers now, so that they load while the arena does."""
+        with self._lock:
+            self._idle += [_Worker() for _ in range(min(count, self._size) - len(self._idle))]
+
+    def capacity(self) -> int:
+        return self._size
+
+    def submit(self, job: MatchJob, progress: Progress) -> Future[MatchResult]:
+        ticket = _Ticket()
+        with self._lock:
+            try:
+                match = self._threads.submit(self._play, job, progress, ticket)
+            except RuntimeError:
+                raise ArenaFailure("the arena is stopping") from None
+            self._tickets[match] = ticket
+        match.add_done_callback(self._forget)
+        return match
+
+    def abort(self, match: Future[MatchResult]) -> None:
+        with self._lock:
+            if not match.cancel() and (ticket := self._tickets.get(match)):
+                ticket.aborted = True
+                if ticket.worker:
+                    ticket.worker.process.kill()
+
+    def close(self) -> None:
+        with self._lock:
+            self._threads.shutdown(wait=False)
+            for match in list(self._tickets):
+                self.abort(match)
+        self._threads.shutdown()
+        while self._idle:
+            self._idle.pop().end()
+
+    def _forget(self, match: Future[MatchResult]) -> None:
+        with self._lock:
+            del self._tickets[match]
+
+    def _play(self, job: MatchJob, progress: Progress, ticket: _Ticket) -> MatchResult:
+        with self._lock:
+            if ticket.aborted:
+                raise ArenaFailure("the match was stopped")
+            worker = ticket.worker = self._take_worker()
+        with contextlib.ExitStack() as on_failure:
+            on_failure.callback(worker.end)
+            result = worker.play(job, progress)
+            with self._lock:
+                ticket.worker = None
+                if not ticket.aborted:
+                    on_failure.pop_all()
+                    self._idle.append(worker)
+        return result
+
+    def _take_worker(self) -> _Worker:
+        while self._idle:
+            if (worker := self._idle.pop()).process.poll() is None:
+                return worker
+            worker.end()
+        try:
+            return _Worker()
+        except OSError as error:
+            raise ArenaFailure(f"cannot start a worker: {error}") from error

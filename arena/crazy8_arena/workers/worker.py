@@ -1,0 +1,63 @@
+"""A worker process: plays the matches that the local pool sends, and dies when the arena does."""
+
+from __future__ import annotations
+
+import gc
+import os
+import queue
+import sys
+import threading
+import traceback
+from multiprocessing.connection import Connection
+from time import monotonic
+
+from crazy8_arena.errors import ArenaFailure
+from crazy8_arena.match.job import MatchJob
+from crazy8_arena.match.referee import play_match
+
+_REPORT_EVERY = 0.1
+
+
+class _Reporter:
+    def __init__(self, arena: Connection) -> None:
+        self._arena = arena
+        self._next = 0.0
+
+    def __call__(self, games: int) -> None:
+        if monotonic() >= self._next:
+            self._next = monotonic() + _REPORT_EVERY
+            self._arena.send(games)
+
+
+def _listen(arena: Connection, jobs: queue.SimpleQueue[MatchJob]) -> None:
+    """In its own thread, so that the arena's death is noticed in the middle of a match."""
+    try:
+        while True:
+            jobs.put(arena.recv())
+    finally:
+        os._exit(0)
+
+
+def main() -> None:
+    arena = Connection(int(sys.argv[1]))
+    os.set_inheritable(arena.fileno(), False)
+    jobs: queue.SimpleQueue[MatchJob] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(arena, jobs), daemon=True).start()
+    # Games make no cycles, and rescanning a thousand open ones would take a tenth of the time.
+    gc.freeze()
+    gc.set_threshold(200_000)
+    while True:
+        job = jobs.get()
+        try:
+            arena.send(play_match(job, _Reporter(arena)))
+        except (BrokenPipeError, ConnectionResetError):
+            os._exit(1)
+        except (ArenaFailure, OSError) as failure:
+            arena.send(str(failure))
+        except Exception:
+            arena.send(f"a worker failed:\n{traceback.format_exc()}")
+        gc.collect()
+
+
+if __name__ == "__main__":
+    main()
