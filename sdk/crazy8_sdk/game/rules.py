@@ -93,3 +93,15 @@ def as_rules(rules: Rules | str) -> Rules:
     if not isinstance(rules, Rules | str):
         raise RulesError(f"rules must be a Rules or the name of a preset, not {rules!r}")
     return Rules.preset(rules) if isinstance(rules, str) else rules
+
+
+def stored_rules(settings: Mapping[str, Any]) -> Rules:
+    """Rules that an arena wrote. It checked them, so whatever cannot be read here was added by a later release."""
+    known = {setting.name for setting in fields(Rules)}
+    try:
+        if strange := [name for name in settings if name not in known]:
+            raise RulesError(unknown("setting", strange[0], ()))
+        return Rules(**settings)
+    except RulesError as error:
+        cause = str(error).partition("; ")[0]  # without the advice, which is for someone who mistyped
+        raise RulesError(f"these rules come from a newer release ({cause}); upgrade crazy8-arena") from None

@@ -13,6 +13,12 @@ def places(costs: Sequence[int]) -> tuple[int, ...]:
     return tuple([ordered.index(cost) + 1 for cost in costs])
 
 
+def wins(places: Sequence[int]) -> tuple[bool, ...]:
+    """By seat. A win is a first place, shared or not, with at least one seat behind."""
+    decided = any(place > 1 for place in places)
+    return tuple([decided and place == 1 for place in places])
+
+
 def round_places(points: Sequence[int], out: int | None) -> tuple[int, ...]:
     """Whoever went out wins alone, even if another hand is worth nothing."""
     return places([-1 if seat == out else left for seat, left in enumerate(points)])

@@ -11,6 +11,7 @@ from crazy8_sdk.game.actions import Action, plays_among
 from crazy8_sdk.game.cards import Card
 from crazy8_sdk.game.events import Deal, Event, Play, Reshuffle
 from crazy8_sdk.game.rules import Rules
+from crazy8_sdk.game.scoring import wins
 from crazy8_sdk.game.table import NO_SUIT, Table
 
 
@@ -268,5 +269,5 @@ class Result(NamedTuple):
 
     @property
     def won(self) -> bool:
-        """Whether you came first, alone or jointly."""
-        return self.place == 1
+        """Whether you came first, alone or jointly, with someone behind you."""
+        return wins(self.places)[self.seat]
