@@ -33,8 +33,8 @@ from crazy8_arena.store.bots import Version
 from crazy8_arena.store.store import Store
 from crazy8_arena.tournament.plan import Plan, sized
 from crazy8_arena.tournament.schedule import Match, Schedule
-from crazy8_arena.web.pages import GAMES_PER_PAGE
-from crazy8_arena.web.server import web_site
+from crazy8_arena.web.pages.tournament import GAMES_PER_PAGE
+from crazy8_arena.web.site.server import web_site
 from crazy8_sdk.game.rules import Rules
 
 VARIANTS = ("classic", "action")

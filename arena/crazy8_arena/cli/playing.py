@@ -17,7 +17,7 @@ from crazy8_arena.cli.person import Left, Person
 from crazy8_arena.errors import BadInput
 from crazy8_arena.match.job import MatchJob, TimeControl
 from crazy8_arena.match.referee import places_with_faults
-from crazy8_arena.match.seat import LiveGame, Player
+from crazy8_arena.match.seat import LiveGame, Seat
 from crazy8_arena.runners.base import RunnerSpec
 from crazy8_arena.runners.registry import runner_for
 from crazy8_arena.tournament.config import ClockConfig, read_config, read_variants
@@ -79,7 +79,7 @@ def _play(job: MatchJob, names: Sequence[str], seat: int) -> None:
     table, deals = table_for(job.rules, len(names)), Deals(job.seed, job.variant, len(names))
     runner = runner_for(job.runner)
     runner.check()
-    players = {other: Player(job, table, deals, other, runner) for other in range(len(names)) if other != seat}
+    players = {other: Seat(job, table, deals, other, runner) for other in range(len(names)) if other != seat}
     with contextlib.ExitStack() as cleanup:
         for player in players.values():
             cleanup.callback(player.stop)

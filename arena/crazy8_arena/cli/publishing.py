@@ -21,10 +21,10 @@ def report(
     replays: Annotated[int, typer.Option(metavar="N", min=0, max=1000, help="The most games to include.")] = 100,
 ) -> None:
     """Write a tournament's web pages as files, to open from disk or publish."""
-    from crazy8_arena.web.folder import write_folder
-    from crazy8_arena.web.report import report_files
-    from crazy8_arena.web.report_source import ReportSource
-    from crazy8_arena.web.source import games_are_open
+    from crazy8_arena.web.pages.source import games_are_open
+    from crazy8_arena.web.report.files import report_files
+    from crazy8_arena.web.report.folder import write_folder
+    from crazy8_arena.web.report.source import ReportSource
 
     folder = out.expanduser()
     with connect(context) as session:

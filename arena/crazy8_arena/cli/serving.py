@@ -74,7 +74,7 @@ def serve(
     with contextlib.ExitStack() as cleanup:
         arena, port = cleanup.enter_context(hosted_arena(target.data, options, listener, ladder))
         if site:
-            from crazy8_arena.web.server import web_site
+            from crazy8_arena.web.site.server import web_site
 
             say(f"The web site is at {cleanup.enter_context(web_site(arena, site))}")
         stop = threading.Event()

@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import islice
 
 from crazy8_arena.match.job import MatchJob, MatchResult
-from crazy8_arena.match.seat import LiveGame, Player
+from crazy8_arena.match.seat import LiveGame, Seat
 from crazy8_arena.runners.base import Runner
 from crazy8_arena.runners.registry import runner_for
 from crazy8_sdk.game import log, scoring
@@ -42,7 +42,7 @@ class _Match:
         self._job = job
         self._table = table = table_for(job.rules, len(job.seats))
         self._deals = Deals(job.seed, job.variant, table.players)
-        self._players = [Player(job, table, self._deals, seat, runner) for seat in range(table.players)]
+        self._players = [Seat(job, table, self._deals, seat, runner) for seat in range(table.players)]
         self._waiting: list[list[LiveGame]] = [[] for _ in self._players]
         self._records = [b""] * len(job.deals)
         self._places: list[tuple[int, ...]] = [()] * len(job.deals)

@@ -36,7 +36,7 @@ class LiveGame:
         self.choice = 0
 
 
-class Player:
+class Seat:
     def __init__(self, job: MatchJob, table: Table, deals: Deals, seat: int, runner: Runner) -> None:
         self.log = Log()
         self.faults: dict[int, Fault] = {}

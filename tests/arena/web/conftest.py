@@ -9,7 +9,7 @@ from crazy8_arena.server.local import running_arena
 from crazy8_arena.service.options import Options
 from crazy8_arena.service.people.access import OWNER
 from crazy8_arena.service.results.scopes import LadderRecord
-from crazy8_arena.web.server import web_site
+from crazy8_arena.web.site.server import web_site
 from crazy8_sdk import Client
 from crazy8_sdk.game.rules import Rules
 from support.bots import write_bot

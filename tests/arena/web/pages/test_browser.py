@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from crazy8_arena.records.replay import Story
-from crazy8_arena.web.folder import write_folder
-from crazy8_arena.web.report import report_files
-from crazy8_arena.web.report_source import ReportSource
+from crazy8_arena.web.report.files import report_files
+from crazy8_arena.web.report.folder import write_folder
+from crazy8_arena.web.report.source import ReportSource
 from crazy8_sdk.game import events
 from support.bots import write_bot
 from support.web import DESKTOP, PHONE, cookie_for

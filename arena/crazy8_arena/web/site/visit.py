@@ -12,12 +12,12 @@ from crazy8_arena.names import LADDER
 from crazy8_arena.service.arena import Arena
 from crazy8_arena.service.results.scopes import LadderRecord, Scope
 from crazy8_arena.store.tournaments import StoredTournament
-from crazy8_arena.web.arena_source import ArenaSource
-from crazy8_arena.web.links import SiteLinks
-from crazy8_arena.web.pages import Pages
-from crazy8_arena.web.rendering import render
-from crazy8_arena.web.sessions import Sessions
-from crazy8_arena.web.source import Division
+from crazy8_arena.web.pages.links import SiteLinks
+from crazy8_arena.web.pages.source import Division
+from crazy8_arena.web.pages.templates import render
+from crazy8_arena.web.pages.tournament import Pages
+from crazy8_arena.web.site.sessions import Sessions
+from crazy8_arena.web.site.source import ArenaSource
 
 
 class Visit:

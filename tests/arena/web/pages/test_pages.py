@@ -16,9 +16,9 @@ from crazy8_arena.cluster import certificates
 from crazy8_arena.compare.wording import conclusion
 from crazy8_arena.errors import ArenaFailure
 from crazy8_arena.server.hosting import Listener
-from crazy8_arena.web.report import report_files
-from crazy8_arena.web.report_source import ReportSource
-from crazy8_arena.web.server import web_site
+from crazy8_arena.web.report.files import report_files
+from crazy8_arena.web.report.source import ReportSource
+from crazy8_arena.web.site.server import web_site
 from crazy8_sdk.game.describe import describe
 from crazy8_sdk.game.rules import Rules
 from support.cli import wait_until

@@ -2,7 +2,7 @@
 
 import pytest
 
-from crazy8_arena.web.frames import replay_data
+from crazy8_arena.web.pages.frames import replay_data
 from crazy8_sdk.game.presets import PRESETS
 from support.stored_games import stored_tournament, versions_of
 

@@ -13,10 +13,10 @@ import jinja2
 from crazy8_arena.compare.wording import conclusion
 from crazy8_arena.names import LOCAL_USER, SAMPLE_OWNER
 from crazy8_arena.text import counted, printable
-from crazy8_arena.web import charts
-from crazy8_arena.web.links import SiteLinks, query
-from crazy8_arena.web.source import Division, games_are_open
-from crazy8_arena.web.specimens import special_cards
+from crazy8_arena.web.pages import charts
+from crazy8_arena.web.pages.links import SiteLinks, query
+from crazy8_arena.web.pages.source import Division, games_are_open
+from crazy8_arena.web.pages.special_cards import special_cards
 from crazy8_sdk.game import describe
 
 _HUES = 8
@@ -60,7 +60,7 @@ def _when(stamp: str) -> str:
 @cache
 def templates() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        loader=jinja2.FileSystemLoader(Path(__file__).parents[1] / "templates"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         lstrip_blocks=True,

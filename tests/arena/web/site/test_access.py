@@ -5,8 +5,8 @@ import time
 import pytest
 
 from crazy8_arena.server.hosting import Listener
-from crazy8_arena.web import sessions
-from crazy8_arena.web.server import web_site
+from crazy8_arena.web.site import sessions
+from crazy8_arena.web.site.server import web_site
 from support.web import cookie_for, fetch, games_in
 
 SUFFIXES = ("", "/games", "/progress", "/ratings.csv", "/head-to-head.csv", "/variants", "/bots/bobs")

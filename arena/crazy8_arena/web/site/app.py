@@ -12,11 +12,11 @@ from starlette.exceptions import HTTPException
 
 from crazy8_arena.errors import ArenaProblem, BadInput, NotAllowed, NotFound
 from crazy8_arena.service.arena import Arena
-from crazy8_arena.web import routes, signing
-from crazy8_arena.web.links import STATIC
-from crazy8_arena.web.rendering import content_policy
-from crazy8_arena.web.sessions import Sessions
-from crazy8_arena.web.visit import Visit
+from crazy8_arena.web.pages.links import STATIC
+from crazy8_arena.web.pages.templates import content_policy
+from crazy8_arena.web.site import routes, sign_in
+from crazy8_arena.web.site.sessions import Sessions
+from crazy8_arena.web.site.visit import Visit
 from crazy8_sdk.client.channel import is_loopback
 
 _HEADERS = {
@@ -39,7 +39,7 @@ def make_app(arena: Arena, *, only_localhost: bool) -> FastAPI:
     app.state.arena, app.state.sessions = arena, Sessions(arena.store.tokens)
     app.state.cookie = f"arena-{(arena.store.database.setting('arena_id') or '')[:6]}"  # arenas may share a host
     app.include_router(routes.router)
-    app.include_router(signing.router)
+    app.include_router(sign_in.router)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(GZipMiddleware, compresslevel=4)
     for kind in (ArenaProblem, HTTPException, Exception):

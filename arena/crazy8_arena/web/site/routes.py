@@ -9,11 +9,11 @@ from crazy8_arena.errors import BadInput, NotFound
 from crazy8_arena.names import LADDER, key, split_version
 from crazy8_arena.store.tournaments import StoredTournament
 from crazy8_arena.tournament.variants import variant_key
-from crazy8_arena.web.arena_source import ArenaSource
-from crazy8_arena.web.links import SiteLinks
-from crazy8_arena.web.pages import TABLES
-from crazy8_arena.web.source import OVERALL, GameFilter
-from crazy8_arena.web.visit import Visit, Visiting
+from crazy8_arena.web.pages.links import SiteLinks
+from crazy8_arena.web.pages.source import OVERALL, GameFilter
+from crazy8_arena.web.pages.tournament import TABLES
+from crazy8_arena.web.site.source import ArenaSource
+from crazy8_arena.web.site.visit import Visit, Visiting
 from crazy8_sdk.client.results import Rating, TournamentInfo
 from crazy8_sdk.game.presets import PRESETS
 from crazy8_sdk.game.rules import Rules

@@ -9,7 +9,16 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any, Literal
 
-from crazy8_arena.web.source import OVERALL, BotKey, Division, GameFilter, games_are_open, key_of, labels_of, round_of
+from crazy8_arena.web.pages.source import (
+    OVERALL,
+    BotKey,
+    Division,
+    GameFilter,
+    games_are_open,
+    key_of,
+    labels_of,
+    round_of,
+)
 from crazy8_sdk import Client
 from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating, VariantSummary
 from crazy8_sdk.game.rules import Rules

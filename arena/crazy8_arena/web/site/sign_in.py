@@ -10,8 +10,8 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.responses import RedirectResponse, Response
 
 from crazy8_arena.errors import NotAllowed, NotSignedIn, OverLimit
-from crazy8_arena.web.sessions import SESSION_SECONDS
-from crazy8_arena.web.visit import Visiting
+from crazy8_arena.web.site.sessions import SESSION_SECONDS
+from crazy8_arena.web.site.visit import Visiting
 
 router = APIRouter()
 _LARGEST_FORM = 8192

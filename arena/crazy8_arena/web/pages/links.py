@@ -10,9 +10,9 @@ from hashlib import sha256
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
-from crazy8_arena.web.source import OVERALL, Division
+from crazy8_arena.web.pages.source import OVERALL, Division
 
-STATIC = Path(__file__).parent / "static"
+STATIC = Path(__file__).parents[1] / "static"
 
 
 def query(**values: object) -> str:

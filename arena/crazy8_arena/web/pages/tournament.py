@@ -12,10 +12,10 @@ from itertools import product
 from crazy8_arena.errors import NotFound
 from crazy8_arena.names import key, split_version
 from crazy8_arena.text import csv_cell
-from crazy8_arena.web.frames import replay_data
-from crazy8_arena.web.links import Links
-from crazy8_arena.web.rendering import render
-from crazy8_arena.web.source import OVERALL, Division, GameFilter, Source, games_are_open, key_of
+from crazy8_arena.web.pages.frames import replay_data
+from crazy8_arena.web.pages.links import Links
+from crazy8_arena.web.pages.source import OVERALL, Division, GameFilter, Source, games_are_open, key_of
+from crazy8_arena.web.pages.templates import render
 from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating
 from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.suggest import unknown

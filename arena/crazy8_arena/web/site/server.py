@@ -13,8 +13,8 @@ from crazy8_arena.names import LADDER
 from crazy8_arena.server.hosting import Listener
 from crazy8_arena.service.arena import Arena
 from crazy8_arena.service.people.access import VISITOR
-from crazy8_arena.web.app import make_app
-from crazy8_arena.web.rendering import templates
+from crazy8_arena.web.pages.templates import templates
+from crazy8_arena.web.site.app import make_app
 from crazy8_sdk.v1.arena_pb2 import ListGamesRequest
 
 _STOP_SECONDS = 3

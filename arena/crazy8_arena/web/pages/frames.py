@@ -8,7 +8,7 @@ from typing import Any
 from crazy8_arena.records.replay import Story
 from crazy8_arena.records.write import event_json
 from crazy8_arena.text import printable
-from crazy8_arena.web.rendering import fault_words
+from crazy8_arena.web.pages.templates import fault_words
 from crazy8_sdk.game import events
 from crazy8_sdk.game.engine import State
 from crazy8_sdk.game.table import NO_SUIT

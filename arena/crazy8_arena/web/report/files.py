@@ -7,10 +7,10 @@ from itertools import product
 
 from crazy8_arena.names import split_version
 from crazy8_arena.store.database import timestamp
-from crazy8_arena.web.links import STATIC, ReportLinks
-from crazy8_arena.web.pages import TABLES, Pages
-from crazy8_arena.web.report_source import ReportSource
-from crazy8_arena.web.source import Division
+from crazy8_arena.web.pages.links import STATIC, ReportLinks
+from crazy8_arena.web.pages.source import Division
+from crazy8_arena.web.pages.tournament import TABLES, Pages
+from crazy8_arena.web.report.source import ReportSource
 
 
 def report_files(source: ReportSource) -> Iterator[tuple[str, str]]:

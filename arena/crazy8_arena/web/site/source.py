@@ -13,7 +13,7 @@ from crazy8_arena.service.arena import Arena
 from crazy8_arena.service.people.access import Caller
 from crazy8_arena.service.results.scopes import Scope
 from crazy8_arena.service.results.summary import summarise
-from crazy8_arena.web.source import BotKey, Division, GameFilter, games_are_open, round_of
+from crazy8_arena.web.pages.source import BotKey, Division, GameFilter, games_are_open, round_of
 from crazy8_sdk.client.convert import read, read_rows
 from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating, TournamentInfo, VariantSummary
 from crazy8_sdk.game.rules import Rules

@@ -7,9 +7,9 @@ import pytest
 
 from crazy8_arena.errors import BadInput
 from crazy8_arena.store.store import Store
-from crazy8_arena.web.folder import MANIFEST, write_folder
-from crazy8_arena.web.report import report_files
-from crazy8_arena.web.report_source import ReportSource
+from crazy8_arena.web.report.files import report_files
+from crazy8_arena.web.report.folder import MANIFEST, write_folder
+from crazy8_arena.web.report.source import ReportSource
 from crazy8_sdk import Rules
 from crazy8_sdk.game.describe import describe
 from support.stored_games import stored_tournament, versions_of

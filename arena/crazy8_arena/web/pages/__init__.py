@@ -1,0 +1,1 @@
+"""The pages that the site and a report share. They read a `Source` and point through `Links`."""

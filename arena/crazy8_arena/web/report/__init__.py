@@ -1,0 +1,1 @@
+"""A report: one tournament's pages as files."""

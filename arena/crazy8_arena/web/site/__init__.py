@@ -1,0 +1,1 @@
+"""The live site: routes, sessions and the server."""
