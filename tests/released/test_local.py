@@ -1,7 +1,6 @@
-"""What each release stored still opens, whole.
+"""A data folder from one person's machine, with faults, notes and logs, opens whole.
 
-released/ has a backup for each version of the store, with a finished and an interrupted tournament, beside the games
-and ratings that its own release gave for them. Those files are never made again; a new version adds its own.
+local/ has its backup, beside the games and ratings that the release gave. Those files are never made again.
 """
 
 import gzip
@@ -13,16 +12,14 @@ import pytest
 from crazy8_arena.server.local import running_arena
 from crazy8_arena.service.options import Options
 from crazy8_arena.store.backup import restore_backup
-from crazy8_arena.store.database import MIGRATIONS
 from crazy8_sdk import Client
 
-RELEASED = Path(__file__).with_name("released")
+FILES = Path(__file__).with_name("local")
 
 
-@pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
-def test_a_released_store_opens_and_resumes(tmp_path, version):
-    expected = json.loads(gzip.decompress((RELEASED / f"store-{version}.json.gz").read_bytes()))
-    restore_backup(RELEASED / f"store-{version}.zip", tmp_path / "data")
+def test_it_opens_and_resumes(tmp_path):
+    expected = json.loads(gzip.decompress((FILES / "expected.json.gz").read_bytes()))
+    restore_backup(FILES / "data.zip", tmp_path / "data")
     with (
         running_arena(tmp_path / "data", Options(workers=2)) as (_, socket_path),
         Client(f"unix:{socket_path}", token="") as client,
