@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import signal
-import socket
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -119,10 +118,3 @@ class Runner(Protocol):
 
         The bot must end when this process does, however that happens.
         """
-
-
-def is_listening(path: str) -> bool:
-    """Dialling gRPC before the bot listens would cost a second of back-off."""
-    with socket.socket(socket.AF_UNIX) as probe:
-        probe.setblocking(False)
-        return probe.connect_ex(path) == 0

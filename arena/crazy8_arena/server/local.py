@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crazy8_arena.cluster import require_dask
-from crazy8_arena.runners.process.launcher import scratch_folder
 from crazy8_arena.service.options import Mode, Options
+from crazy8_arena.sockets import socket_folder
 from crazy8_arena.workers.pool import LocalPool, Pool, usual_workers
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def running_arena(data: Path, options: Options, warm_workers: int = 0) -> Iterat
         arena = Arena(data, options, pool)
         cleanup.callback(arena.store.close)
         # Not in the data folder, whose path may be too long for a socket.
-        socket_path = scratch_folder("crazy8-arena-") / "arena.sock"
+        socket_path = socket_folder("crazy8-arena-") / "arena.sock"
         cleanup.callback(shutil.rmtree, socket_path.parent, ignore_errors=True)
         server = make_server(Service(arena), lambda _: OWNER)
         server.add_insecure_port(f"unix:{socket_path}")

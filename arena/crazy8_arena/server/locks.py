@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from crazy8_arena.errors import BadInput
-from crazy8_arena.runners.base import is_listening
+from crazy8_arena.sockets import is_listening
 
 
 class FolderLock:

@@ -32,10 +32,10 @@ class Bridge(contextlib.ExitStack):
         self.listener = self._keep(socket.create_server(address, family=family))
         threading.Thread(target=self._accept, daemon=True).start()
 
-    def _keep(self, line):
-        self.enter_context(line)
-        self.callback(self._shut, line, socket.SHUT_RDWR)
-        return line
+    def _keep(self, connection):
+        self.enter_context(connection)
+        self.callback(self._shut, connection, socket.SHUT_RDWR)
+        return connection
 
     def _accept(self):
         with contextlib.suppress(OSError):
@@ -52,9 +52,9 @@ class Bridge(contextlib.ExitStack):
                 sink.sendall(data)
         self._shut(sink, socket.SHUT_WR)
 
-    def _shut(self, line, how):
+    def _shut(self, connection, how):
         with contextlib.suppress(OSError):
-            line.shutdown(how)
+            connection.shutdown(how)
 
 
 def test_without_an_engine_it_says_what_to_install(monkeypatch, tmp_path):

@@ -14,9 +14,9 @@ pytestmark = may_build
 SURVEY = """
     import ctypes, glob
     def dial(family, address):
-        with socket.socket(family) as line:
-            line.settimeout(5)
-            line.connect(address)
+        with socket.socket(family) as connection:
+            connection.settimeout(5)
+            connection.connect(address)
     def read(path):
         try:
             with open(path, errors="replace") as file:

@@ -10,7 +10,8 @@ import pytest
 from crazy8_arena.errors import ArenaFailure
 from crazy8_arena.match.job import FaultKind, MatchJob, TimeControl
 from crazy8_arena.match.referee import play_match
-from crazy8_arena.runners.base import RunnerSpec, is_listening
+from crazy8_arena.runners.base import RunnerSpec
+from crazy8_arena.sockets import is_listening
 from crazy8_sdk import Rules
 from support.containers import containers_of, derived_image, docker, may_build
 from support.probes import FIRST_LEGAL, PATIENT, alive, eventually
@@ -125,7 +126,7 @@ def test_a_watcher_killed_on_the_host_is_the_arenas_failure(bench):
 
 
 def test_stop_ends_every_process_and_closes_the_address(bench):
-    package = bench.program(f"\n    line = socket.create_server(SOCKET, family=socket.AF_UNIX){STUBBORN}")
+    package = bench.program(f"\n    listener = socket.create_server(SOCKET, family=socket.AF_UNIX){STUBBORN}")
     probe = bench.start(package)
     probe.said()
     address = eventually(probe.bot.address)

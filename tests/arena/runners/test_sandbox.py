@@ -115,10 +115,10 @@ def test_swapping_the_socket_later_does_not_redirect_the_arena(bench, tmp_path_f
     """)
     address = eventually(probe.bot.address)
     probe.said()
-    with socket.socket(socket.AF_UNIX) as line:
-        line.settimeout(30)
-        line.connect(address.removeprefix("unix:"))
-        assert line.recv(64) == b"the bot"
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.settimeout(30)
+        connection.connect(address.removeprefix("unix:"))
+        assert connection.recv(64) == b"the bot"
 
 
 def test_memory_that_no_process_would_be_charged_for_is_refused(bench):

@@ -21,7 +21,7 @@ _OUTPUT_HEADER = struct.Struct("!B3xI")
 
 
 @dataclass
-class Fate:
+class Ending:
     """Only the engine writes these, so a bot cannot forge them."""
 
     status: int | None = None
@@ -35,21 +35,21 @@ class Container:
     def __init__(self, engine: Engine, settings: dict[str, Any]) -> None:
         self._engine = engine
         self.id: str = engine.call("POST", "/containers/create", settings)["Id"]
-        self.fate = Fate()
+        self.ending = Ending()
         self._path = f"/containers/{self.id}"
-        self._lines: list[socket.socket] = []
+        self._connections: list[socket.socket] = []
         self._unparsed = b""
 
     def start(self) -> None:
         # The container removes itself when it ends, so its events are all that will be left to say why.
         wanted = {"container": [self.id], "event": ["oom", "kill", "die", "destroy"]}
         self._events = self._open("GET", "/events", since="1", filters=json.dumps(wanted))
-        self.line = self._open("POST", f"{self._path}/attach", stream="1", stdin="1", stdout="1", stderr="1")
+        self.stdio = self._open("POST", f"{self._path}/attach", stream="1", stdin="1", stdout="1", stderr="1")
         self._engine.call("POST", f"{self._path}/start")
 
     def output(self) -> Iterator[tuple[int, bytes]]:
-        """Pieces of stdout and stderr, each with its stream's number, until the container or the line ends."""
-        with contextlib.suppress(OSError), self.line.makefile("rb", buffering=1 << 16) as reader:
+        """Pieces of stdout and stderr, each with its stream's number, until the container or the connection ends."""
+        with contextlib.suppress(OSError), self.stdio.makefile("rb", buffering=1 << 16) as reader:
             while len(header := reader.read(_OUTPUT_HEADER.size)) == _OUTPUT_HEADER.size:
                 stream, size = _OUTPUT_HEADER.unpack(header)
                 yield stream, reader.read(size)
@@ -62,7 +62,7 @@ class Container:
                 return pid
         return None
 
-    def check_served(self) -> None:
+    def check_engine(self) -> None:
         """Raises if the container's silence may be the engine's doing."""
         began = monotonic()
         with contextlib.suppress(Refused):
@@ -72,31 +72,31 @@ class Container:
             raise ArenaFailure("Docker stalled while a bot was on the clock")
 
     def ended(self, wait: float) -> bool:
-        """Brings `fate` up to date."""
+        """Brings `ending` up to date."""
         deadline = monotonic() + wait
-        while self.fate.status is None and self._hear(deadline - monotonic()):
+        while self.ending.status is None and self._read_events(deadline - monotonic()):
             pass
         # The report of a lack of memory can trail that of the death.
-        while self.fate.status is not None and not self.fate.removed and self._hear(1):
+        while self.ending.status is not None and not self.ending.removed and self._read_events(1):
             pass
-        return self.fate.status is not None
+        return self.ending.status is not None
 
     def hang_up(self) -> None:
-        for line in self._lines:
+        for connection in self._connections:
             with contextlib.suppress(OSError):
-                line.shutdown(socket.SHUT_RDWR)
+                connection.shutdown(socket.SHUT_RDWR)
 
     def remove(self) -> None:
         with contextlib.suppress(ArenaFailure):
             remove(self._engine, self.id)
-        for line in self._lines:
-            line.close()
+        for connection in self._connections:
+            connection.close()
 
     def _open(self, method: str, path: str, **query: str) -> socket.socket:
-        self._lines.append(self._engine.stream(method, path, **query))
-        return self._lines[-1]
+        self._connections.append(self._engine.stream(method, path, **query))
+        return self._connections[-1]
 
-    def _hear(self, wait: float) -> bool:
+    def _read_events(self, wait: float) -> bool:
         try:
             self._events.settimeout(max(0.0, wait))
             data = self._events.recv(1 << 16)
@@ -108,11 +108,11 @@ class Container:
             raise ArenaFailure("lost the connection to Docker")
         *lines, self._unparsed = (self._unparsed + data).split(b"\n")
         for event in map(json.loads, lines):
-            self.fate.out_of_memory |= event["Action"] == "oom"
-            self.fate.killed |= event["Action"] == "kill"
-            self.fate.removed |= event["Action"] == "destroy"
+            self.ending.out_of_memory |= event["Action"] == "oom"
+            self.ending.killed |= event["Action"] == "kill"
+            self.ending.removed |= event["Action"] == "destroy"
             if event["Action"] == "die":
-                self.fate.status = int(event["Actor"]["Attributes"]["exitCode"])
+                self.ending.status = int(event["Actor"]["Attributes"]["exitCode"])
         return True
 
 

@@ -36,28 +36,28 @@ class Refused(ArenaFailure):
 
 class Engine:
     def call(self, method: str, path: str, body: object = None, **query: str) -> Any:
-        with self._failing(), self._send(method, path, body, query) as line, _response(line) as response:
+        with self._failing(), self._send(method, path, body, query) as connection, _response(connection) as response:
             data = response.read()
         return json.loads(data) if data else None
 
     def stream(self, method: str, path: str, **query: str) -> socket.socket:
         """A connection positioned at the start of an endless reply, with no HTTP framing left on it."""
         with self._failing(), contextlib.ExitStack() as on_failure:
-            line = on_failure.enter_context(self._send(method, path, None, query))
+            connection = on_failure.enter_context(self._send(method, path, None, query))
             head = b""
             while b"\r\n\r\n" not in head:
                 # Peeking first leaves whatever follows the head unread.
-                ahead = line.recv(4096, socket.MSG_PEEK)
+                ahead = connection.recv(4096, socket.MSG_PEEK)
                 if not ahead:
                     raise ConnectionResetError("it hung up")
                 before, end, _ = (head + ahead).partition(b"\r\n\r\n")
-                head += line.recv(len(before + end) - len(head))
+                head += connection.recv(len(before + end) - len(head))
             status = int(head.split()[1])
             if status != 200:
-                raise Refused(status, line.recv(4096).decode(errors="replace").strip())
-            line.settimeout(None)
+                raise Refused(status, connection.recv(4096).decode(errors="replace").strip())
+            connection.settimeout(None)
             on_failure.pop_all()
-        return line
+        return connection
 
     @cached_property
     def _host(self) -> str:
@@ -71,26 +71,26 @@ class Engine:
 
     @cached_property
     def _version(self) -> str:
-        with self._connect() as line:
-            line.sendall(b"GET /_ping HTTP/1.0\r\n\r\n")
-            with _response(line) as response:
+        with self._connect() as connection:
+            connection.sendall(b"GET /_ping HTTP/1.0\r\n\r\n")
+            with _response(connection) as response:
                 return response.getheader("Api-Version", "1.41")
 
     def _connect(self) -> socket.socket:
         if self._host.startswith("unix://"):
             with contextlib.ExitStack() as on_failure:
-                line = on_failure.enter_context(socket.socket(socket.AF_UNIX))
-                line.connect(self._host.removeprefix("unix://"))
+                connection = on_failure.enter_context(socket.socket(socket.AF_UNIX))
+                connection.connect(self._host.removeprefix("unix://"))
                 on_failure.pop_all()
         else:
             # The command knows SSH and TLS, and lends us its connection.
-            line, theirs = socket.socketpair()
+            connection, theirs = socket.socketpair()
             with theirs:
                 command = ["docker", "system", "dial-stdio"]
                 proxy = subprocess.Popen(command, stdin=theirs.fileno(), stdout=theirs.fileno(), start_new_session=True)
             threading.Thread(target=proxy.wait, daemon=True).start()
-        line.settimeout(TIMEOUT)
-        return line
+        connection.settimeout(TIMEOUT)
+        return connection
 
     def _send(self, method: str, path: str, body: object, query: dict[str, str]) -> socket.socket:
         data = b"" if body is None else json.dumps(body).encode()
@@ -99,9 +99,9 @@ class Engine:
             f"{method} /v{self._version}{path}?{urlencode(query)} HTTP/1.0\r\n"
             f"Host: docker\r\nContent-Type: application/json\r\nContent-Length: {len(data)}\r\n\r\n"
         )
-        line = self._connect()
-        line.sendall(head.encode() + data)
-        return line
+        connection = self._connect()
+        connection.sendall(head.encode() + data)
+        return connection
 
     @contextlib.contextmanager
     def _failing(self) -> Iterator[None]:
@@ -116,8 +116,8 @@ class Engine:
             raise ArenaFailure(f"cannot reach Docker at {self._host} ({error}). {advice}") from error
 
 
-def _response(line: socket.socket) -> http.client.HTTPResponse:
-    response = http.client.HTTPResponse(line)
+def _response(connection: socket.socket) -> http.client.HTTPResponse:
+    response = http.client.HTTPResponse(connection)
     response.begin()
     if response.status >= 400:
         with response:

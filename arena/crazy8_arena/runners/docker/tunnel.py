@@ -18,7 +18,7 @@ from crazy8_arena.runners.docker import settings
 from crazy8_arena.runners.docker.container import STDOUT, Container
 from crazy8_arena.runners.inside import relay
 from crazy8_arena.runners.log import Log
-from crazy8_arena.runners.process.launcher import scratch_folder
+from crazy8_arena.sockets import socket_folder
 
 _LARGEST_PAGE = 1 << 16
 
@@ -57,13 +57,12 @@ class Tunnel:
     def __init__(self, container: Container, log: Log) -> None:
         self.address: str | None = None
         self.ready = False
-        self.verdict: bytes | None = None
-        """The relay's last word on the bot."""
-        self.trouble: OSError | None = None
+        self.exit_report: bytes | None = None
+        """The bot's exit status or "memory", from the relay."""
+        self.error: OSError | None = None
         """What went wrong on our own side."""
         self.ended = threading.Event()
-        self.settled = threading.Event()
-        """Ready or ended."""
+        self.ready_or_ended = threading.Event()
         self._container, self._log = container, log
         self._grpc: socket.socket | None = None
         self._listener: threading.Thread | None = None
@@ -73,7 +72,7 @@ class Tunnel:
     def send(self, package: Package) -> None:
         for piece in _orders(package):
             try:
-                self._container.line.sendall(marshal.dumps(piece, 4))  # type: ignore[arg-type]
+                self._container.stdio.sendall(marshal.dumps(piece, 4))  # type: ignore[arg-type]
             except ConnectionError:
                 return  # the container has ended, and its output says why
 
@@ -94,10 +93,10 @@ class Tunnel:
                 else:
                     self._log.write(data)
         except OSError as error:
-            self.trouble = error
+            self.error = error
         finally:
             self.ended.set()
-            self.settled.set()
+            self.ready_or_ended.set()
             self._hang_up()
 
     def _take_frames(self, frames: bytearray) -> None:
@@ -113,15 +112,15 @@ class Tunnel:
                     self._grpc.sendall(data)
             elif kind == relay.READY:
                 self.ready = True
-                self.settled.set()
+                self.ready_or_ended.set()
             elif kind == relay.LISTENING:
                 self._listen()
             elif kind in (relay.CLOSED, relay.ENDED):
-                self.verdict = bytes(data) or None
+                self.exit_report = bytes(data) or None
                 self._hang_up()
 
     def _listen(self) -> None:
-        folder = scratch_folder()
+        folder = socket_folder()
         listener = socket.socket(socket.AF_UNIX)
         listener.bind(str(folder / SOCKET_NAME))
         listener.listen(1)
@@ -139,7 +138,7 @@ class Tunnel:
         if self._grpc:
             with self._grpc, contextlib.suppress(OSError):
                 while not self.ended.is_set() and (data := self._grpc.recv(relay.CHUNK)):
-                    self._container.line.sendall(data)
+                    self._container.stdio.sendall(data)
 
     def _hang_up(self) -> None:
         if self._grpc:

@@ -34,7 +34,7 @@ def main(socket_path: str, folder: str, entry: str | None, command: list[str] | 
     _receive_files(folder)
     bot = _start(folder, entry, command) if entry or command else None
     # The effective user can open the bot's socket. The real one keeps the bot from signalling, tracing or limiting us.
-    _become(_RELAY_USER)
+    _set_user(_RELAY_USER)
     if bot is None:
         _send(READY)
     _Relay(socket_path, bot).run()
@@ -53,7 +53,7 @@ def _receive_files(folder: str) -> None:
                 file.write(data)
 
 
-def _become(real_user: int) -> None:
+def _set_user(real_user: int) -> None:
     os.setgroups([])
     os.setgid(BOT_USER)
     os.setresuid(real_user, BOT_USER, real_user)
@@ -66,7 +66,7 @@ def _start(folder: str, entry: str | None, command: list[str] | None) -> int:
         score.write(b"1000")  # so that a lack of memory kills the bot, and the relay lives to say so
     with contextlib.suppress(OSError):
         os.fchmod(2, 0o622)  # so that the bot can open it again as /dev/stdout
-    _become(BOT_USER)
+    _set_user(BOT_USER)
     os.setsid()
     os.chdir(folder)
     _send(READY)
@@ -112,14 +112,14 @@ class _Relay:
             timeout = _DIAL_EVERY if self._dialling else None
             readable = select.select([0, self._woken, *bot], bot if self._unread else [], [], timeout)[0]
             # Stdin is read even if the bot reads nothing, or its end could not be seen.
-            if 0 in readable and not self._hear_arena():
+            if 0 in readable and not self._read_arena():
                 return
             if self._open and (self._unread or self._socket.fileno() in readable):
                 self._exchange()
             if self._woken in readable and self._reap():
                 return
 
-    def _hear_arena(self) -> bool:
+    def _read_arena(self) -> bool:
         data = os.read(0, CHUNK)
         # Only once the arena has spoken is there anyone to pass the bot's bytes to.
         self._open = self._socket.fileno() != -1
@@ -131,11 +131,11 @@ class _Relay:
         if self._unread:
             with contextlib.suppress(OSError):  # if the bot has gone, reading will tell
                 del self._unread[: self._socket.send(self._unread)]
-        self._hear_bot()
+        self._read_bot()
         if len(self._unread) > _MOST_UNREAD:
             self._hang_up()
 
-    def _hear_bot(self) -> bool:
+    def _read_bot(self) -> bool:
         try:
             data = self._socket.recv(CHUNK)
         except BlockingIOError:
@@ -161,7 +161,7 @@ class _Relay:
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
                 if ended[0] == self._bot:
                     if self._open:
-                        self._hear_bot()
+                        self._read_bot()
                     _send(ENDED, b"memory" if _killed_for_memory() else b"%d" % os.waitstatus_to_exitcode(ended[1]))
                     return True
         return False

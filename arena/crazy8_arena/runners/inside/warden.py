@@ -1,9 +1,9 @@
 """The first process of a sandbox: it starts the bot within its limits, and watches it.
 
 The kernel lets nothing in the sandbox signal its first process, and kills the rest when that ends. The warden ends
-when the bot does, or when its line to the arena closes for any reason.
+when the bot does, or when its connection to the arena closes for any reason.
 
-It sends two messages on that line. The first carries a descriptor of the scratch folder, and says that everything
+It sends two messages to the arena. The first carries a descriptor of the scratch folder, and says that everything
 is set up and only the bot's code is left to run. The second is the bot's exit status, or "memory".
 """
 
@@ -51,8 +51,8 @@ def main() -> None:
         os.close(scratch)
         arena.close()
         become_bot(orders["entry"], orders["command"])
-    if verdict := _watch(bot, arena, orders["memory"], orders["cores"], orders["scratch"]):
-        arena.send(verdict)
+    if exit_report := _watch(bot, arena, orders["memory"], orders["cores"], orders["scratch"]):
+        arena.send(exit_report)
     os._exit(0)
 
 
@@ -94,15 +94,15 @@ def _watch(bot: int, arena: socket.socket, memory: int, cores: list[int], scratc
     events = select.poll()
     for descriptor in (arena.fileno(), os.pidfd_open(bot)):
         events.register(descriptor, select.POLLIN)
-    core_limit, looks_over = usage.CoreLimit(cores), 0
+    core_limit, times_over = usage.CoreLimit(cores), 0
     while arena.fileno() not in dict(events.poll(_WATCH_EVERY * 1000)):
         while (ended := os.waitpid(-1, os.WNOHANG))[0]:
             if ended[0] == bot:
                 return b"%d" % os.waitstatus_to_exitcode(ended[1])
         processes = usage.bot_processes()
         # Twice running, because a child shows all its parent's memory for a moment while it starts a program.
-        looks_over = looks_over + 1 if usage.over_memory(processes, memory, scratch) else 0
-        if looks_over >= 2:
+        times_over = times_over + 1 if usage.over_memory(processes, memory, scratch) else 0
+        if times_over >= 2:
             return OUT_OF_MEMORY
         core_limit.enforce(processes)
     return None

@@ -2,16 +2,15 @@
 
 The launcher has imported gRPC and the SDK but never used them, and never hears of a game. A fork of it is
 therefore a fresh Python bot that costs milliseconds. The keeper is the bot's parent: when the bot ends, or its
-lifeline to the arena closes for any reason, it kills everything that the bot started.
+connection to the arena closes for any reason, it kills everything that the bot started.
 
-A keeper writes two lines to its lifeline: its own process id, and later the bot's exit status.
+A keeper sends two numbers, a line each: its own process id, and later the bot's exit status.
 """
 
 from __future__ import annotations
 
 import contextlib
 import ctypes
-import gc
 import json
 import os
 import select
@@ -24,22 +23,22 @@ import traceback
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from crazy8_sdk.serving.server import serve_file
+from crazy8_arena.runners.inside.bot import become_bot, import_server
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _LIBC = ctypes.CDLL(None)
 
 
 def main() -> None:
-    arena = socket.socket(fileno=int(sys.argv[1]))
+    requests = socket.socket(fileno=int(sys.argv[1]))
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    gc.freeze()  # or each fork's first collection would copy every page
+    import_server()
     while True:
-        signal_byte, descriptors, _, _ = socket.recv_fds(arena, 1, 2)
-        if not signal_byte:
+        message, descriptors, _, _ = socket.recv_fds(requests, 1, 2)
+        if not message:
             return
         if os.fork() == 0:
-            arena.close()
+            requests.close()
             _then_exit(_keep, *descriptors)
         for descriptor in descriptors:
             os.close(descriptor)
@@ -59,22 +58,22 @@ def _prctl(option: int, value: int) -> None:
         _LIBC.prctl(option, value, 0, 0, 0)
 
 
-def _keep(lifeline_descriptor: int, output: int) -> None:
+def _keep(connection: int, output: int) -> None:
     os.setsid()
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
-    lifeline = socket.socket(fileno=lifeline_descriptor)
-    with lifeline.makefile("rb") as reader:
+    arena = socket.socket(fileno=connection)
+    with arena.makefile("rb") as reader:
         request = json.loads(reader.readline())
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     bot = os.fork()
     if bot == 0:
-        lifeline.close()
-        _then_exit(_become_bot, request, output)
+        arena.close()
+        _then_exit(_start_bot, request, output)
     os.close(output)
     status = None
     try:
-        lifeline.sendall(b"%d\n" % os.getpid())
-        status = _wait(bot, lifeline)
+        arena.sendall(b"%d\n" % os.getpid())
+        status = _wait(bot, arena)
     except OSError:
         pass  # the arena has gone
     finally:
@@ -82,11 +81,11 @@ def _keep(lifeline_descriptor: int, output: int) -> None:
         shutil.rmtree(request["scratch"], ignore_errors=True)
     if status is not None:
         with contextlib.suppress(OSError):
-            lifeline.sendall(b"%d\n" % status)
+            arena.sendall(b"%d\n" % status)
 
 
-def _wait(bot: int, lifeline: socket.socket) -> int | None:
-    """The bot's exit status, or `None` if the lifeline closed or we were told to end first."""
+def _wait(bot: int, arena: socket.socket) -> int | None:
+    """The bot's exit status, or `None` if the arena hung up or we were told to end first."""
     woken, waker = os.pipe()
     os.set_blocking(waker, False)
     signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
@@ -97,7 +96,7 @@ def _wait(bot: int, lifeline: socket.socket) -> int | None:
         if child == bot:
             return os.waitstatus_to_exitcode(status)
         if child == 0 and (
-            lifeline.fileno() in select.select([lifeline.fileno(), woken], [], [])[0]
+            arena.fileno() in select.select([arena.fileno(), woken], [], [])[0]
             or signal.SIGTERM in os.read(woken, 4096)
         ):
             return None
@@ -121,7 +120,7 @@ def _kill_descendants(bot: int, reaped: bool) -> None:
                 time.sleep(0.005)
 
 
-def _become_bot(request: dict[str, Any], output: int) -> None:
+def _start_bot(request: dict[str, Any], output: int) -> None:
     os.setpgid(0, 0)
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     os.dup2(output, 1)
@@ -129,15 +128,7 @@ def _become_bot(request: dict[str, Any], output: int) -> None:
     os.close(output)
     os.chdir(request["folder"])
     os.environ.update(request["environment"])
-    if request["entry"]:
-        sys.argv = [request["entry"]]
-        serve_file(request["entry"])
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    try:
-        os.execvp(request["command"][0], request["command"])
-    except OSError as error:
-        print(f"cannot run {request['command'][0]}: {error.strerror}", file=sys.stderr)
-        os._exit(127)
+    become_bot(request["entry"], request["command"])
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ import shutil
 import socket
 import subprocess
 import sys
-import tempfile
 import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -21,46 +20,41 @@ from crazy8_arena.runners.log import Log
 _LAUNCH_TIMEOUT = 120
 
 
-def scratch_folder(prefix: str = "crazy8-") -> Path:
-    """A new private folder whose path leaves room for a socket's name: those stop at about 100 bytes."""
-    short_enough = len(os.fsencode(tempfile.gettempdir())) <= 60
-    return Path(tempfile.mkdtemp(prefix=prefix, dir=None if short_enough else "/tmp"))
-
-
-class Kept:
+class ProcessTree:
     """A process and all its descendants."""
 
-    def __init__(self, lifeline: socket.socket) -> None:
-        self._lifeline = lifeline
+    def __init__(self, keeper: socket.socket) -> None:
+        self._keeper = keeper
         self._received = b""
-        self.pid = self._line(0, _LAUNCH_TIMEOUT)
+        self.pid = self._number(0, _LAUNCH_TIMEOUT)
         if self.pid is None:
             raise ArenaFailure("the bot launcher does not answer")
 
     def status(self, wait: float = 0) -> int | None:
         """The exit status, negative for a signal; `None` if it still runs after `wait` seconds."""
-        return self._line(1, wait)
+        return self._number(1, wait)
 
     def stop(self) -> None:
         """Returns once every process has gone."""
         with contextlib.suppress(OSError):
-            self._lifeline.settimeout(30)
-            self._lifeline.shutdown(socket.SHUT_WR)
-            while self._lifeline.recv(64):
+            self._keeper.settimeout(30)
+            self._keeper.shutdown(socket.SHUT_WR)
+            while self._keeper.recv(64):
                 pass
-        self._lifeline.close()
+        self._keeper.close()
 
-    def _line(self, number: int, wait: float) -> int | None:
-        while self._received.count(b"\n") <= number:
-            self._lifeline.settimeout(wait)
+    def _number(self, index: int, wait: float) -> int | None:
+        """One of the numbers that the keeper sends."""
+        while self._received.count(b"\n") <= index:
+            self._keeper.settimeout(wait)
             try:
-                data = self._lifeline.recv(64)
+                data = self._keeper.recv(64)
             except (TimeoutError, BlockingIOError):
                 return None
             if not data:
                 raise ArenaFailure("the process that watches over a bot was killed")
             self._received += data
-        return int(self._received.split()[number])
+        return int(self._received.split()[index])
 
 
 class Launcher:
@@ -78,7 +72,7 @@ class Launcher:
         environment: Mapping[str, str],
         entry: str | None = None,
         command: Sequence[str] | None = None,
-    ) -> Kept:
+    ) -> ProcessTree:
         """Serve the Python file `entry`, or run `command`, in `folder`. `scratch` is removed afterwards."""
         request = {
             "folder": str(folder),
@@ -91,9 +85,9 @@ class Launcher:
         output = log.pipe()
         try:
             with self._lock, theirs:
-                socket.send_fds(self._connected(), [b"."], [theirs.fileno(), output])
+                socket.send_fds(self._connection(), [b"."], [theirs.fileno(), output])
             ours.sendall(json.dumps(request).encode() + b"\n")
-            return Kept(ours)
+            return ProcessTree(ours)
         except OSError as error:
             ours.close()
             shutil.rmtree(scratch, ignore_errors=True)
@@ -101,7 +95,7 @@ class Launcher:
         finally:
             os.close(output)
 
-    def _connected(self) -> socket.socket:
+    def _connection(self) -> socket.socket:
         if self._socket is None or self._process is None or self._process.poll() is not None:
             self._socket, theirs = socket.socketpair()
             environment = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}

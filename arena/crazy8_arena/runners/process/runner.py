@@ -7,29 +7,30 @@ import shutil
 
 from crazy8_arena.bots.package import Package
 from crazy8_arena.errors import ArenaFailure
-from crazy8_arena.runners.base import Exit, is_listening
+from crazy8_arena.runners.base import SOCKET_NAME, Exit
 from crazy8_arena.runners.log import Log
-from crazy8_arena.runners.process.launcher import Kept, Launcher, scratch_folder
+from crazy8_arena.runners.process.launcher import Launcher, ProcessTree
+from crazy8_arena.sockets import is_listening, socket_folder
 from crazy8_sdk.wire import ADDRESS_VARIABLE
 
 
 class _Process:
-    def __init__(self, kept: Kept, socket_path: str) -> None:
-        self._kept = kept
+    def __init__(self, tree: ProcessTree, socket_path: str) -> None:
+        self._tree = tree
         self._socket_path = socket_path
 
     def address(self) -> str | None:
         return f"unix:{self._socket_path}" if is_listening(self._socket_path) else None
 
     def exit(self, wait: float = 0) -> Exit | None:
-        status = self._kept.status(wait)
+        status = self._tree.status(wait)
         return None if status is None else Exit.from_status(status)
 
     def pid(self) -> int | None:
-        return self._kept.pid
+        return self._tree.pid
 
     def stop(self) -> None:
-        self._kept.stop()
+        self._tree.stop()
 
 
 class ProcessRunner:
@@ -50,15 +51,15 @@ class ProcessRunner:
     def start(self, package: Package, log: Log) -> _Process:
         if package.image:
             raise ArenaFailure("a bot that is an image needs the docker runner")
-        scratch = scratch_folder()
-        socket_path = str(scratch / "bot.sock")
+        scratch = socket_folder()
+        socket_path = str(scratch / SOCKET_NAME)
         try:
             # A copy, so that what a bot writes beside its code neither changes it nor reaches the next match.
             shutil.copytree(package.folder, scratch / "bot")
         except OSError as error:
             shutil.rmtree(scratch, ignore_errors=True)
             raise ArenaFailure(f"cannot copy a bot's files: {error}") from error
-        kept = self._launcher.launch(
+        tree = self._launcher.launch(
             folder=scratch / "bot",
             scratch=scratch,
             log=log,
@@ -66,4 +67,4 @@ class ProcessRunner:
             entry=package.entry,
             command=package.command,
         )
-        return _Process(kept, socket_path)
+        return _Process(tree, socket_path)

@@ -33,7 +33,7 @@ _DEVICES = (
 )
 
 # A sandbox cannot save bytecode, and compiling gRPC or NumPy for every match would take longer than playing it.
-_PROBE = """
+_PREPARE = """
 import compileall, contextlib, importlib.util, os, sys
 if sys.version_info < (3, 11):
     sys.exit("it is Python %d.%d, and bots need 3.11 or later" % sys.version_info[:2])
@@ -60,7 +60,7 @@ class Interpreter:
     def find(python: str) -> Interpreter:
         own = map(str, _OWN_PACKAGES.values())
         try:
-            answer = subprocess.run([python, "-I", "-c", _PROBE, *own], capture_output=True, check=True).stdout
+            answer = subprocess.run([python, "-I", "-c", _PREPARE, *own], capture_output=True, check=True).stdout
             executable, *prefixes = os.fsdecode(answer).split("\0")
         except (OSError, subprocess.CalledProcessError) as error:
             why = error.strerror if isinstance(error, OSError) else error.stderr.decode(errors="replace")[-500:]

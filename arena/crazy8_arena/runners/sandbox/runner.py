@@ -29,11 +29,11 @@ from crazy8_arena.runners.base import (
     SOCKET_NAME,
     Exit,
     RunnerSpec,
-    is_listening,
 )
 from crazy8_arena.runners.log import Log
 from crazy8_arena.runners.sandbox.mounts import OWN_CODE, Interpreter, Mounts
 from crazy8_arena.runners.sandbox.syscalls import syscall_filter
+from crazy8_arena.sockets import is_listening
 
 _WARDEN = "from crazy8_inside.warden import main; main()"
 _NAMESPACES = ("--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try")
@@ -112,13 +112,13 @@ class _Sandbox:
             os.set_inheritable(self._scratch, False)
         return self._scratch is not None
 
-    def _explain(self, verdict: bytes) -> Exit:
+    def _explain(self, exit_report: bytes) -> Exit:
         status = self._process.wait()
         self._log.settle()
-        if verdict == b"memory":
+        if exit_report == b"memory":
             return Exit.over_memory(self._memory_mb)
-        if verdict:
-            return Exit.from_status(int(verdict)).or_memory(self._log.since(self._log_start, 500), self._memory_mb)
+        if exit_report:
+            return Exit.from_status(int(exit_report)).or_memory(self._log.since(self._log_start, 500), self._memory_mb)
         if status < 0 or status == 128 + signal.SIGKILL:  # signals that nothing in the sandbox can send
             raise ArenaFailure("a bot's sandbox was killed from outside")
         return Exit("broke its sandbox")
@@ -182,13 +182,13 @@ class SandboxRunner:
             return found
         raise ArenaFailure("the sandbox runner needs bubblewrap; install it, as with: apt install bubblewrap")
 
-    def _launch(self, package: Package, line: int, log: Log) -> subprocess.Popen[bytes]:
+    def _launch(self, package: Package, connection: int, log: Log) -> subprocess.Popen[bytes]:
         python = self._interpreter.executable
         command = [
             *(self._bubblewrap(), *_NAMESPACES, "--hostname", "bot", "--as-pid-1", "--new-session"),
             *(_AS_ROOT if os.getuid() == 0 else ("--unshare-user",)),
             *self._mounts.options(package.folder),
-            *("--chdir", "/", "--", python, "-sPB", "-c", _WARDEN, str(line)),
+            *("--chdir", "/", "--", python, "-sPB", "-c", _WARDEN, str(connection)),
         ]
         paths = {"PATH": f"{os.path.dirname(python)}:/usr/local/bin:/usr/bin:/bin", "PYTHONPATH": OWN_CODE}
         output = log.pipe()
@@ -197,7 +197,7 @@ class SandboxRunner:
             return subprocess.Popen(
                 command,
                 env=ISOLATED_ENVIRONMENT | paths,
-                pass_fds=[line],
+                pass_fds=[connection],
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
