@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable
-from dataclasses import fields
 
 from crazy8_sdk.game import events
 from crazy8_sdk.game.cards import Card, Deck
 from crazy8_sdk.game.events import Ending, Event
-from crazy8_sdk.game.rules import Rules
-from crazy8_sdk.game.settings import RANK_LISTS
+from crazy8_sdk.game.rules import FIRST_SETTINGS, SETTINGS, Rules, stored_rules
 from crazy8_sdk.game.table import Table
 from crazy8_sdk.v1 import bot_pb2, game_pb2
 
@@ -29,7 +28,7 @@ def describe_table(table: Table, seat: int) -> bot_pb2.Setup:
     deck = table.deck
     return bot_pb2.Setup(
         protocol_version=PROTOCOL_VERSION,
-        rules=game_pb2.Rules(**table.rules.to_dict()),
+        rules=write_rules(table.rules),
         players=table.players,
         seat=seat,
         suits=deck.suits,
@@ -55,10 +54,16 @@ def describe_table(table: Table, seat: int) -> bot_pb2.Setup:
     )
 
 
+def write_rules(rules: Rules) -> game_pb2.Rules:
+    settings = rules.to_dict()
+    first = {name: settings.pop(name) for name in FIRST_SETTINGS}
+    return game_pb2.Rules(**first, extra={name: json.dumps(value) for name, value in settings.items()})
+
+
 def read_rules(message: game_pb2.Rules) -> Rules:
-    settings = {setting.name: getattr(message, setting.name) for setting in fields(Rules)}
-    settings.update({name: list(settings[name]) for name in RANK_LISTS})
-    return Rules(**settings)
+    first = {name: getattr(message, name) for name in FIRST_SETTINGS}
+    lists = {name: list(value) for name, value in first.items() if isinstance(SETTINGS[name].default, tuple)}
+    return stored_rules(first | lists | {name: json.loads(value) for name, value in message.extra.items()})
 
 
 def write_event(event: Event, deck: Deck) -> game_pb2.Event:

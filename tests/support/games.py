@@ -9,19 +9,26 @@ from crazy8_sdk.game.cards import DECKS
 from crazy8_sdk.game.engine import State
 from crazy8_sdk.game.model import _wrap
 from crazy8_sdk.game.position import shuffle_from
-from crazy8_sdk.game.rules import ACTION_SETTINGS, as_rules
-from crazy8_sdk.game.settings import CHOICES, FLAGS
+from crazy8_sdk.game.rules import ACTION_SETTINGS, SETTINGS, as_rules
 from crazy8_sdk.game.table import table_for
 
 REPOSITORY = Path(__file__).parent.parent.parent
 SAMPLES = REPOSITORY / "sample_bots" / "python"
 
 
+def other_value(setting, rank):
+    """A value of the setting that is not its default."""
+    if isinstance(setting.default, tuple | dict):
+        return {rank: 3} if setting.span else [rank]
+    values = range(setting.span[0] + 1, setting.span[1]) if setting.span else setting.choices or (True, False)
+    return next(value for value in values if value != setting.default)
+
+
 def random_variant(rng):
     """Rules and a table size that can be dealt. Big hands and low limits make the rare paths common."""
     while True:
-        settings = {name: rng.choice(values) for name, values in CHOICES.items()}
-        settings |= {name: rng.random() < 0.5 for name in FLAGS}
+        settings = {name: rng.choice(setting.choices) for name, setting in SETTINGS.items() if setting.choices}
+        settings |= {name: rng.random() < 0.5 for name, setting in SETTINGS.items() if setting.type is bool}
         if settings["scoring"] == "countdown":
             settings["deck"] = "standard"
         deck = DECKS[settings["deck"]]
@@ -41,9 +48,12 @@ def random_variant(rng):
             "move_limit": rng.choice([5, 60, 200]),
             "round_limit": rng.choice([1, 3]),
         }
-        rules, players = Rules(**settings), rng.choice([2, 2, 3, 4, 5, 6, 7, 8])
+        for name, setting in SETTINGS.items():
+            if name not in (*settings, *ACTION_SETTINGS) and rng.random() < 0.5:
+                settings[name] = other_value(setting, rng.choice(ranks))
+        players = rng.choice([2, 2, 3, 4, 5, 6, 7, 8])
         try:
-            table_for(rules, players)
+            table_for(rules := Rules(**settings), players)
         except RulesError:
             continue
         return rules, players

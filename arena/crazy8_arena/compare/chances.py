@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from crazy8_sdk.game import log, scoring
+from crazy8_sdk.game import log
 from crazy8_sdk.game.events import Ending
-from crazy8_sdk.game.table import COUNTDOWN_START, Effect, Table
+from crazy8_sdk.game.table import Effect, Table
 
 WIDTH = 64
 """No deck has more kinds of card, so a set of cards fits in one machine word."""
@@ -65,14 +65,14 @@ class _Walk:
 
     def read(self, game: int, record: bytes) -> None:
         table, at = self._table, 0
-        scores: tuple[int, ...] = (COUNTDOWN_START if table.countdown else 0,) * table.players
+        scores = table.first_scores
         while at < len(record):
             at, last_to_play = self._round(record, at)
             self._rounds.append((len(self.rows) // self._row_size, game, *scores))
             ending, at = at, at + 1 + 2 * table.players
             if at < len(record):
                 points = struct.unpack_from(f">{table.players}H", record, ending + 1)
-                scores = scoring.add_round(table, scores, points, last_to_play if record[ending] == _OUT else None)
+                scores = table.scoring.add_round(scores, points, last_to_play if record[ending] == _OUT else None)
 
     def chances(self) -> Chances:
         rows = np.frombuffer(self.rows, np.uint8).reshape(-1, self._row_size)

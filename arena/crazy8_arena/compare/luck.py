@@ -93,7 +93,7 @@ class _Position:
 
     def __init__(self, table: Table, cards: _Cards, taken: Chances) -> None:
         self._table, self._cards, self._taken = table, cards, taken
-        self._wild = cards.wilds[taken.scores * table.countdown]
+        self._wild = cards.wilds[taken.scores * table.scoring.score_sets_hand]
         self._hands = _sets(taken.hands > 0)
         self._sizes = np.einsum("rsc->rs", taken.hands).astype(np.int64) if table.has_twins else _count(self._hands)
         self._wilds = _count(self._hands & self._wild)
@@ -166,13 +166,13 @@ class _Position:
     def _stakes(self, seat: int) -> Floats:
         """How much this round matters in a game of several: most when the game is close and nearly over."""
         table, scores = self._table, self._taken.scores
-        if table.rules.scoring == "single_round":
+        if not table.scoring.several_rounds:
             return np.ones(len(scores))
         # In rounds, roughly: how far each seat is ahead, and how many are still to come.
-        if table.countdown:
+        if not table.scoring.counts_points:
             ahead, left = -scores.astype(np.float64), scores.min(axis=1).astype(np.float64)
         else:
-            collects = table.rules.scoring == "winner_collects"
+            collects = table.scoring.highest_wins
             pot = 25.0 * (table.players - 1 if collects else 1)
             ahead, left = scores / (pot if collects else -pot), 1 + (table.target - scores.max(axis=1)) / pot
         spread = np.sqrt(left)

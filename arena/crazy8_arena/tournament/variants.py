@@ -12,8 +12,8 @@ from crazy8_arena.errors import BadInput, NotFound, OverLimit
 from crazy8_arena.names import key
 from crazy8_sdk.client.files import lower_keys
 from crazy8_sdk.game.presets import PRESETS
-from crazy8_sdk.game.rules import Rules
-from crazy8_sdk.game.settings import RulesError, setting_name
+from crazy8_sdk.game.rules import Rules, setting_name
+from crazy8_sdk.game.settings import RulesError
 from crazy8_sdk.game.table import table_for
 from crazy8_sdk.suggest import unknown
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from crazy8_sdk.game.cards import DECKS, Card
-from crazy8_sdk.game.rules import ACTION_SETTINGS, Rules
+from crazy8_sdk.game.rules import ACTION_SETTINGS, SETTINGS, Rules
+from crazy8_sdk.game.scoring import SCORINGS
+from crazy8_sdk.game.settings import Topic, Words
 
 _DECKS = {
     "standard": "the standard 52-card deck",
@@ -14,17 +16,47 @@ _DECKS = {
     "colours": "the 108-card colour deck (0 to 9, skip, reverse and draw2 in four colours; wild and wild4)",
 }
 _RANK_NAMES = {"A": "ace", "J": "jack", "Q": "queen", "K": "king"}
+# The order of a summary, because a narrow column cuts the line short. Any other settings follow.
+_MOST_TELLING = (
+    "deck scoring wild skip reverse play_again others_draw pick_up stack_pick_ups draw must_play empty_stock "
+    "wild_must_match finish_on_wild last_resort last_card_penalty hand_size decks"
+)
 
 
 def describe(rules: Rules) -> list[str]:
     """The whole variant, a sentence at a time, in the order that a player meets the rules."""
-    parts = (_dealing, _playing, _drawing, _actions, _ending, _scoring)
-    return [sentence for part in parts for sentence in part(rules)]
+    parts: dict[Topic, Callable[[Rules], Iterator[str]]] = {
+        "dealing": _dealing,
+        "playing": _playing,
+        "drawing": _drawing,
+        "actions": _actions,
+        "ending": _ending,
+        "scoring": _scoring,
+    }
+    return [sentence for topic, part in parts.items() for sentence in (*part(rules), *_declared(rules, topic))]
 
 
 def summary(rules: Rules) -> str:
     """One line on how the variant differs from `classic`."""
-    return "; ".join(_differences(rules)) or "eights are wild; draw until you can play; one round"
+    return "; ".join(filter(None, _differences(rules))) or "eights are wild; draw until you can play; one round"
+
+
+def _changed(rules: Rules) -> list[str]:
+    """The settings that differ from `classic`, to some effect."""
+    ignored = SCORINGS[rules.scoring].ignores
+    return [name for name in SETTINGS if getattr(rules, name) != SETTINGS[name].default and name not in ignored]
+
+
+def _declared(rules: Rules, topic: Topic) -> Iterator[str]:
+    for name in _changed(rules):
+        if sentence := _filled(SETTINGS[name].sentences.get(topic, ""), name, rules, _one_of):
+            yield sentence[0].upper() + sentence[1:]
+
+
+def _filled(words: Words, name: str, rules: Rules, listed: Callable[[Iterable[str]], str]) -> str:
+    text = words if isinstance(words, str) else words.get(getattr(rules, name), "")
+    ranks = {key: listed(value) if value else "nothing" for key, value in vars(rules).items() if type(value) is tuple}
+    return text.format_map(vars(rules) | ranks)
 
 
 def _one_of(ranks: Iterable[str]) -> str:
@@ -39,7 +71,7 @@ def _count(number: int, noun: str) -> str:
 
 
 def _has_wilds(rules: Rules) -> bool:
-    return bool(rules.wild) or rules.scoring == "countdown"
+    return bool(rules.wild) or SCORINGS[rules.scoring].score_sets_hand
 
 
 def _has_actions(rules: Rules) -> bool:
@@ -52,8 +84,8 @@ def _dealing(rules: Rules) -> Iterator[str]:
     else:
         copies = "" if rules.decks in ("auto", 1) else f"{rules.decks} copies of "
         yield f"The game uses {copies}{_DECKS[rules.deck]}."
-    if rules.scoring == "countdown":
-        yield "Every player has a number, at first 8, and is dealt that many cards."
+    if (scoring := SCORINGS[rules.scoring]).score_sets_hand:
+        yield f"Every player has a number, at first {scoring.first_score}, and is dealt that many cards."
     elif rules.hand_size == "auto":
         yield "Two players are dealt 7 cards each; at a larger table, 5 each."
     else:
@@ -63,7 +95,7 @@ def _dealing(rules: Rules) -> Iterator[str]:
 
 
 def _starters(rules: Rules) -> Iterator[str]:
-    if rules.scoring == "countdown":
+    if SCORINGS[rules.scoring].plain_starter:
         yield "The starter always counts as a plain card."
         return
     acting = {rank for setting in ACTION_SETTINGS for rank in getattr(rules, setting)}
@@ -84,7 +116,7 @@ def _starters(rules: Rules) -> Iterator[str]:
 
 def _playing(rules: Rules) -> Iterator[str]:
     yield "On your turn, play a card that has the suit to follow or the rank of the top card."
-    if rules.scoring == "countdown":
+    if SCORINGS[rules.scoring].score_sets_hand:
         yield "The rank of your own number is wild in your hand (1 is the ace)."
         yield "A card played as a wild cannot be followed by its rank, unless that rank is wild for you too."
     elif rules.wild:
@@ -106,8 +138,7 @@ def _wilds(rules: Rules) -> Iterator[str]:
         yield f"A wild card must match like any other{exception}, and whoever plays it names the suit to follow."
     else:
         yield "A wild card need not match, and whoever plays it names the suit to follow."
-    if not rules.finish_on_wild:
-        yield "A wild card cannot be played as your last card."
+    yield from _declared(rules, "wilds")
 
 
 def _drawing(rules: Rules) -> Iterator[str]:
@@ -164,14 +195,14 @@ def _costs(rules: Rules) -> str:
         return "a card costs its face value, and a star double"
     if rules.deck == "colours":
         return "a skip, reverse or draw2 costs 20, any other card 50 if it is wild, and the rest their face value"
-    deck, countdown = DECKS[rules.deck], rules.scoring == "countdown"
+    deck, own_wilds = DECKS[rules.deck], SCORINGS[rules.scoring].score_sets_hand
     ranks_by_cost: dict[int, list[str]] = {}
     for rank in _RANK_NAMES:
-        if countdown or rank not in rules.wild:
+        if own_wilds or rank not in rules.wild:
             ranks_by_cost.setdefault(deck.points(Card(rank, None), wild=False), []).append(rank)
     costs = [(_one_of(ranks), cost) for cost, ranks in sorted(ranks_by_cost.items(), reverse=True)]
     if _has_wilds(rules):
-        wild = "a card that is wild for you" if countdown else "a wild card"
+        wild = "a card that is wild for you" if own_wilds else "a wild card"
         costs.insert(0, (wild, deck.points(deck.cards[0], wild=True)))
     (first, most), *others = costs
     listed = [f"{first} costs {most}", *(f"{cards} {cost}" for cards, cost in others)]
@@ -180,60 +211,31 @@ def _costs(rules: Rules) -> str:
 
 def _scoring(rules: Rules) -> Iterator[str]:
     target = "50 points times the number of players" if rules.target == "auto" else _count(rules.target, "point")
-    if rules.scoring == "single_round":
-        yield "One round is the game: its winner is first, and the rest follow by fewest points in hand."
-        return
-    if rules.scoring == "winner_collects":
-        yield "The winner of a round scores the points left in the other hands."
-        yield f"The game ends when someone reaches {target}, and the highest total wins."
-    elif rules.scoring == "penalties":
-        yield "After each round, every player adds the points left in their own hand to their total."
-        yield f"The game ends when someone reaches {target}, and the lowest total wins."
-    else:
-        yield "Winning a round takes 1 off your number, and then everyone is dealt again."
-        yield "The first to reach 0 wins the game."
-    yield f"After {_count(rules.round_limit, 'round')} the game ends as it stands."
+    scoring = SCORINGS[rules.scoring]
+    yield from (sentence.format(target=target) for sentence in scoring.sentences)
+    if scoring.several_rounds:
+        yield f"After {_count(rules.round_limit, 'round')} the game ends as it stands."
 
 
 def _differences(rules: Rules) -> Iterator[str]:
-    """The most telling first, because a narrow column cuts the line short."""
-    classic, countdown = Rules(), rules.scoring == "countdown"
-    target = "50 a player" if rules.target == "auto" else rules.target
-    scoring = {
-        "winner_collects": f"winners collect points to {target}",
-        "penalties": f"penalty points to {target}",
-        "countdown": "count down from 8, your number is wild",
-    }
-    drawing = {"one": "draw one", "one_then_play": "draw one, then play it", "up_to": f"draw up to {rules.draw_limit}"}
-    starters = {"ignore": "action starters ignored", "redraw": "action starters redrawn"}
-    phrases = {
-        "deck": f"{rules.deck} deck",
-        "scoring": scoring.get(rules.scoring),
-        # A card's own name can go without saying what it does.
-        "wild": None
-        if countdown or rules.wild == ("wild", "wild4")
-        else f"{'/'.join(rules.wild) or 'nothing'} is wild",
-        "skip": None if rules.skip == ("skip",) else f"{'/'.join(rules.skip)} skips",
-        "reverse": None if rules.reverse == ("reverse",) else f"{'/'.join(rules.reverse)} reverses",
-        "play_again": f"{'/'.join(rules.play_again)} plays again",
-        "others_draw": f"{'/'.join(rules.others_draw)} makes others draw",
+    worked_out = {
+        "scoring": SCORINGS[rules.scoring].brief.format(
+            target="50 a player" if rules.target == "auto" else rules.target
+        ),
         "pick_up": ", ".join(f"{rank} picks up {count}" for rank, count in rules.pick_up.items()),
-        "stack_pick_ups": "no stacking" if rules.pick_up else None,
-        "draw": drawing.get(rules.draw),
-        "must_play": "may always draw",
-        "empty_stock": "no reshuffle",
-        "wild_must_match": "wilds must match",
-        "finish_on_wild": "no finishing on a wild",
-        "last_resort": f"{'/'.join(rules.last_resort)} as a last resort",
-        "last_card_penalty": f"call last card or draw {rules.last_card_penalty}",
-        "hand_size": None if countdown else f"hands of {rules.hand_size}",
-        "decks": None if rules.decks == "auto" else _count(rules.decks, "deck"),
-        "wild_starter": None if countdown else "dealer names a wild starter's suit",
-        "action_starter": None if countdown else starters.get(rules.action_starter),
-        "reverse_skips_with_two": "reverse does nothing with two" if rules.reverse else None,
+        "decks": "" if rules.decks == "auto" else _count(rules.decks, "deck"),
         "move_limit": f"at most {_count(rules.move_limit, 'move')} a round",
-        "round_limit": None if rules.scoring == "single_round" else f"at most {_count(rules.round_limit, 'round')}",
+        "round_limit": f"at most {_count(rules.round_limit, 'round')}",
     }
-    for name, phrase in phrases.items():
-        if phrase and getattr(rules, name) != getattr(classic, name):
-            yield phrase
+    needless = {
+        # A card's own name says what it does.
+        "wild": rules.wild == ("wild", "wild4"),
+        "skip": rules.skip == ("skip",),
+        "reverse": rules.reverse == ("reverse",),
+        "stack_pick_ups": not rules.pick_up,
+        "reverse_skips_with_two": not rules.reverse,
+    }
+    changed = _changed(rules)
+    for name in dict.fromkeys((*_MOST_TELLING.split(), *SETTINGS)):
+        if name in changed and not needless.get(name):
+            yield worked_out.get(name) or _filled(SETTINGS[name].brief, name, rules, "/".join)

@@ -7,7 +7,7 @@ from bisect import insort
 from crazy8_sdk.game import log, scoring
 from crazy8_sdk.game.events import Ending
 from crazy8_sdk.game.shuffle import Shuffle
-from crazy8_sdk.game.table import COUNTDOWN_START, DRAW, NO_SUIT, PASS, TAKE, Effect, Table
+from crazy8_sdk.game.table import DRAW, NO_SUIT, PASS, TAKE, Effect, Table
 
 _ONLY_DRAW, _ONLY_PASS, _ONLY_TAKE = (DRAW,), (PASS,), (TAKE,)
 
@@ -44,7 +44,7 @@ class State:
         self.table = table
         self.shuffle = shuffle
         self.log: list[bytes] = []
-        self.scores: tuple[int, ...] = (COUNTDOWN_START if table.countdown else 0,) * table.players
+        self.scores: tuple[int, ...] = table.first_scores
         self.places: tuple[int, ...] = ()
         self.legal: tuple[int, ...] = ()
         self.moves = 0
@@ -95,18 +95,17 @@ class State:
 
     def _deal_hands(self, cards: bytes) -> list[bytes]:
         """One card at a time from the dealer's left."""
-        players, lead = self.table.players, self.dealer + 1
-        if not self.table.countdown:
-            stop = players * self.table.hand_size
-            return [cards[(seat - lead) % players : stop : players] for seat in range(players)]
+        players, lead, sizes = self.table.players, self.dealer + 1, self.table.hand_sizes(self.scores)
+        if sizes.count(sizes[0]) == players:
+            return [cards[(seat - lead) % players : players * sizes[0] : players] for seat in range(players)]
         order = [(lead + step) % players for step in range(players)]
-        takers = [seat for lap in range(COUNTDOWN_START) for seat in order if lap < self.scores[seat]]
+        takers = [seat for lap in range(max(sizes)) for seat in order if lap < sizes[seat]]
         return [bytes(cards[i] for i, taker in enumerate(takers) if taker == seat) for seat in range(players)]
 
     def _open_on(self, starter: int) -> None:
         table = self.table
         self.suit = table.suit_of[starter]
-        if not table.countdown and table.holdings[0].wild[starter]:
+        if table.holdings[0].wild[starter] and not table.scoring.plain_starter:
             self.suit, self.named, self.legal = NO_SUIT, True, table.name_suits
         elif table.effect[starter] and table.starter_acts:
             self._take_effect(starter)
@@ -292,12 +291,12 @@ class State:
         self.log.append(log.round_end(end, points))
         self.legal, self.pick_up = (), 0
         out = self.seat if end is Ending.OUT else None
-        if table.rules.scoring == "single_round":
+        if not table.scoring.several_rounds:
             self.places = scoring.round_places(points, out)
             return
-        self.scores = scoring.add_round(table, self.scores, points, out)
-        if scoring.is_decided(table, self.scores) or self.round + 1 >= table.rules.round_limit:
-            self.places = scoring.final_places(table, self.scores)
+        self.scores = table.scoring.add_round(self.scores, points, out)
+        if any(score not in table.live_scores for score in self.scores) or self.round + 1 >= table.rules.round_limit:
+            self.places = table.scoring.final_places(self.scores)
         else:
             self.round += 1
             self._deal()

@@ -10,7 +10,7 @@ from crazy8_sdk.game.cards import Card
 from crazy8_sdk.game.events import Deal, Draw, Event, NameSuit, Penalty, Play, Reshuffle, as_seen_by
 from crazy8_sdk.game.position import moves_in, state_at
 from crazy8_sdk.game.rules import Rules, as_rules
-from crazy8_sdk.game.table import COUNTDOWN_START, NO_SUIT, Table, table_for
+from crazy8_sdk.game.table import NO_SUIT, Table, table_for
 from crazy8_sdk.game.view import Seat, View, discards_after
 from crazy8_sdk.game.watcher import Heard, Snapshot
 from crazy8_sdk.suggest import unknown
@@ -115,18 +115,17 @@ def _suit(suit: str | None, table: Table) -> str | None:
 
 def _scores(scores: Sequence[int] | None, table: Table) -> tuple[int, ...]:
     if scores is None:
-        return (COUNTDOWN_START if table.countdown else 0,) * table.players
+        return table.first_scores
     _require(len(scores) == table.players, f"scores needs a total for each of {table.players} seats")
-    low, high = (1, COUNTDOWN_START) if table.countdown else (0, table.target - 1)
-    _require(table.rules.scoring != "single_round" or not any(scores), "a game of a single round has no scores")
+    low, high = table.live_scores[0], table.live_scores[-1]
+    _require(table.scoring.several_rounds or not any(scores), "a game of a single round has no scores")
     _require(all(low <= score <= high for score in scores), f"in an unfinished game, scores are from {low} to {high}")
     return tuple(scores)
 
 
 def _counts(counts: Sequence[int] | None, table: Table, scores: Sequence[int], seat: int, held: int) -> tuple[int, ...]:
     if counts is None:
-        dealt = scores if table.countdown else [table.hand_size] * table.players
-        counts = [held if holder == seat else size for holder, size in enumerate(dealt)]
+        counts = [held if holder == seat else size for holder, size in enumerate(table.hand_sizes(scores))]
     _require(len(counts) == table.players, f"counts needs a hand size for each of {table.players} seats, yours too")
     _require(counts[seat] == held, f"counts gives seat {seat} {counts[seat]} cards, but hand has {held}")
     _require(min(counts) > 0, "every hand needs a card, or the round would be over")
@@ -215,7 +214,7 @@ def _to_follow(table: Table, top: Card, suit: str | None, events: list[Event]) -
         _require(suit in (None, last.suit), f"the history names {last.suit} as the suit, not {suit}")
         suit = last.suit
     wild = any(top.rank in holding.wild_ranks for holding in table.holdings)
-    if not wild or (table.countdown and suit is None):
+    if not wild or (table.scoring.score_sets_hand and suit is None):
         _require(suit in (None, top.suit), f"{top} is not wild, so the suit to follow cannot be {suit}")
         return table.suit_of[table.deck.ids[top]], False
     if suit is None:

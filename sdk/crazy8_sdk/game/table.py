@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
 
@@ -9,10 +10,10 @@ from crazy8_sdk.game import log
 from crazy8_sdk.game.actions import Action
 from crazy8_sdk.game.cards import DECKS, Card
 from crazy8_sdk.game.rules import ACTION_SETTINGS, Rules
+from crazy8_sdk.game.scoring import SCORINGS
 from crazy8_sdk.game.settings import RulesError
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 8
-COUNTDOWN_START = 8
 NO_SUIT = -1
 
 # Action ids. Naming each suit follows these, then the plays. A bot's SDK derives the same numbers from the
@@ -42,7 +43,7 @@ class _FittingPlays(dict[bytes, list[tuple[int, ...]]]):
 
 
 class Holding:
-    """How cards behave in one player's hand. Only in countdown does this differ between players."""
+    """How cards behave in one player's hand. It differs between players only where the score sets the hand."""
 
     def __init__(self, table: Table, wild_ranks: tuple[str, ...]) -> None:
         rules, deck = table.rules, table.deck
@@ -87,14 +88,16 @@ class Table:
             raise RulesError(f"a table seats {MIN_PLAYERS} to {MAX_PLAYERS} players, not {players}")
         self.players = players
         self.deck = deck = DECKS[rules.deck]
-        self.countdown = rules.scoring == "countdown"
+        self.scoring = scoring = SCORINGS[rules.scoring]
         auto_decks = 2 if players >= 6 and rules.deck != "colours" else 1
         self.decks = auto_decks if rules.decks == "auto" else rules.decks
         auto_hand = 7 if players == 2 else 5
         self.hand_size = auto_hand if rules.hand_size == "auto" else rules.hand_size
-        if self.countdown:
-            self.hand_size = COUNTDOWN_START
+        if scoring.score_sets_hand:
+            self.hand_size = scoring.first_score
         self.target = 50 * players if rules.target == "auto" else rules.target
+        self.first_scores = (scoring.first_score,) * players
+        self.live_scores = scoring.live_scores(self.target)
         self.rules = rules.changed(decks=self.decks, hand_size=self.hand_size, target=self.target)
         self.pack = bytes(sorted(deck.pack * self.decks))
         self.has_twins = len(self.pack) > len(deck.cards)
@@ -105,7 +108,7 @@ class Table:
         self.other_ranks = [bytes(i for i, c in enumerate(deck.cards) if c.rank != top.rank) for top in deck.cards]
         self.last_resorts = bytes(i for i, card in enumerate(deck.cards) if card.rank in rules.last_resort)
         self.redrawn = [self._is_redrawn(index) for index in range(len(deck.cards))]
-        self.starter_acts = rules.action_starter == "apply" and not self.countdown
+        self.starter_acts = rules.action_starter == "apply" and not scoring.plain_starter
         # In a hand of more cards than this, a card that fits can simply be played, and is listed once.
         self.plain_above = (
             len(self.pack) if self.has_twins or self.last_resorts else 2 if rules.last_card_penalty else 1
@@ -116,8 +119,9 @@ class Table:
         self.action_ids = {action: index for index, action in enumerate(self.actions)}
         self.first_play = len(self.actions)
         self.name_suits = tuple(range(FIRST_NAME_SUIT, self.first_play))
-        # Indexed by a player's number in countdown, where 1 is the ace; otherwise there is just one.
-        wilds = [(), *((rank,) for rank in deck.ranks[:COUNTDOWN_START])] if self.countdown else [rules.wild]
+        # Indexed by the score where that sets the hand; otherwise there is just one.
+        by_score = [(), *((rank,) for rank in deck.ranks[: scoring.first_score])]
+        wilds = by_score if scoring.score_sets_hand else [rules.wild]
         self.holdings = [Holding(self, ranks) for ranks in wilds]
 
         self.moves = [self._move(action) for action in self.actions]
@@ -134,7 +138,11 @@ class Table:
 
     def holding(self, score: int) -> Holding:
         """How cards behave for a player with this score."""
-        return self.holdings[score if self.countdown else 0]
+        return self.holdings[score if self.scoring.score_sets_hand else 0]
+
+    def hand_sizes(self, scores: Sequence[int]) -> Sequence[int]:
+        """By seat, as dealt."""
+        return scores if self.scoring.score_sets_hand else (self.hand_size,) * self.players
 
     def _move(self, action: Action) -> tuple[int, int, bool, list[bytes]]:
         """A play's card, named suit and call, and its log entry from each seat."""
@@ -153,7 +161,7 @@ class Table:
         return Effect.NONE
 
     def _is_redrawn(self, card: int) -> bool:
-        if self.countdown:
+        if self.scoring.plain_starter:
             return False
         if self.deck.cards[card].rank in self.rules.wild:
             return self.rules.wild_starter == "redraw" or bool(self.effect[card])

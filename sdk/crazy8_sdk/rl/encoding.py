@@ -14,7 +14,7 @@ from crazy8_sdk.game.actions import Action, IllegalActionError
 from crazy8_sdk.game.cards import Card
 from crazy8_sdk.game.events import Deal, Draw, NameSuit, Pass, Play
 from crazy8_sdk.game.rules import Rules, as_rules
-from crazy8_sdk.game.table import COUNTDOWN_START, Table, table_for
+from crazy8_sdk.game.table import Table, table_for
 from crazy8_sdk.game.view import View
 
 _FULL_HAND = 20
@@ -73,7 +73,7 @@ class Encoding:
         vector[at["wild_ranks"]] = [rank in wilds for rank in deck.ranks]
         vector[at["counts"]] = [counts[seat] / _FULL_HAND for seat in seats]
         vector[at["last_card"]] = [counts[seat] == 1 for seat in seats]
-        vector[at["scores"]] = [scores[seat] / (COUNTDOWN_START if table.countdown else table.target) for seat in seats]
+        vector[at["scores"]] = [scores[seat] / len(table.live_scores) for seat in seats]
         vector[at["drew_on"]] = [drew_on.get(seat) == suit for seat in seats for suit in deck.suits]
         owed, drawn, stock = view.pick_up / _FULL_TURN, view.drawn / _FULL_TURN, view.stock / len(table.pack)
         vector[at["turn"]] = view.top_is_wild, view.direction < 0, owed, drawn, stock

@@ -165,6 +165,22 @@ class Rules(google.protobuf.message.Message):
         ) -> None: ...
         def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
 
+    @typing.final
+    class ExtraEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.str
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.str = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
     DECK_FIELD_NUMBER: builtins.int
     DECKS_FIELD_NUMBER: builtins.int
     HAND_SIZE_FIELD_NUMBER: builtins.int
@@ -190,6 +206,7 @@ class Rules(google.protobuf.message.Message):
     TARGET_FIELD_NUMBER: builtins.int
     MOVE_LIMIT_FIELD_NUMBER: builtins.int
     ROUND_LIMIT_FIELD_NUMBER: builtins.int
+    EXTRA_FIELD_NUMBER: builtins.int
     deck: builtins.str
     """"standard", "short", "whot" or "colours"."""
     decks: builtins.int
@@ -251,6 +268,10 @@ class Rules(google.protobuf.message.Message):
     def last_resort(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """Ranks playable only with no card of the suit to follow in hand."""
 
+    @property
+    def extra(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.str]:
+        """Any other setting of docs/rules.md that differs from its default: its name, and its value as JSON."""
+
     def __init__(
         self,
         *,
@@ -279,8 +300,9 @@ class Rules(google.protobuf.message.Message):
         target: builtins.int = ...,
         move_limit: builtins.int = ...,
         round_limit: builtins.int = ...,
+        extra: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["action_starter", b"action_starter", "deck", b"deck", "decks", b"decks", "draw", b"draw", "draw_limit", b"draw_limit", "empty_stock", b"empty_stock", "finish_on_wild", b"finish_on_wild", "hand_size", b"hand_size", "last_card_penalty", b"last_card_penalty", "last_resort", b"last_resort", "move_limit", b"move_limit", "must_play", b"must_play", "others_draw", b"others_draw", "pick_up", b"pick_up", "play_again", b"play_again", "reverse", b"reverse", "reverse_skips_with_two", b"reverse_skips_with_two", "round_limit", b"round_limit", "scoring", b"scoring", "skip", b"skip", "stack_pick_ups", b"stack_pick_ups", "target", b"target", "wild", b"wild", "wild_must_match", b"wild_must_match", "wild_starter", b"wild_starter"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["action_starter", b"action_starter", "deck", b"deck", "decks", b"decks", "draw", b"draw", "draw_limit", b"draw_limit", "empty_stock", b"empty_stock", "extra", b"extra", "finish_on_wild", b"finish_on_wild", "hand_size", b"hand_size", "last_card_penalty", b"last_card_penalty", "last_resort", b"last_resort", "move_limit", b"move_limit", "must_play", b"must_play", "others_draw", b"others_draw", "pick_up", b"pick_up", "play_again", b"play_again", "reverse", b"reverse", "reverse_skips_with_two", b"reverse_skips_with_two", "round_limit", b"round_limit", "scoring", b"scoring", "skip", b"skip", "stack_pick_ups", b"stack_pick_ups", "target", b"target", "wild", b"wild", "wild_must_match", b"wild_must_match", "wild_starter", b"wild_starter"]) -> None: ...
 
 global___Rules = Rules
 

@@ -1,5 +1,6 @@
 """Released formats. If one of these fails, stored games or older bots break: add a version instead."""
 
+import json
 from hashlib import sha256
 
 import pytest
@@ -8,6 +9,8 @@ from crazy8_sdk import Game, Rules
 from crazy8_sdk.game.cards import DECKS
 from crazy8_sdk.game.shuffle import Deals, seed_hash
 from crazy8_sdk.game.table import table_for
+from crazy8_sdk.rl import Encoding
+from crazy8_sdk.wire import describe_table
 from support.games import dealt, make, record, short, staged
 
 # By preset, digests of the action numbering and of one whole game's record.
@@ -28,6 +31,25 @@ PINNED = {
     "whot": ("3b94d66b0417", "4cbdb7af3b31"),
     "colours": ("21f4c0c4efbb", "a250ae88977c"),
     "colours-500": ("21f4c0c4efbb", "8388b1c97db5"),
+}
+# By preset, digests of `released_forms`.
+RELEASED_FORMS = {
+    "classic": ("be231ce00efe", "f82e806f01d6", "01b88cedb2a8"),
+    "basic": ("2f087f31df13", "467338341e38", "17914dbffecc"),
+    "quick": ("27bfb6221840", "11aff104625f", "3d199d6e3f48"),
+    "draw-three": ("7644de3d41b2", "d68cc626a5a6", "5c4ff1742b5d"),
+    "book": ("adac70c889cd", "a98fa53733b1", "2b8fcec9f7a8"),
+    "action": ("072522912808", "7cf801001437", "088acd011b9f"),
+    "strict": ("020b34de18f9", "a5c67bcce1ac", "607ee7a9412a"),
+    "points": ("92ad172538db", "45b791fb2e73", "87e77996fa14"),
+    "penalties": ("47530010fdab", "12fb5ac3aca6", "2df4cbfb7a7d"),
+    "countdown": ("67d98d02efa4", "e1de30544c61", "1ac8ecf8f641"),
+    "switch": ("82c548be1807", "81a3e6c27999", "368f88979443"),
+    "mau-mau": ("fe07403e59b5", "7b3c0434de7d", "14aee6777377"),
+    "last-card": ("c7d15c7b93b2", "d40c787c50be", "062490114d24"),
+    "whot": ("ae949c2f2587", "a16e5f7047f0", "2196ae224d3b"),
+    "colours": ("8ba82b950e2d", "55ebadf33fe5", "95a3d2de1bf2"),
+    "colours-500": ("ea2170da6d9d", "6a8f2d8f7fdb", "67d289c99bed"),
 }
 
 
@@ -81,3 +103,15 @@ def test_each_presets_numbering_and_game(preset):
         game.apply(game.legal[-1] if game.move % 7 == 0 else game.legal[0])
     numbering = " ".join(map(short, table_for(Rules.preset(preset), 3).actions))
     assert (digest(numbering.encode()), digest(record(game))) == PINNED[preset]
+
+
+def released_forms(preset):
+    """What plans and exports hash, what a bot is sent, and what a policy sees."""
+    rules, view = Rules.preset(preset), Game(preset, 3, "pinned").view()
+    setup = describe_table(table_for(rules, 3), 1).SerializeToString(deterministic=True)
+    return tuple(map(digest, (json.dumps(rules.to_dict()).encode(), setup, Encoding.of(view).observe(view).tobytes())))
+
+
+@pytest.mark.parametrize("preset", RELEASED_FORMS)
+def test_no_new_setting_shows_in_a_released_preset(preset):
+    assert released_forms(preset) == RELEASED_FORMS[preset]

@@ -2,15 +2,15 @@ import json
 import pickle
 import random
 import re
-from dataclasses import fields
+import runpy
 
 import pytest
 
 from crazy8_sdk import Card, Game, Rules, RulesError
 from crazy8_sdk.game.describe import describe, summary
 from crazy8_sdk.game.presets import PRESETS
-from crazy8_sdk.game.settings import NAMES
-from support.games import REPOSITORY, random_variant
+from crazy8_sdk.game.rules import SETTINGS
+from support.games import REPOSITORY, other_value, random_variant
 
 
 @pytest.mark.parametrize(
@@ -84,40 +84,14 @@ def test_variants_that_differ_only_in_pick_ups_get_their_own_tables():
 
 def test_the_rules_page_lists_every_setting_and_preset():
     page = (REPOSITORY / "docs" / "rules.md").read_text()
-    assert set(NAMES) == {setting.name for setting in fields(Rules)}
-    assert [name for name in (*NAMES, *PRESETS) if f"| `{name}` |" not in page] == []
+    assert [name for name in (*SETTINGS, *PRESETS) if f"| `{name}` |" not in page] == []
+    assert runpy.run_path(REPOSITORY / "docs" / "generate.py")["current_page"]() == page, "run docs/generate.py"
 
 
-CHANGES = {
-    "deck": "short",
-    "decks": 3,
-    "hand_size": 4,
-    "wild": ["8", "J"],
-    "draw": "one",
-    "draw_limit": 2,
-    "must_play": False,
-    "empty_stock": "pass",
-    "wild_starter": "name_suit",
-    "action_starter": "ignore",
-    "wild_must_match": True,
-    "finish_on_wild": False,
-    "skip": "Q",
-    "reverse": "K",
-    "reverse_skips_with_two": False,
-    "play_again": "9",
-    "others_draw": "10",
-    "pick_up": {"7": 3},
-    "stack_pick_ups": False,
-    "last_resort": "K",
-    "last_card_penalty": 1,
-    "scoring": "winner_collects",
-    "target": 77,
-    "move_limit": 99,
-    "round_limit": 9,
-}
+CHANGES = {name: other_value(setting, "K") for name, setting in SETTINGS.items()}
 
 
-@pytest.mark.parametrize("setting", NAMES)
+@pytest.mark.parametrize("setting", SETTINGS)
 def test_every_setting_shows_in_the_words(setting):
     base = Rules(draw="up_to", reverse=("A",), pick_up={"7": 2}, scoring="penalties")
     changed = base.changed(**{setting: CHANGES[setting]})
