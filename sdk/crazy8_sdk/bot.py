@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Sequence
-from typing import ClassVar, Self, TypeVar
+from typing import ClassVar, Self
 
 from crazy8_sdk.game.actions import Action
 from crazy8_sdk.game.view import Result, View
@@ -55,22 +55,5 @@ class Bot:
         self._note = str(text)[:MAX_NOTE_LENGTH]
 
 
-B = TypeVar("B", bound=Bot)
-
-
-def seeded(bot_class: type[B], seed: int) -> B:
-    """An instance for one game."""
-    bot = object.__new__(bot_class)
-    bot.rng = random.Random(seed)
-    bot_class.__init__(bot)
-    return bot
-
-
 def overrides(bot_class: type[Bot], method: str) -> bool:
     return next(base for base in bot_class.__mro__ if method in vars(base)) is not Bot
-
-
-def take_note(bot: Bot) -> str | None:
-    """The note left for the last choice, which is then forgotten."""
-    note, bot._note = bot._note, None
-    return note

@@ -10,8 +10,6 @@ from importlib.machinery import SourceFileLoader
 from types import FrameType, FunctionType, ModuleType
 
 from crazy8_sdk.bot import Bot, overrides
-from crazy8_sdk.game.actions import Action
-from crazy8_sdk.game.view import View
 
 _SDK = os.path.dirname(__file__)
 
@@ -107,8 +105,3 @@ def explain_stack(frame: FrameType) -> str:
 
 def _tidied(lines: list[str]) -> str:
     return "".join(lines).replace(os.path.join(os.getcwd(), ""), "").rstrip().encode(errors="replace").decode()
-
-
-def explain_illegal(answer: object, view: View) -> str:
-    hint = "" if isinstance(answer, Action) else ", which is not an Action"
-    return f"in {view!r}\nchoose returned {answer!a:.200}{hint}; it must return one of view.legal"

@@ -10,6 +10,7 @@ from crazy8_sdk.game.cards import Card, Deck
 from crazy8_sdk.game.events import Ending, Event
 from crazy8_sdk.game.rules import FIRST_SETTINGS, SETTINGS, Rules, stored_rules
 from crazy8_sdk.game.table import Table
+from crazy8_sdk.game.visibility import as_seen_by
 from crazy8_sdk.v1 import bot_pb2, game_pb2
 
 PROTOCOL_VERSION = 1
@@ -66,29 +67,29 @@ def read_rules(message: game_pb2.Rules) -> Rules:
     return stored_rules(first | lists | {name: json.loads(value) for name, value in message.extra.items()})
 
 
-def write_event(event: Event, deck: Deck) -> game_pb2.Event:
-    """`event` must already be as one seat saw it."""
+def write_event(event: Event, deck: Deck, seat: int) -> game_pb2.Event:
+    """The event as `seat` may see it."""
     kinds = game_pb2.Event
 
     def ids(cards: Iterable[Card]) -> list[int]:
         return [deck.ids[card] for card in cards]
 
-    match event:
+    match as_seen_by(event, seat):
         case events.Deal(dealer, counts, hands, starter, redrawn):
-            own = ids(card for hand in hands for card in hand)
+            own = ids(hands[seat])
             deal = kinds.Deal(dealer=dealer, counts=counts, starter=deck.ids[starter], redrawn=ids(redrawn), hand=own)
             return kinds(deal=deal)
-        case events.Play(seat, card, suit, call):
+        case events.Play(actor, card, suit, call):
             named = deck.suits.index(suit) if suit else None
-            return kinds(play=kinds.Play(seat=seat, card=deck.ids[card], suit=named, call=call))
-        case events.Draw(seat, drawn):
-            return kinds(draw=kinds.Draw(seat=seat, card=deck.ids[drawn] if drawn else None))
-        case events.Pass(seat):
-            return kinds(passed=kinds.Pass(seat=seat))
-        case events.Penalty(seat, count, cards):
-            return kinds(penalty=kinds.Penalty(seat=seat, count=count, cards=ids(cards)))
-        case events.NameSuit(seat, suit):
-            return kinds(name_suit=kinds.NameSuit(seat=seat, suit=deck.suits.index(suit)))
+            return kinds(play=kinds.Play(seat=actor, card=deck.ids[card], suit=named, call=call))
+        case events.Draw(actor, drawn):
+            return kinds(draw=kinds.Draw(seat=actor, card=deck.ids[drawn] if drawn else None))
+        case events.Pass(actor):
+            return kinds(passed=kinds.Pass(seat=actor))
+        case events.Penalty(actor, count, cards):
+            return kinds(penalty=kinds.Penalty(seat=actor, count=count, cards=ids(cards)))
+        case events.NameSuit(actor, suit):
+            return kinds(name_suit=kinds.NameSuit(seat=actor, suit=deck.suits.index(suit)))
         case events.Reshuffle():
             return kinds(reshuffle=kinds.Reshuffle())
         case events.RoundEnd(end, points):

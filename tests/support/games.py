@@ -7,8 +7,8 @@ from crazy8_sdk import Card, Game, Rules, RulesError
 from crazy8_sdk.game import log
 from crazy8_sdk.game.cards import DECKS
 from crazy8_sdk.game.engine import State
+from crazy8_sdk.game.midround import shuffle_from
 from crazy8_sdk.game.model import _wrap
-from crazy8_sdk.game.position import shuffle_from
 from crazy8_sdk.game.rules import ACTION_SETTINGS, SETTINGS, as_rules
 from crazy8_sdk.game.table import table_for
 

@@ -14,7 +14,7 @@ import pyspiel
 from crazy8_sdk import ActionKind, Draw, Ending, Penalty, Rules
 from crazy8_sdk.game import log
 from crazy8_sdk.game.engine import State
-from crazy8_sdk.game.position import shuffle_from
+from crazy8_sdk.game.midround import shuffle_from
 from crazy8_sdk.game.table import table_for
 
 RANKS, SUITS = ["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"], "CDHS"

@@ -7,7 +7,7 @@ import os
 import random
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,12 +23,14 @@ from crazy8_arena.names import SAMPLE_OWNER, key
 from crazy8_arena.records.views import Rerun, Turn, rerun
 from crazy8_arena.runners.base import BOT_ENVIRONMENT
 from crazy8_arena.text import counted
-from crazy8_sdk.bot import Bot, overrides, seeded, take_note
+from crazy8_sdk.asking import asker, choice_in, seeded, take_note
+from crazy8_sdk.bot import Bot
 from crazy8_sdk.client.results import Rows
+from crazy8_sdk.game.actions import IllegalActionError
 from crazy8_sdk.game.view import View
-from crazy8_sdk.loading import explain_error, explain_illegal, load_as_main
+from crazy8_sdk.loading import explain_error, load_as_main
 
-_PDB = ("pdb", "bdb")
+_CALLERS = (__name__, asker.__module__, "pdb", "bdb")
 _SAME_FILES_DIFFER = (
     "The same files chose differently. The bot may have been restarted during this game, after a fault in another "
     "game of its match, and so lost its memory and begun self.rng again; `arena logs` lists its faults. Or it depends "
@@ -155,28 +157,21 @@ class _Debugged:
             with _breakpoints(self._move in (None, view.move)):
                 action = self._ask(bot, view)
             try:
-                view.legal.index(action)
-            except Exception:  # comparing with an array, say, raises more than ValueError
-                return f"answered illegally at move {view.move}, {explain_illegal(action, view)}"
-            self.choices.append(_choice(turn, str(view.legal[view.legal.index(action)]), take_note(bot)))
+                chosen = view.legal[choice_in(view, action)]
+            except IllegalActionError as error:
+                return f"answered illegally at move {view.move}, {error}"
+            self.choices.append(_choice(turn, str(chosen), take_note(bot)))
         if self._move is None:
             self._doing = "raised in game_over"
             bot.game_over(past.result)
         return None
 
-    def _ask(self, bot: Bot, view: View) -> Any:
-        call: Callable[..., Any] = _call
+    def _ask(self, bot: Bot, view: View) -> object:
         if self._pdb and view.move == self._move:
             import pdb
 
-            call = pdb.runcall
-        if overrides(type(bot), "choose_batch"):
-            return call(bot.choose_batch, [bot], [view])[0]
-        return call(bot.choose, view)
-
-
-def _call(function: Callable[..., Any], *arguments: object) -> Any:
-    return function(*arguments)
+            return asker(type(bot), pdb.runcall)(bot, view)
+        return asker(type(bot))(bot, view)
 
 
 @contextlib.contextmanager
@@ -192,7 +187,7 @@ def _breakpoints(wanted: bool) -> Iterator[None]:
 
 def _explain(error: BaseException) -> str:
     frames = error.__traceback__
-    while frames and (frames.tb_frame.f_code.co_filename == __file__ or frames.tb_frame.f_globals["__name__"] in _PDB):
+    while frames and frames.tb_frame.f_globals["__name__"] in _CALLERS:
         frames = frames.tb_next
     return explain_error(error.with_traceback(frames or error.__traceback__))
 

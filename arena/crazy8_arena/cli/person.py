@@ -56,7 +56,7 @@ class Person:
         self._table, self._names, self._seat = table, [printable(name) for name in names], seat
         self._console = Console(highlight=False, markup=False, emoji=False)
         self._draws: list[events.Draw] = []
-        self._several_rounds = table.rules.scoring != "single_round"
+        self._several_rounds = table.scoring.several_rounds
         if sys.stdin.isatty():
             with contextlib.suppress(ImportError):
                 import readline  # noqa: F401 (importing it gives `input` line editing)

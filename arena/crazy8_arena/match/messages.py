@@ -11,7 +11,6 @@ from typing import Any
 
 from crazy8_sdk.game import log
 from crazy8_sdk.game.engine import State
-from crazy8_sdk.game.events import as_seen_by
 from crazy8_sdk.game.table import Table
 from crazy8_sdk.v1.bot_pb2 import Batch, GameOver, PlayRequest, Turn
 from crazy8_sdk.v1.game_pb2 import Event
@@ -108,7 +107,7 @@ class Messages:
         if entry[0] & log.KIND == log.DEAL:
             body = self._deal(entry)
         else:
-            body = write_event(as_seen_by(log.decode(entry, self._deck), self._seat), self._deck).SerializeToString()
+            body = write_event(log.decode(entry, self._deck), self._deck, self._seat).SerializeToString()
         return _EVENT[len(body)] + body
 
     def _deal(self, entry: bytes) -> bytes:

@@ -73,16 +73,3 @@ class RoundEnd:
 
 
 Event = Deal | Play | Draw | Pass | Penalty | NameSuit | Reshuffle | RoundEnd
-
-
-def as_seen_by(event: Event, seat: int | None) -> Event:
-    """The event without the cards hidden from `seat`. This is the only place that decides what is private."""
-    match event:
-        case Draw() if event.seat != seat:
-            return Draw(event.seat)
-        case Penalty() if event.seat != seat:
-            return Penalty(event.seat, event.count)
-        case Deal():
-            hands = tuple(hand if holder == seat else () for holder, hand in enumerate(event.hands))
-            return Deal(event.dealer, event.counts, hands, event.starter, event.redrawn)
-    return event

@@ -92,7 +92,7 @@ class Rules:
         span=(0, 100),
         brief="call last card or draw {last_card_penalty}",
     )
-    scoring: ScoringName = declare("single_round", "See [Scoring](#scoring).")
+    scoring: ScoringName = declare("single_round", "See [Scoring](#scoring).")  # noqa: RUF009 - a word is immutable
     target: int | Literal["auto"] = declare(
         "auto", "The total that ends the game. `auto` is 50 times the number of players.", span=(1, 1_000_000)
     )

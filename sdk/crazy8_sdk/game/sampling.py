@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from crazy8_sdk.game.engine import State
 from crazy8_sdk.game.events import Event, Pass
-from crazy8_sdk.game.position import moves_in, shuffle_from, state_at
+from crazy8_sdk.game.midround import moves_in, shuffle_from, state_at
 from crazy8_sdk.game.unseen import Contradiction, Unseen, tokens_in
 from crazy8_sdk.game.view import View
 
@@ -38,7 +38,7 @@ def states_behind(view: View, rng: random.Random, assume_forced: bool) -> Iterat
 
 
 def _public_state(view: View) -> State:
-    table, events = view._seat.table, view.round_history
+    table, events = view._viewpoint.table, view.round_history
     state = state_at(table, view.seat, view._facts)
     state.hands = [bytearray(view._facts.hand if seat == view.seat else ()) for seat in range(table.players)]
     state.discards = bytearray(table.deck.ids[card] for card in view.discards)
@@ -65,7 +65,7 @@ def _read_round(view: View, assume_forced: bool) -> Unseen:
     key = id(events[0]), assume_forced
     mark = _bookmarks.pop(key, None)
     if mark is None or mark.read > len(events):
-        mark = _Bookmark(events[0], 0, Unseen(view._seat.table, view.seat, view.scores, assume_forced))
+        mark = _Bookmark(events[0], 0, Unseen(view._viewpoint.table, view.seat, view.scores, assume_forced))
     unseen = None
     with contextlib.suppress(Contradiction):
         unseen = mark.unseen.after(events[mark.read :]) if mark.unseen else None
@@ -80,7 +80,7 @@ def _read_round(view: View, assume_forced: bool) -> Unseen:
 
 def deduce(view: View, assume_forced: bool) -> Unseen:
     """Raises `Contradiction` if the history does not lead to the position."""
-    table = view._seat.table
+    table = view._viewpoint.table
     unseen = _read_round(view, assume_forced)
     cards = tuple(table.deck.cards[table.pack[token]] for token in tokens_in(unseen.hidden))
     if cards != view.unseen or any(len(unseen.slots[seat]) != view.counts[seat] for seat in view.opponents):
@@ -95,7 +95,7 @@ def _layouts(view: View, assume_forced: bool) -> _Layouts:
             layouts = _Layouts(deduce(view, assumption), view.stock)
             layouts.deal(random.Random(0))
             return layouts
-    unseen = Unseen(view._seat.table, view.seat, view.scores)
+    unseen = Unseen(view._viewpoint.table, view.seat, view.scores)
     unseen.see([*view.hand, *view.discards])
     for seat in view.opponents:
         unseen.slots[seat] = [unseen.hidden] * view.counts[seat]

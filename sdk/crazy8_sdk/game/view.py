@@ -55,11 +55,11 @@ class History(Protocol):
         """All events of the first `instalment` instalments."""
 
 
-class Seat(NamedTuple):
+class Viewpoint(NamedTuple):
     """What all of a player's views have in common."""
 
     table: Table
-    number: int
+    seat: int
     time_left: Callable[[], float] = lambda: math.inf
 
 
@@ -78,14 +78,15 @@ def discards_after(round_history: Sequence[Event]) -> tuple[Card, ...]:
 class View:
     """All that a person in this seat knows, and nothing more. It does not change as the game goes on."""
 
-    __slots__ = ("_facts", "_history", "_instalment", "_legal", "_seat")
+    __slots__ = ("_facts", "_history", "_instalment", "_legal", "_viewpoint")
 
-    def __init__(self, seat: Seat, facts: Facts, history: History, instalment: int) -> None:
-        self._seat = seat
+    def __init__(self, viewpoint: Viewpoint, facts: Facts, history: History, instalment: int) -> None:
+        self._viewpoint = viewpoint
         self._facts = facts
         self._history = history
         self._instalment = instalment
-        self._legal = tuple(map(seat.table.actions.__getitem__, facts.legal[:]))  # protobuf slices faster than it loops
+        # Protobuf slices faster than it loops.
+        self._legal = tuple(map(viewpoint.table.actions.__getitem__, facts.legal[:]))
 
     # Choosing
 
@@ -102,25 +103,25 @@ class View:
     @property
     def time_left(self) -> float:
         """Seconds left in your reserve at this moment; infinite when there is no clock."""
-        return self._seat.time_left()
+        return self._viewpoint.time_left()
 
     # The position
 
     @property
     def hand(self) -> tuple[Card, ...]:
         """Your cards, by suit and then rank."""
-        return tuple(map(self._seat.table.deck.cards.__getitem__, self._facts.hand))
+        return tuple(map(self._viewpoint.table.deck.cards.__getitem__, self._facts.hand))
 
     @property
     def top(self) -> Card:
         """The top card of the discard pile."""
-        return self._seat.table.deck.cards[self._facts.top]
+        return self._viewpoint.table.deck.cards[self._facts.top]
 
     @property
     def suit(self) -> str | None:
         """The suit to follow; `None` while the dealer has yet to name one."""
         suit = self._facts.suit
-        return None if suit == NO_SUIT else self._seat.table.deck.suits[suit]
+        return None if suit == NO_SUIT else self._viewpoint.table.deck.suits[suit]
 
     @property
     def top_is_wild(self) -> bool:
@@ -175,11 +176,11 @@ class View:
 
     @property
     def seat(self) -> int:
-        return self._seat.number
+        return self._viewpoint.seat
 
     @property
     def players(self) -> int:
-        return self._seat.table.players
+        return self._viewpoint.table.players
 
     @property
     def next_seat(self) -> int:
@@ -194,25 +195,25 @@ class View:
     @property
     def rules(self) -> Rules:
         """The variant, with every "auto" worked out for this table."""
-        return self._seat.table.rules
+        return self._viewpoint.table.rules
 
     @property
     def suits(self) -> tuple[str, ...]:
-        return self._seat.table.deck.suits
+        return self._viewpoint.table.deck.suits
 
     @property
     def cards(self) -> tuple[Card, ...]:
         """One of each different card in the deck."""
-        return self._seat.table.deck.cards
+        return self._viewpoint.table.deck.cards
 
     def is_wild(self, card: Card, seat: int | None = None) -> bool:
         """Whether the card is wild for you, or for `seat`: in countdown that differs."""
         score = self._facts.scores[self.seat if seat is None else seat]
-        return card.rank in self._seat.table.holding(score).wild_ranks
+        return card.rank in self._viewpoint.table.holding(score).wild_ranks
 
     def points(self, card: Card, seat: int | None = None) -> int:
         """What the card costs if it is left in your hand, or in that of `seat`."""
-        return self._seat.table.deck.points(card, self.is_wild(card, seat))
+        return self._viewpoint.table.deck.points(card, self.is_wild(card, seat))
 
     # The past
 
@@ -241,7 +242,7 @@ class View:
     @property
     def unseen(self) -> tuple[Card, ...]:
         """The cards in the other hands and the stock together, by suit and then rank."""
-        table = self._seat.table
+        table = self._viewpoint.table
         cards = Counter(map(table.deck.cards.__getitem__, table.pack))
         cards.subtract(self.hand + self.discards)
         return tuple(cards.elements())

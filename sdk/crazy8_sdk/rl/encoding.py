@@ -54,7 +54,7 @@ class Encoding:
     @staticmethod
     def of(view: View) -> Encoding:
         """The encoding for the view's variant and table size; cheap enough to call on every move."""
-        return _encoding_for(view._seat.table)
+        return _encoding_for(view._viewpoint.table)
 
     def observe(self, view: View) -> NDArray[np.float32]:
         """`size` numbers from 0 to 1. Seats are listed from the viewer on, in the present order of play."""
@@ -102,7 +102,7 @@ class Encoding:
         return np.bincount(ids, minlength=len(self._copies)) / self._copies
 
     def _check(self, view: View) -> None:
-        table = view._seat.table
+        table = view._viewpoint.table
         if table is not self._table and (table.rules, table.players) != (self._table.rules, self._table.players):
             raise ValueError("this encoding is for other rules or another table size; use Encoding.of(view)")
 

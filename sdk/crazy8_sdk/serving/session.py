@@ -7,33 +7,35 @@ import sys
 from collections.abc import Iterator, Sequence
 from time import monotonic
 
-from crazy8_sdk.bot import Bot, overrides, seeded, take_note
+from crazy8_sdk.asking import asker, choice_in, seeded, take_note
+from crazy8_sdk.bot import Bot, overrides
+from crazy8_sdk.game.actions import IllegalActionError
 from crazy8_sdk.game.events import Event
 from crazy8_sdk.game.table import table_for
-from crazy8_sdk.game.view import Result, Seat, View
-from crazy8_sdk.loading import explain_error, explain_illegal
+from crazy8_sdk.game.view import Result, View, Viewpoint
+from crazy8_sdk.loading import explain_error
 from crazy8_sdk.v1 import bot_pb2
 from crazy8_sdk.wire import read_event, read_rules
 
 _SEND_EVERY = 0.05
 
 
-class _Game:
+class _OpenGame:
     """A game's bot and history. Most bots never read the history, so it is decoded only on demand."""
 
-    __slots__ = ("_events", "_marks", "_seat", "bot", "heard", "seed")
+    __slots__ = ("_events", "_marks", "_viewpoint", "bot", "heard", "seed")
 
-    def __init__(self, seat: Seat, seed: int) -> None:
+    def __init__(self, viewpoint: Viewpoint, seed: int) -> None:
         self.seed = seed
         self.bot: Bot | None = None
         # Serialised, because holding a parsed turn would keep its whole batch in memory.
         self.heard: list[bytes] = []
-        self._seat = seat
+        self._viewpoint = viewpoint
         self._events: list[Event] = []
         self._marks = [0]
 
     def through(self, instalment: int) -> tuple[Event, ...]:
-        deck, seat = self._seat.table.deck, self._seat.number
+        deck, seat = self._viewpoint.table.deck, self._viewpoint.seat
         for data in self.heard[len(self._marks) - 1 : instalment]:
             messages = bot_pb2.Turn.FromString(data).events
             self._events += filter(None, [read_event(message, deck, seat) for message in messages])
@@ -44,11 +46,12 @@ class _Game:
 class Session:
     def __init__(self, bot_class: type[Bot], setup: bot_pb2.Setup) -> None:
         self._bot_class = bot_class
+        self._ask = asker(bot_class)
         self._in_batches = overrides(bot_class, "choose_batch")
         self._wants_results = overrides(bot_class, "game_over")
         table = table_for(read_rules(setup.rules), setup.players)
-        self._seat = Seat(table, setup.seat, lambda: max(0.0, self._deadline - monotonic()))
-        self._games: dict[int, _Game] = {}
+        self._viewpoint = Viewpoint(table, setup.seat, lambda: max(0.0, self._deadline - monotonic()))
+        self._games: dict[int, _OpenGame] = {}
         self._move_time, self._reserve = setup.move_ms / 1000, setup.reserve_ms / 1000
         self._interval = min(_SEND_EVERY, self._reserve / 4)
         # One call to `choose_batch` regains no time until it returns, so it must fit the reserve.
@@ -100,22 +103,22 @@ class Session:
         self._send_at = now + self._interval
         return answers
 
-    def _hear(self, turn: bot_pb2.Turn) -> tuple[_Game, View]:
+    def _hear(self, turn: bot_pb2.Turn) -> tuple[_OpenGame, View]:
         game = self._games.get(turn.game)
         if game is None:
-            game = self._games[turn.game] = _Game(self._seat, turn.seed)
+            game = self._games[turn.game] = _OpenGame(self._viewpoint, turn.seed)
         game.heard.append(turn.SerializeToString())
-        return game, View(self._seat, turn, game, len(game.heard))
+        return game, View(self._viewpoint, turn, game, len(game.heard))
 
-    def _bot(self, game: _Game) -> Bot:
+    def _bot(self, game: _OpenGame) -> Bot:
         if game.bot is None:
             game.bot = seeded(self._bot_class, game.seed)
         return game.bot
 
-    def _choose(self, game: _Game, view: View) -> None:
+    def _choose(self, game: _OpenGame, view: View) -> None:
         try:
-            bot = self._bot(game)
-            action = self._bot_class.choose_batch([bot], [view])[0] if self._in_batches else bot.choose(view)
+            bot = self._bot(game) if game.bot is None else game.bot  # spares most turns a call
+            action = self._ask(bot, view)
         except SystemExit:
             raise
         except BaseException as error:
@@ -143,9 +146,9 @@ class Session:
             text = str(take_note(bot)).encode(errors="replace").decode()
             self._answers.notes.add(answer=len(self._choices), text=text)
         try:
-            self._choices.append(view.legal.index(action))
-        except Exception:  # comparing with an array, say, raises more than ValueError
-            self._give_up(bot_pb2.PROBLEM_KIND_ILLEGAL, explain_illegal(action, view))
+            self._choices.append(choice_in(view, action))
+        except IllegalActionError as error:
+            self._give_up(bot_pb2.PROBLEM_KIND_ILLEGAL, str(error))
 
     def _give_up(self, kind: bot_pb2.ProblemKind.ValueType, detail: str) -> None:
         self._answers.problems.add(answer=len(self._choices), kind=kind, detail=detail[-4000:])
@@ -155,11 +158,11 @@ class Session:
         game = self._games.pop(result.game, None)
         if not self._wants_results:
             return
-        game = game or _Game(self._seat, result.seed)
+        game = game or _OpenGame(self._viewpoint, result.seed)
         game.heard.append(bot_pb2.Turn(events=result.events).SerializeToString())
         history = game.through(len(game.heard))
         try:
-            self._bot(game).game_over(Result(self._seat.number, tuple(result.places), tuple(result.scores), history))
+            self._bot(game).game_over(Result(self._viewpoint.seat, tuple(result.places), tuple(result.scores), history))
         except BaseException as error:  # even an exit, which would be charged to some other game
             print(f"game_over failed:\n{explain_error(error)}", file=sys.stderr)
         self._answers.results_read += 1

@@ -8,10 +8,10 @@ import pytest
 from crazy8_arena.match.connection import Connection
 from crazy8_sdk.game import log
 from crazy8_sdk.game.engine import State
-from crazy8_sdk.game.events import as_seen_by
 from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.game.shuffle import Deals
 from crazy8_sdk.game.table import table_for
+from crazy8_sdk.game.visibility import as_seen_by
 from crazy8_sdk.v1 import bot_pb2
 from support.games import random_variant
 from support.matches import play

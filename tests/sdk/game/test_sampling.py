@@ -37,7 +37,7 @@ def known_of_stock(view):
     for event in view.round_history:
         if isinstance(event, Deal):
             at_least, pile = Counter(set(event.redrawn)), [event.starter]
-            size = len(view._seat.table.pack) - sum(event.counts) - 1
+            size = len(view._viewpoint.table.pack) - sum(event.counts) - 1
         elif isinstance(event, Play):
             pile.append(event.card)
         elif isinstance(event, Reshuffle):

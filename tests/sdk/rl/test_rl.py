@@ -12,7 +12,7 @@ from crazy8_arena.bots.package import Package
 from crazy8_arena.match.job import MatchJob, TimeControl
 from crazy8_arena.match.referee import play_match
 from crazy8_sdk import Action, Draw, Game, IllegalActionError, Play, Rules
-from crazy8_sdk.bot import seeded
+from crazy8_sdk.asking import seeded
 from crazy8_sdk.game.model import deals_for
 from crazy8_sdk.game.presets import PRESETS
 from crazy8_sdk.rl import Encoding, env

@@ -15,6 +15,7 @@ from crazy8_arena.workers.execution import REPLAYS
 from crazy8_arena.workers.pool import Pool
 from crazy8_sdk.client.results import Verdict
 from crazy8_sdk.game.rules import Rules
+from crazy8_sdk.game.scoring import SCORINGS
 
 USUAL_VARIANTS = ("classic", "action")
 USUAL_PLAYERS = (2, 4)
@@ -54,7 +55,7 @@ class Trial:
         played, output, problem = [], "", None
         for number, (size, variant) in enumerate(_varied(players, list(variants))[:_MOST_MATCHES]):
             rules, seat = variants[variant], number % size
-            deals = _DEALS if rules.scoring == "single_round" else _DEALS_OF_LONG_GAMES
+            deals = _DEALS_OF_LONG_GAMES if SCORINGS[rules.scoring].several_rounds else _DEALS
             result = self._play(variant, rules, [bot if at == seat else opponent for at in range(size)], deals)
             played.append(f"{variant} for {size}")
             faults = [fault for fault in result.faults if fault.seat == seat]

@@ -6,14 +6,15 @@ from collections import defaultdict
 
 from crazy8_sdk.game.cards import DECKS, Card
 from crazy8_sdk.game.rules import Rules
+from crazy8_sdk.game.scoring import SCORINGS
 
 
 def special_cards(rules: Rules) -> list[tuple[Card, str]]:
     """One card of each rank that has a power, and that power in a few words."""
-    countdown = rules.scoring == "countdown"
+    scoring = SCORINGS[rules.scoring]
     powers = defaultdict(list)
     for ranks, power in (
-        (("8",), "wild at first") if countdown else (rules.wild, "wild"),
+        ((str(scoring.first_score),), "wild at first") if scoring.score_sets_hand else (rules.wild, "wild"),
         (rules.skip, "skips"),
         (rules.reverse, "reverses"),
         (rules.play_again, "play again"),

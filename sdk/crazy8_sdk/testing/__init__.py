@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from weakref import WeakSet
 
-from crazy8_sdk.bot import Bot, overrides, seeded, take_note
+from crazy8_sdk.asking import asker, choice_in, seeded, take_note
+from crazy8_sdk.bot import Bot, overrides
 from crazy8_sdk.game.actions import IllegalActionError
 from crazy8_sdk.game.events import Event
 from crazy8_sdk.game.model import Game, deals_for
 from crazy8_sdk.game.rules import Rules
-from crazy8_sdk.game.staging import position
-from crazy8_sdk.game.view import View
-from crazy8_sdk.loading import explain_illegal, load_bot
+from crazy8_sdk.loading import load_bot
+from crazy8_sdk.testing.staging import position
 
 __all__ = ["PlayedGame", "load_bot", "play_game", "position"]
 
@@ -49,11 +49,17 @@ def play_game(
     """
     game, deals = Game(rules, len(bots), seed, deal=deal), deals_for(rules, len(bots), seed)
     players = tuple(seeded(_ready(bot), deals.bot_seed(deal, seat)) for seat, bot in enumerate(bots))
+    askers = [asker(bot) for bot in bots]
     notes: dict[int, str] = {}
     while legal := game.legal:
         choice, bot = 0, players[game.seat]
         if len(legal) > 1:
-            choice = _ask(bot, game.view())
+            view = game.view()
+            answer = askers[game.seat](bot, view)
+            try:
+                choice = choice_in(view, answer)
+            except IllegalActionError as error:
+                raise IllegalActionError(f"{type(bot).__name__} {error}") from None
             if note := take_note(bot):
                 notes[game.move] = note
         game.apply(legal[choice])
@@ -70,11 +76,3 @@ def _ready(bot: type[Bot]) -> type[Bot]:
         bot.load()
         _loaded.add(bot)
     return bot
-
-
-def _ask(bot: Bot, view: View) -> int:
-    action = bot.choose_batch([bot], [view])[0] if overrides(type(bot), "choose_batch") else bot.choose(view)
-    try:
-        return view.legal.index(action)
-    except Exception:  # comparing with an array, say, raises more than ValueError
-        raise IllegalActionError(f"{type(bot).__name__} {explain_illegal(action, view)}") from None

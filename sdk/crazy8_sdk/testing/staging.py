@@ -7,12 +7,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from crazy8_sdk.game.cards import Card
-from crazy8_sdk.game.events import Deal, Draw, Event, NameSuit, Penalty, Play, Reshuffle, as_seen_by
-from crazy8_sdk.game.position import moves_in, state_at
+from crazy8_sdk.game.events import Deal, Draw, Event, NameSuit, Penalty, Play, Reshuffle
+from crazy8_sdk.game.midround import moves_in, state_at
 from crazy8_sdk.game.rules import Rules, as_rules
 from crazy8_sdk.game.table import NO_SUIT, Table, table_for
-from crazy8_sdk.game.view import Seat, View, discards_after
-from crazy8_sdk.game.watcher import Heard, Snapshot
+from crazy8_sdk.game.view import View, Viewpoint, discards_after
+from crazy8_sdk.game.visibility import Snapshot, as_seen_by
+from crazy8_sdk.game.watcher import Heard
 from crazy8_sdk.suggest import unknown
 
 Cards = str | Iterable[Card | str]
@@ -84,7 +85,7 @@ def position(
     legal = _legal(table, seat, facts, ids[drawn_cards[-1]] if drawn_cards else None)
     heard = Heard()
     instalment = heard.add(as_seen_by(event, seat) for event in (replace(deal, dealer=facts.dealer), *events))
-    return View(Seat(table, seat), facts._replace(legal=legal), heard, instalment)
+    return View(Viewpoint(table, seat), facts._replace(legal=legal), heard, instalment)
 
 
 def _require(holds: bool, problem: str) -> None:
