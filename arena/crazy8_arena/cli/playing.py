@@ -13,21 +13,16 @@ import typer
 
 from crazy8_arena.cli.common import say
 from crazy8_arena.cli.fetching import fetch
-from crazy8_arena.cli.person import Left, Person
+from crazy8_arena.cli.interactive.person import Left
+from crazy8_arena.cli.interactive.seats import play_with_person
 from crazy8_arena.errors import BadInput
 from crazy8_arena.match.job import MatchJob, TimeControl
-from crazy8_arena.match.referee import places_with_faults
-from crazy8_arena.match.seat import LiveGame, Seat
 from crazy8_arena.runners.base import RunnerSpec
-from crazy8_arena.runners.registry import runner_for
 from crazy8_arena.tournament.config import ClockConfig, read_config, read_variants
 from crazy8_arena.tournament.variants import resolve_variants
 from crazy8_sdk.client.files import read_toml
-from crazy8_sdk.game.engine import State
 from crazy8_sdk.game.rules import Rules
-from crazy8_sdk.game.shuffle import Deals
-from crazy8_sdk.game.table import MAX_PLAYERS, table_for
-from crazy8_sdk.game.watcher import Watcher
+from crazy8_sdk.game.table import MAX_PLAYERS
 from crazy8_sdk.suggest import unknown
 
 _RUNNERS = ("process", "sandbox", "docker")
@@ -57,7 +52,7 @@ def play_game(
         spec = RunnerSpec(runner.lower() if runner else "docker" if any(p.image for p in packages) else "process")
         job = MatchJob(variant, rules, seed or secrets.token_hex(8), tuple(packages), range(1), clock, spec)
         with contextlib.suppress(Left):
-            _play(job, names, seat)
+            play_with_person(job, names, seat)
         if seed is None:
             say(f"For the same cards again, add --seed {job.seed}")
 
@@ -73,37 +68,3 @@ def _settings(variant: str | None, file: Path | None, players: int) -> tuple[str
 def _numbered(names: Sequence[str]) -> list[str]:
     counts = Counter(names)
     return [f"{name}#{names[: at + 1].count(name)}" if counts[name] > 1 else name for at, name in enumerate(names)]
-
-
-def _play(job: MatchJob, names: Sequence[str], seat: int) -> None:
-    table, deals = table_for(job.rules, len(names)), Deals(job.seed, job.variant, len(names))
-    runner = runner_for(job.runner)
-    runner.check()
-    players = {other: Seat(job, table, deals, other, runner) for other in range(len(names)) if other != seat}
-    with contextlib.ExitStack() as cleanup:
-        for player in players.values():
-            cleanup.callback(player.stop)
-            player.launch()
-        for other, player in players.items():
-            player.connect()
-            if player.start_error:
-                raise BadInput(f"{names[other]} cannot start:\n{player.start_error}")
-        game, person = LiveGame(0, State(table, deals.shuffle(0))), Person(job.variant, table, names, seat)
-        state, watcher, faulted = game.state, Watcher(game.state, seat), set[int]()
-        while state.legal:
-            view = watcher.view()
-            person.hear(view.new_events, view.scores)
-            game.choice = 0
-            if state.seat == seat:
-                game.choice = view.legal.index(person.choose(view))
-            else:
-                players[state.seat].choose([game])
-                if state.seat not in faulted and (fault := players[state.seat].faults.get(0)):
-                    faulted.add(state.seat)
-                    person.hear_of_fault(state.seat, fault.kind, fault.detail)
-            state.step(state.legal[game.choice])
-        person.hear(watcher.view().new_events, state.scores)
-        person.see_result(places_with_faults(state.places, faulted), state.scores)
-        for player in players.values():
-            player.game_over(game)
-            player.finish()

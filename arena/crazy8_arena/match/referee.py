@@ -19,8 +19,9 @@ from crazy8_sdk.game import log, scoring
 from crazy8_sdk.game.engine import State
 from crazy8_sdk.game.events import Ending
 from crazy8_sdk.game.shuffle import Deals
-from crazy8_sdk.game.table import DRAW, PASS, table_for
+from crazy8_sdk.game.table import DRAW, PASS, Table, table_for
 
+SeatMaker = Callable[[MatchJob, Table, Deals, int, Runner], Seat]
 MOST_OPEN_GAMES = 1250
 _STALLED = {log.ROUND_END | log.ENDINGS.index(end) for end in (Ending.BLOCKED, Ending.MOVE_LIMIT)}
 
@@ -31,18 +32,22 @@ def places_with_faults(places: Sequence[int], faulted: Collection[int]) -> tuple
 
 
 def play_match(
-    job: MatchJob, progress: Callable[[int], None] = lambda games: None, runner: Runner | None = None
+    job: MatchJob,
+    progress: Callable[[int], None] = lambda games: None,
+    runner: Runner | None = None,
+    make_seat: SeatMaker = Seat,
 ) -> MatchResult:
     """Raises `ArenaFailure` if the match must be played again. `progress` is told how many games have ended."""
-    return _Match(job, runner or runner_for(job.runner)).play(progress)
+    return _Match(job, runner or runner_for(job.runner), make_seat).play(progress)
 
 
 class _Match:
-    def __init__(self, job: MatchJob, runner: Runner) -> None:
+    def __init__(self, job: MatchJob, runner: Runner, make_seat: SeatMaker) -> None:
         self._job = job
         self._table = table = table_for(job.rules, len(job.seats))
         self._deals = Deals(job.seed, job.variant, table.players)
-        self._players = [Seat(job, table, self._deals, seat, runner) for seat in range(table.players)]
+        self._players = [make_seat(job, table, self._deals, seat, runner) for seat in range(table.players)]
+        self._watched = any(player.watches for player in self._players)
         self._waiting: list[list[LiveGame]] = [[] for _ in self._players]
         self._records = [b""] * len(job.deals)
         self._places: list[tuple[int, ...]] = [()] * len(job.deals)
@@ -95,6 +100,8 @@ class _Match:
         rules, waiting = self._job.rules, self._waiting
         plainly_forced = (DRAW, PASS) if rules.must_play else ()
         draw_decides = rules.draw == "until_playable" or (rules.draw == "one_then_play" and rules.must_play)
+        if self._watched:
+            plainly_forced, draw_decides = (), False
         for game in games:
             state = game.state
             if step:

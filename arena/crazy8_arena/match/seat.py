@@ -37,6 +37,9 @@ class LiveGame:
 
 
 class Seat:
+    watches = False
+    """Whether it follows the game move by move, as a person does, so that no forced move may go ahead."""
+
     def __init__(self, job: MatchJob, table: Table, deals: Deals, seat: int, runner: Runner) -> None:
         self.log = Log()
         self.faults: dict[int, Fault] = {}

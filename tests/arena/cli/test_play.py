@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from crazy8_arena.cli.person import Left, Person
+from crazy8_arena.cli.interactive.person import Left, Person
 from crazy8_sdk import Action, Game, Rules
 from crazy8_sdk.game.presets import PRESETS
 from crazy8_sdk.game.table import table_for

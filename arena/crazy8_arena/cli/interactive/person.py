@@ -54,16 +54,19 @@ def _squeezed(text: str) -> str:
 class Person:
     def __init__(self, variant: str, table: Table, names: Sequence[str], seat: int) -> None:
         self._table, self._names, self._seat = table, [printable(name) for name in names], seat
+        self._variant = variant
         self._console = Console(highlight=False, markup=False, emoji=False)
         self._draws: list[events.Draw] = []
         self._several_rounds = table.scoring.several_rounds
         if sys.stdin.isatty():
             with contextlib.suppress(ImportError):
                 import readline  # noqa: F401 (importing it gives `input` line editing)
-        self._print((variant, "bold"), f": {summary(table.rules)}")
-        self._print((_HELP, "dim"))
 
     # Listening
+
+    def welcome(self) -> None:
+        self._print((self._variant, "bold"), f": {summary(self._table.rules)}")
+        self._print((_HELP, "dim"))
 
     def hear(self, heard: Iterable[events.Event], scores: Sequence[int]) -> None:
         for event in heard:

@@ -1,0 +1,1 @@
+"""What runs in the terminal itself: a person's game, and a bot in the debugger."""

@@ -1,0 +1,70 @@
+"""A match of one game with a person in it: the seats that the referee is given."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from crazy8_arena.cli.interactive.person import Person
+from crazy8_arena.errors import BadInput
+from crazy8_arena.match.job import MatchJob
+from crazy8_arena.match.referee import play_match
+from crazy8_arena.match.seat import LiveGame, Seat
+from crazy8_arena.runners.registry import runner_for
+from crazy8_sdk.game.table import table_for
+from crazy8_sdk.game.view import View
+from crazy8_sdk.game.watcher import Watcher
+
+
+def play_with_person(job: MatchJob, names: Sequence[str], own: int) -> None:
+    person = Person(job.variant, table_for(job.rules, len(names)), names, own)
+    watcher: Watcher | None = None
+    scores: Sequence[int] = ()
+
+    def catch_up(game: LiveGame) -> View:
+        nonlocal watcher, scores
+        if watcher is None:
+            watcher = Watcher(game.state, own)
+            person.welcome()
+        view, scores = watcher.view(), game.state.scores
+        person.hear(view.new_events, scores)
+        return view
+
+    class PersonSeat(Seat):
+        watches = True
+
+        def launch(self) -> None:
+            """There is no process."""
+
+        connect = launch
+
+        def choose(self, games: Sequence[LiveGame]) -> None:
+            for game in games:
+                view = catch_up(game)
+                game.choice = view.legal.index(person.choose(view))
+
+        def game_over(self, game: LiveGame) -> None:
+            catch_up(game)
+
+    class Opponent(Seat):
+        def connect(self) -> None:
+            super().connect()
+            if self.start_error and watcher is None:  # later on, a failed restart is only a fault
+                raise BadInput(f"{names[self._seat]} cannot start:\n{self.start_error}")
+
+        def choose(self, games: Sequence[LiveGame]) -> None:
+            for game in games:
+                catch_up(game)
+                known = bool(self.faults)
+                super().choose([game])
+                if not known and (fault := self.faults.get(game.number)):
+                    person.hear_of_fault(fault.seat, fault.kind, fault.detail)
+
+    runner = runner_for(job.runner)
+    runner.check()
+    kinds = [PersonSeat if seat == own else Opponent for seat in range(len(names))]
+    result = play_match(
+        job,
+        runner=runner,
+        make_seat=lambda job, table, deals, seat, runner: kinds[seat](job, table, deals, seat, runner),
+    )
+    person.see_result(list(result.places), scores)
