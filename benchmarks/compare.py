@@ -17,14 +17,15 @@ from harness import machine, print_header, print_row
 
 from crazy8_arena.bots.manifest import read_package
 from crazy8_arena.bots.samples import samples
-from crazy8_arena.compare.judge import Judge, Played
+from crazy8_arena.compare import NEW, OLD
+from crazy8_arena.compare.judge import Judge
 from crazy8_arena.compare.sequence import Sequence
 from crazy8_arena.match.job import MatchJob, TimeControl
+from crazy8_arena.match.played import Played
 from crazy8_arena.match.referee import play_match
-from crazy8_arena.service.tournaments.comparing import USUAL_MAX_DEALS, seat
 from crazy8_arena.tournament.config import TournamentConfig
-from crazy8_arena.tournament.plan import Terms
-from crazy8_arena.tournament.schedule import NEW, OLD, StagedSchedule
+from crazy8_arena.tournament.formats.base import Request
+from crazy8_arena.tournament.formats.comparison import USUAL_MAX_DEALS, Comparison, StagedSchedule
 from crazy8_sdk import Rules
 
 BOTS = {name: file.parent for name, file in samples().items()} | {"presser": Path(__file__).with_name("presser")}
@@ -54,11 +55,11 @@ def raw_values(stage):
     """Each deal's difference with the luck left in."""
     total = 0.0
     for played in stage:
-        seating = played.match.seating
+        seating = played.seating
         places = np.frombuffer(played.places, np.uint8).reshape(-1, len(seating))
         won = (places == 1) & (places > 1).any(axis=1, keepdims=True)
         total = total + sum(sign * won[:, seating.index(bot)] for bot, sign in ((NEW, 1), (OLD, -1)) if bot in seating)
-    head_to_head = {NEW, OLD} <= set(stage[0].match.seating)
+    head_to_head = {NEW, OLD} <= set(stage[0].seating)
     return total / (4 if head_to_head else len(stage) // 2)
 
 
@@ -79,10 +80,12 @@ def false_verdicts(values, rng):
 
 
 def measure(names, variant, players, deals, seed):
-    bots, schedule = seat(names, TournamentConfig(bots=names, deals=deals), [variant], (players,))
+    config = TournamentConfig(bots=names, deals=deals, players=players)
+    entrants, schedule, _, _ = Comparison.arrange(Request(config, names, (variant,)))
+    bots = [names[at] for at in entrants]
     packages, rules = [read_package(BOTS[name]) for name in bots], Rules.preset(variant)
     judge, corrected, raw, judging, began = (
-        Judge(Terms(0, deals), schedule, {variant: rules}),
+        Judge(0, schedule.variants, schedule.players, {variant: rules}),
         [],
         [],
         0.0,
@@ -94,13 +97,13 @@ def measure(names, variant, players, deals, seed):
             seats = tuple(packages[bot] for bot in match.seating)
             result = play_match(MatchJob(variant, rules, seed, seats, match.deals, PATIENT))
             assert not result.faults
-            stage.append(Played(match, result.records, result.places, [0] * players))
+            stage.append(Played(match.variant, match.seating, result.records, result.places, [0] * players))
         judging -= time.process_time()
         corrected.append(judge.add(stage))
         judging += time.process_time()
         raw.append(raw_values(stage))
     playing = cpu_seconds() - began - judging
-    result, corrected, raw = judge.result("", bots), np.concatenate(corrected), np.concatenate(raw)
+    result, corrected, raw = judge.result("", bots, deals), np.concatenate(corrected), np.concatenate(raw)
     removed = raw - corrected
     return (
         f"{bots[NEW]}, {bots[OLD]}",

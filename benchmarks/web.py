@@ -28,11 +28,11 @@ from crazy8_arena.service.arena import Arena
 from crazy8_arena.service.bots.catalogue import Catalogue
 from crazy8_arena.service.options import Mode, Options
 from crazy8_arena.service.people.access import OWNER
-from crazy8_arena.service.results.scopes import LadderRecord
 from crazy8_arena.store.bots import Version
+from crazy8_arena.store.ladder import LadderRecord
 from crazy8_arena.store.store import Store
-from crazy8_arena.tournament.plan import Plan, sized
-from crazy8_arena.tournament.schedule import Match, Schedule
+from crazy8_arena.tournament.plan import Plan
+from crazy8_arena.tournament.schedule import Match, Schedule, sized
 from crazy8_arena.web.pages.tournament import GAMES_PER_PAGE
 from crazy8_arena.web.site.server import web_site
 from crazy8_sdk.game.rules import Rules
@@ -102,13 +102,13 @@ def fill_tournament(bots: int, seats: int, store: Store, games: int) -> None:
 def fill_ladder(store: Store, games: int) -> None:
     """Forty entrants, one of whom submits a new version before each round."""
     record = LadderRecord("Benchmark", [], SETTINGS, [2])
-    record.save(store)
+    store.ladder.save(record)
     number = 0
     while games > 0:
         newest = store.bots.submit(f"bot-{number % LADDER_FIELD}", f"user-{number % LADDER_FIELD}", str(number), False)
         number += 1
         if number >= LADDER_FIELD:
-            field = sorted(record.field(store), key=lambda version: version.entrant.name)
+            field = sorted(store.ladder.field(record), key=lambda version: version.entrant.name)
             games -= add_tournament(store, field, 2, GAMES_PER_ROUND, field.index(newest))
 
 
@@ -120,7 +120,7 @@ CASES = {
 
 
 def paths(arena: Arena, scope: str) -> Iterator[str]:
-    info, base = arena.progress(OWNER, scope), f"/tournaments/{scope}"
+    info, base = arena.control.progress(OWNER, scope), f"/tournaments/{scope}"
     division = f"variant=action&players={info.players[0]}"
     yield from ("/", base, f"{base}?{division}", f"{base}/progress", f"{base}/ratings.csv", f"{base}/head-to-head.csv")
     yield from (f"{base}/games", f"{base}/games?page={info.games_played // GAMES_PER_PAGE}")
@@ -162,7 +162,7 @@ def measure(data: Path, scope: str) -> None:
         arena.standings.refresh(arena.scopes.find(OWNER, scope))
         arena.standings.every_version(arena.scopes.find(OWNER, scope))
     with running_arena(data, Options(Mode.READER)) as (arena, _), web_site(arena, Listener("127.0.0.1", 0)) as url:
-        info = arena.progress(OWNER, scope)
+        info = arena.control.progress(OWNER, scope)
         print(f"{len(info.bots)} bots, {info.games_played:,} games, {info.matches_played:,} matches")
         print(f"{'first':>7} {'CPU':>7} {'median':>7} {'CPU':>7}  ms")
         slowest = 0.0

@@ -27,3 +27,14 @@ class NotAllowed(ArenaProblem):
 
 class ArenaFailure(ArenaProblem):
     """The host, a runner or a worker failed. No bot is charged for it."""
+
+
+class Outage(ArenaFailure):
+    """There is nowhere to play just now. The same work may succeed once there are workers again."""
+
+
+class Newer(BadInput):
+    """Data in a version that only a later release knows."""
+
+    def __init__(self, what: str, version: object) -> None:
+        super().__init__(f"this release does not know {what} {version!s:.40}; upgrade crazy8-arena")

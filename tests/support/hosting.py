@@ -23,7 +23,7 @@ class Host:
         self._cleanup = cleanup
 
     def token(self, user, admin=False):
-        return self.arena.admin.create_tokens(OWNER, [user], admin)[0].token
+        return self.arena.users.create_tokens(OWNER, [user], admin)[0].token
 
     def client(self, user, admin=False, **options):
         return self._cleanup.enter_context(Client(self.address, self.token(user, admin), **options))
@@ -33,7 +33,7 @@ class Host:
 
     def rounds(self):
         """The ladder's, oldest first."""
-        return self.arena.store.tournaments.select("kind = 'ladder'")[::-1]
+        return self.arena.store.tournaments.find(kind="ladder")[::-1]
 
     def wait_for_rounds(self, finished):
         wait_until(lambda: sum(r.status == "finished" for r in self.rounds()) >= finished, f"{finished} rounds")

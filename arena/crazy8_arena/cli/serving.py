@@ -52,10 +52,8 @@ def serve(
     """Host an arena until it is stopped. It picks up any unfinished tournaments."""
     from crazy8_arena.runners.base import Limits, RunnerSpec
     from crazy8_arena.server.hosting import Listener, hosted_arena
-    from crazy8_arena.service.bots.submissions import DEADLINE
     from crazy8_arena.service.options import Mode, Options, Quotas
     from crazy8_arena.service.people.access import OWNER
-    from crazy8_arena.service.results.scopes import LadderRecord
     from crazy8_sdk.client.channel import split_address
 
     if runner and runner.lower() not in ("sandbox", "docker"):
@@ -81,11 +79,11 @@ def serve(
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
         arena.pick_up_work()
-        if not ladder and LadderRecord.load(arena.store):
+        if not ladder and arena.store.ladder.record():
             say("warning: this arena has a ladder, which stands still unless you give --ladder")
         closed = arena.submissions.why_closed(OWNER)
         say(f"warning: {closed}" if closed else f"Submissions run in the {arena.runners.isolating().name} runner.")
-        if deadline := arena.store.database.setting(DEADLINE):
+        if deadline := arena.submissions.deadline:
             say(f"The deadline is {deadline}.")
         say(f"Listening on {listener.host}:{port}{' with TLS' if tls_cert else ''}, with its data in {target.data}")
         while not stop.wait(0.5):  # a signal that reaches another thread does not wake this one

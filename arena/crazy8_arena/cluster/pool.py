@@ -15,13 +15,10 @@ from crazy8_arena.cluster.endpoint import endpoint
 from crazy8_arena.cluster.link import Link, NotStarted, end
 from crazy8_arena.cluster.members import NoWorker
 from crazy8_arena.cluster.release import release
-from crazy8_arena.errors import ArenaFailure, BadInput
+from crazy8_arena.errors import ArenaFailure, BadInput, Outage
 from crazy8_arena.match.job import MatchJob, MatchResult
 from crazy8_arena.runners.base import RunnerSpec
 from crazy8_arena.workers.pool import LocalPool, Progress, usual_workers
-
-OUTAGE = "the cluster is down"
-"""In the message of every failure that ends when the scheduler and a worker are back."""
 
 _WAIT_VARIABLE, _USUAL_WAIT = "ARENA_CLUSTER_WAIT", 60.0
 _RECONNECT_EVERY = 1.0
@@ -56,7 +53,7 @@ class ClusterPool:
             self._tried.wait()
             if self._link is None:
                 if must_connect:
-                    raise ArenaFailure(self._outage)
+                    raise Outage(self._outage)
                 _log.warning("%s. Trying again until it is back.", self._outage)
             on_failure.pop_all()
 
@@ -70,10 +67,10 @@ class ClusterPool:
             if self._closed:
                 raise ArenaFailure("the arena is stopping")
             if self._link is None:
-                raise ArenaFailure(self._outage)
+                raise Outage(self._outage)
             reason, until, capacity = self._refused.get(job.runner, ("", 0.0, 0))
             if monotonic() < until and capacity == self.capacity():
-                raise ArenaFailure(reason)
+                raise Outage(reason)
             return asyncio.run_coroutine_threadsafe(self._play(job, progress), self._loop)
 
     def abort(self, match: Future[MatchResult]) -> None:
@@ -115,20 +112,20 @@ class ClusterPool:
             finally:
                 self._link = None
                 self._tried.set()
-                await link.close(ArenaFailure(self._outage))
+                await link.close(Outage(self._outage))
             if not self._stopping.is_set():
                 await asyncio.sleep(_RECONNECT_EVERY)
 
     async def _play(self, job: MatchJob, progress: Progress) -> MatchResult:
         link = self._link
         if link is None:
-            raise ArenaFailure(self._outage)
+            raise Outage(self._outage)
         try:
             return await link.play(job, progress)
         except NoWorker as failure:
             reason = self._down(failure) if failure.empty else f"the cluster at {self._endpoint} is unfit: {failure}"
             self._refused[job.runner] = reason, monotonic() + _REFUSAL_STANDS, self.capacity()
-            raise ArenaFailure(reason) from None
+            raise Outage(reason) from None
         except NotStarted as failure:
             result = await self._play_here(job, progress)
             if not any(result.start_errors):
@@ -136,7 +133,7 @@ class ClusterPool:
             return result
         except ArenaFailure as failure:
             if link.is_broken():
-                raise ArenaFailure(self._down("its scheduler was lost")) from None
+                raise Outage(self._down("its scheduler was lost")) from None
             self._warn(f"A match failed on {str(failure).splitlines()[0].rstrip(':')}")
             raise
 
@@ -155,7 +152,7 @@ class ClusterPool:
         self._warned = warning
 
     def _down(self, cause: object) -> str:
-        return f"{OUTAGE} ({self._endpoint}): {cause}"
+        return f"the cluster is down ({self._endpoint}): {cause}"
 
 
 def _patience() -> float:

@@ -7,27 +7,18 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from crazy8_arena.compare import sequence
+from crazy8_arena.compare import NEW, OLD, sequence
 from crazy8_arena.compare.correction import Correction
 from crazy8_arena.compare.luck import luck
+from crazy8_arena.match.played import Played
+from crazy8_arena.ratings.tally import winners
 from crazy8_arena.ratings.types import Floats
-from crazy8_arena.tournament.plan import Terms
-from crazy8_arena.tournament.schedule import NEW, OLD, Match, StagedSchedule
 from crazy8_sdk.client.results import Comparison, ComparisonPart
 from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.game.table import Table, table_for
-
-
-class Played(NamedTuple):
-    match: Match
-    records: Sequence[bytes]
-    places: bytes
-    faults: Sequence[int]
-    """By seat."""
 
 
 class _Division:
@@ -43,10 +34,10 @@ class _Division:
 
     def add(self, matches: Sequence[Played]) -> Floats:
         """Returns each deal's value."""
-        share = 1 / sum(NEW in played.match.seating for played in matches)
+        share = 1 / sum(NEW in played.seating for played in matches)
         difference, forecast = np.zeros((2, len(matches[0].records)))
         for played in matches:
-            seating, won = played.match.seating, _wins(played)
+            seating, won = played.seating, _wins(played)
             bot, sign = (NEW, share) if NEW in seating else (OLD, -share)
             result = won[:, seating.index(bot)]
             if NEW in seating and OLD in seating:  # in NEW's seat, OLD would win half the games that are won
@@ -64,12 +55,12 @@ class _Division:
 
 
 class Judge:
-    def __init__(self, terms: Terms, schedule: StagedSchedule, rules: Mapping[str, Rules]) -> None:
-        self._terms = terms
+    def __init__(
+        self, margin: float, variants: Sequence[str], sizes: Sequence[int], rules: Mapping[str, Rules]
+    ) -> None:
+        self._margin = margin
         self._divisions = {
-            (variant, size): _Division(table_for(rules[variant], size))
-            for variant in schedule.variants
-            for size in schedule.players
+            (variant, size): _Division(table_for(rules[variant], size)) for variant in variants for size in sizes
         }
         self._values = sequence.Sequence(sequence.RHO / len(self._divisions))
         self._games: Counter[int] = Counter()
@@ -80,8 +71,8 @@ class Judge:
         """Takes all the matches of the next stage, in the order of the schedule, and returns each deal's value."""
         by_division: dict[tuple[str, int], list[Played]] = {division: [] for division in self._divisions}
         for played in stage:
-            seating = played.match.seating
-            by_division[played.match.variant, len(seating)].append(played)
+            seating = played.seating
+            by_division[played.variant, len(seating)].append(played)
             for bot, wins, faults in zip(seating, _wins(played).sum(axis=0), played.faults, strict=True):
                 self._games[bot] += len(played.records)
                 self._wins[bot] += int(wins)
@@ -98,19 +89,19 @@ class Judge:
 
     @property
     def verdict(self) -> str:
-        return sequence.verdict(*_interval(self._values), self._terms.margin)
+        return sequence.verdict(*_interval(self._values), self._margin)
 
-    def result(self, tournament: str, bots: Sequence[str]) -> Comparison:
+    def result(self, tournament: str, bots: Sequence[str], max_deals: int) -> Comparison:
         divisions, scatter = self._divisions, self._values.scatter
         unpaired = sum(division.unpaired_scatter for division in divisions.values()) / len(divisions) ** 2
         return Comparison(
             verdict=self.verdict,
             difference=_difference(self._values),
             interval=_interval(self._values),
-            margin=self._terms.margin,
+            margin=self._margin,
             games=sum(division.games for division in divisions.values()),
             deals=self.deals,
-            max_deals=self._terms.max_deals,
+            max_deals=max_deals,
             new=bots[NEW],
             old=bots[OLD],
             field=tuple(bots[OLD + 1 :]),
@@ -128,10 +119,8 @@ class Judge:
 
 
 def _wins(played: Played) -> Floats:
-    """Games x seats. As in the ratings, a win is a first place with somebody behind it."""
-    places = np.frombuffer(played.places, np.uint8).reshape(len(played.records), -1)
-    wins: Floats = ((places == 1) & (places > 1).any(axis=1, keepdims=True)).astype(np.float64)
-    return wins
+    """Games x seats."""
+    return winners(np.frombuffer(played.places, np.uint8).reshape(len(played.records), -1)).astype(np.float64)
 
 
 def _points(share: float) -> float:

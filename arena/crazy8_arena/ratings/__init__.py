@@ -3,8 +3,9 @@
 Pure computation: `rate` turns blocks of `Block` into `Rankings`. docs/ratings.md explains the method.
 """
 
+from .message import as_message
 from .model import MIN_DEALS, MIN_GAMES
 from .rankings import rate
 from .types import Block, Duel, Ranking, Rankings, RatingError, Row
 
-__all__ = ["MIN_DEALS", "MIN_GAMES", "Block", "Duel", "Ranking", "Rankings", "RatingError", "Row", "rate"]
+__all__ = ["MIN_DEALS", "MIN_GAMES", "Block", "Duel", "Ranking", "Rankings", "RatingError", "Row", "as_message", "rate"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .games import Games
-from .types import Floats, Ints
+from .types import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,12 @@ class Tally:
         )
 
 
+def winners(places: Ints) -> Bools:
+    """The SDK's `wins`, for games x seats."""
+    won: Bools = (places == 1) & (places > 1).any(axis=1, keepdims=True)
+    return won
+
+
 def tally(games: Games, row: Ints, rows: int) -> tuple[Tally, Tally]:
     """Wins by row and duels by pair of rows. `row` holds each member's row, or `rows` if it has none."""
     size = rows + 1
@@ -46,7 +52,7 @@ def tally(games: Games, row: Ints, rows: int) -> tuple[Tally, Tally]:
         bots = row[games.outcomes.bots[:, outcome]]
         level = np.zeros_like(bots)
         level[1:] = (~games.outcomes.tied[:, outcome]).cumsum(axis=0)
-        wins.add(deal, bots, 2 * ((level == 0) & (level[-1] > 0)))
+        wins.add(deal, bots, 2 * winners(level.T + 1).T)
         # A pair is counted once, from the side of its lower-numbered row.
         first, second = bots[upper], bots[lower]
         halves = 1 + np.sign(second - first) * (level[upper] != level[lower])

@@ -1,1 +1,3 @@
 """A game as it is exported: its schema, writing and reading it, and playing it again."""
+
+EXPORT_FORMAT = 1

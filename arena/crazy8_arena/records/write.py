@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from crazy8_arena.match.job import Fault
-from crazy8_arena.store.matches import Matches, StoredMatch
-from crazy8_arena.store.tournaments import StoredTournament
+from crazy8_arena.records import EXPORT_FORMAT
 from crazy8_sdk.game import events, log
 from crazy8_sdk.game.cards import DECKS, Card
-from crazy8_sdk.game.shuffle import SHUFFLE_VERSION, seed_hash
 
-EXPORT_FORMAT = 1
-_GAMES_READ_AT_ONCE = 250
+if TYPE_CHECKING:
+    from crazy8_arena.tournament.plan import Entrant
+
 _dump = json.JSONEncoder(separators=(",", ":")).encode
+
+
+class Game(NamedTuple):
+    number: int
+    deal: int
+    places: Sequence[int]
+    moves: int
+    faults: Sequence[Fault]
+    record: bytes
 
 
 def _names(cards: Sequence[Card]) -> list[str]:
@@ -71,72 +78,30 @@ def _rounds_text(record: bytes, players: int, deck: str) -> str:
     return ",".join(rounds)
 
 
-def _unplayed(results: Matches, tournament: StoredTournament) -> dict[str, Any] | None:
-    """The parts of the plan that no game shows, without which its hash could not be checked."""
-    plan = tournament.plan
-    if tournament.status == "finished" and not (plan.schedule.gauntlet and plan.schedule.tables):
-        return None
-    bots, rules = dict(enumerate(plan.entrants)), dict(plan.settings)
-    for match in results.of(tournament.number):
-        rules.pop(match.variant, None)
-        for position in match.seating:
-            bots.pop(position, None)
-        if not bots and not rules:
-            return None
-    return {"entrants": [{"position": position, **bot.identity} for position, bot in bots.items()], "rules": rules}
+class Writer:
+    """`about` is what every line says of the tournament as a whole."""
 
-
-class Exporter:
-    def __init__(self, results: Matches, tournament: StoredTournament) -> None:
-        self._results = results
+    def __init__(self, tournament: str, about: Mapping[str, Any]) -> None:
         self._tournament = tournament
-        about: dict[str, Any] = {
-            "format": EXPORT_FORMAT,
-            "tournament": tournament.id,
-            "shuffle": SHUFFLE_VERSION,
-            "seed_hash": seed_hash(tournament.seed),
-            "plan_hash": tournament.plan.hash(tournament.seed),
-        }
-        if tournament.ended:
-            plan = tournament.plan
-            about["seed"], about["status"] = tournament.seed, tournament.status
-            about["schedule"] = plan.published_schedule
-            about["games_played"] = tournament.games_played
-            if plan.comparison:
-                about["comparison"] = asdict(plan.comparison)
-            if unplayed := _unplayed(results, tournament):
-                about["unplayed"] = unplayed
-        self._about = _members(about)
+        self._about = _members({"format": EXPORT_FORMAT, "tournament": tournament, **about})
 
-    def all_lines(self) -> Iterator[str]:
-        for match in self._results.of(self._tournament.number):
-            for start in range(0, len(match.games), _GAMES_READ_AT_ONCE):
-                yield from self.lines(match, match.games[start : start + _GAMES_READ_AT_ONCE])
-
-    def lines(self, match: StoredMatch, games: range) -> Iterator[str]:
-        tournament, players = self._tournament, len(match.seating)
-        seated = [tournament.plan.entrants[position] for position in match.seating]
-        rules = tournament.plan.settings[match.variant]
+    def lines(
+        self, variant: str, rules: Mapping[str, Any], seated: Sequence[Entrant], games: Iterable[Game]
+    ) -> Iterator[str]:
         table = _members(
             {
-                "variant": match.variant,
-                "players": players,
+                "variant": variant,
+                "players": len(seated),
                 "seats": [bot.name for bot in seated],
                 "versions": [bot.version for bot in seated],
                 "owners": [bot.owner for bot in seated],
             }
         )
         about = f"{_members({'hashes': [bot.hash for bot in seated], 'rules': rules})},{self._about}"
-        faults = self._results.faults(tournament.number, games) if any(match.faults) else {}
-        for game, record in zip(games, self._results.records(tournament.number, games), strict=True):
-            outcome = {
-                "deal": match.deal(game),
-                "places": match.places_in(game),
-                "moves": match.moves_in(game),
-                "faults": [_fault_json(fault) for fault in faults.get(game, ())],
-            }
-            rounds = _rounds_text(record, players, rules["deck"])
-            yield f'{{"game":"{tournament.game_id(game)}",{table},{_members(outcome)},"rounds":[{rounds}],{about}}}\n'
+        for number, deal, places, moves, faults, record in games:
+            outcome = _members({"deal": deal, "places": places, "moves": moves, "faults": [*map(_fault_json, faults)]})
+            rounds = _rounds_text(record, len(seated), rules["deck"])
+            yield f'{{"game":"{self._tournament}-g{number}",{table},{outcome},"rounds":[{rounds}],{about}}}\n'
 
 
 def _fault_json(fault: Fault) -> dict[str, Any]:

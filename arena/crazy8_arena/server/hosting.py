@@ -8,7 +8,7 @@ import socket
 import ssl
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -19,12 +19,14 @@ from grpc_reflection.v1alpha import reflection
 from crazy8_arena.errors import ArenaFailure, BadInput
 from crazy8_arena.server.local import running_arena
 from crazy8_arena.server.locks import FolderLock
-from crazy8_arena.server.methods import Service
+from crazy8_arena.server.methods import Methods
 from crazy8_arena.server.transport import SERVICE, make_server
 from crazy8_arena.service.arena import Arena
 from crazy8_arena.service.options import Options
 from crazy8_arena.service.people.access import sign_in
+from crazy8_arena.tournament.config import LadderConfig, read_config
 from crazy8_sdk.client.channel import is_loopback
+from crazy8_sdk.client.files import read_toml
 
 # A command that has the data folder for a moment should not make the server fail to start.
 _WAIT_FOR_FOLDER = 3.0
@@ -83,6 +85,7 @@ class Listener:
 def hosted_arena(data: Path, options: Options, listener: Listener, ladder: Path | None) -> Iterator[tuple[Arena, int]]:
     """The arena and the port it listens on. It takes requests, but plays nothing old until `pick_up_work`."""
     listener.check()
+    config = read_config(LadderConfig, read_toml(ladder)) if ladder else None
     with contextlib.ExitStack() as cleanup:
         lock = cleanup.enter_context(contextlib.closing(FolderLock(data)))
         give_up = time.monotonic() + _WAIT_FOR_FOLDER
@@ -91,11 +94,11 @@ def hosted_arena(data: Path, options: Options, listener: Listener, ladder: Path 
                 raise ArenaFailure(f"another arena is already using the data folder {data}")
             time.sleep(0.05)
         listener.require_free()
-        arena, socket_path = cleanup.enter_context(running_arena(data, options))
+        arena, socket_path = cleanup.enter_context(running_arena(data, replace(options, ladder=config)))
         _prepare_runner(arena)
-        if ladder:
-            arena.ladder.configure(ladder)
-        server = make_server(Service(arena), partial(sign_in, arena.store.tokens))
+        if ladder and config:
+            arena.ladder_setup.apply(config, ladder.parent)
+        server = make_server(Methods(arena), partial(sign_in, arena.store.tokens))
         _add_standard_services(server)
         port = _listen(server, listener)
         server.start()
@@ -107,7 +110,7 @@ def hosted_arena(data: Path, options: Options, listener: Listener, ladder: Path 
 def _prepare_runner(arena: Arena) -> None:
     """A runner that was asked for must work. Without any, the arena still serves, but refuses submissions."""
     database = arena.store.database
-    if database.setting("last_runner") == "docker" or arena.store.tournaments.select("runner = 'docker'", limit=1):
+    if database.setting("last_runner") == "docker" or arena.store.tournaments.find(1, runner="docker"):
         arena.runners.clear_up()
     try:
         database.set_setting("last_runner", arena.runners.isolating().name)

@@ -24,7 +24,7 @@ def make_pool(options: Options) -> Pool:
     from crazy8_arena.cluster.pool import ClusterPool
 
     # A server may well start before its scheduler does.
-    return ClusterPool(options.cluster, options.workers, must_connect=options.mode is not Mode.HOSTED)
+    return ClusterPool(options.cluster, options.workers, must_connect=not options.hosted)
 
 
 @contextlib.contextmanager
@@ -37,7 +37,7 @@ def running_arena(data: Path, options: Options, warm_workers: int = 0) -> Iterat
             pool.warm(warm_workers)
 
         # Imported here, so that the workers load at the same time.
-        from crazy8_arena.server.methods import Service
+        from crazy8_arena.server.methods import Methods
         from crazy8_arena.server.transport import make_server
         from crazy8_arena.service.arena import Arena
         from crazy8_arena.service.people.access import OWNER
@@ -47,13 +47,9 @@ def running_arena(data: Path, options: Options, warm_workers: int = 0) -> Iterat
         # Not in the data folder, whose path may be too long for a socket.
         socket_path = socket_folder("crazy8-arena-") / "arena.sock"
         cleanup.callback(shutil.rmtree, socket_path.parent, ignore_errors=True)
-        server = make_server(Service(arena), lambda _: OWNER)
+        server = make_server(Methods(arena), lambda _: OWNER)
         server.add_insecure_port(f"unix:{socket_path}")
         server.start()
         cleanup.callback(lambda: server.stop(grace=1).wait())
         cleanup.callback(arena.stop_playing)
-        if options.cluster and arena.hosted:
-            from crazy8_arena.cluster.resuming import resuming_after_outages
-
-            cleanup.enter_context(resuming_after_outages(arena))
         yield arena, socket_path

@@ -12,10 +12,13 @@ from crazy8_arena.bots import archive
 from crazy8_arena.errors import BadInput
 from crazy8_arena.service.arena import Arena
 from crazy8_arena.service.people.access import Caller
+from crazy8_arena.service.results.pruning import prune
 from crazy8_arena.service.results.scopes import Scope
 from crazy8_arena.service.results.summary import summarise
+from crazy8_arena.service.tournaments.drafts import Order
 from crazy8_arena.store.backup import write_backup
 from crazy8_arena.store.tournaments import LIVE
+from crazy8_arena.tournament.formats.registry import FORMATS
 from crazy8_sdk.client.convert import plain
 from crazy8_sdk.v1 import arena_pb2 as pb
 
@@ -55,7 +58,7 @@ def _text_pieces(lines: Iterable[str]) -> Iterator[bytes]:
     yield bytes(piece)
 
 
-class Service:
+class Methods:
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
 
@@ -68,22 +71,27 @@ class Service:
         self, caller: Caller, requests: Iterator[pb.StartTournamentRequest]
     ) -> pb.StartTournamentResponse:
         first, uploads = first_and_uploads(requests)
-        settings, starting = read_json(first.config_json), self._arena.starting
-        terms = first.comparison if first.HasField("comparison") else None
+        order = Order(read_json(first.config_json), uploads)
+        for field, options in first.ListFields():
+            for format in FORMATS:
+                if field.name == format.NAME:
+                    order = order._replace(format=format, options=options)
         if first.dry_run:
-            return pb.StartTournamentResponse(estimate=plain(starting.estimate(caller, settings, uploads, terms)))
-        started = starting.start(caller, settings, uploads, terms)
-        return pb.StartTournamentResponse(tournament=plain(self._arena.progress(caller, started.id)))
+            return pb.StartTournamentResponse(estimate=plain(self._arena.drafts.estimate(caller, order)))
+        started = self._arena.drafts.start(caller, order)
+        return pb.StartTournamentResponse(tournament=plain(self._arena.control.progress(caller, started.id)))
 
     def GetTournament(self, caller: Caller, request: pb.GetTournamentRequest) -> pb.GetTournamentResponse:
         scope = self._arena.scopes.find(caller, request.tournament)
-        info = self._arena.describe(scope)
+        info = self._arena.control.describe(scope)
         return pb.GetTournamentResponse(tournament=plain(info), rules_json=json.dumps(scope.settings))
 
     def ListTournaments(self, caller: Caller, request: pb.ListTournamentsRequest) -> pb.ListTournamentsResponse:
         arena, limit = self._arena, min(request.limit or _MOST_TOURNAMENTS, _MOST_TOURNAMENTS)
         found = arena.scopes.listing(caller, request.ladder, request.offset, limit)
-        return pb.ListTournamentsResponse(tournaments=[plain(arena.describe(Scope(arena.store, t))) for t in found])
+        return pb.ListTournamentsResponse(
+            tournaments=[plain(arena.control.describe(Scope(arena.store, t))) for t in found]
+        )
 
     def WatchTournament(
         self, caller: Caller, request: pb.WatchTournamentRequest
@@ -91,17 +99,17 @@ class Service:
         ref, seen = request.tournament, -1
         while True:
             seen = self._arena.director.wait_for_change(seen, _PROGRESS_EVERY)
-            info = self._arena.progress(caller, ref)
+            info = self._arena.control.progress(caller, ref)
             yield pb.WatchTournamentResponse(tournament=plain(info))
             if info.status not in LIVE:
                 return
             ref = info.id
 
     def ResumeTournament(self, caller: Caller, request: pb.ResumeTournamentRequest) -> pb.ResumeTournamentResponse:
-        return pb.ResumeTournamentResponse(tournament=plain(self._arena.resume(caller, request.tournament)))
+        return pb.ResumeTournamentResponse(tournament=plain(self._arena.control.resume(caller, request.tournament)))
 
     def CancelTournament(self, caller: Caller, request: pb.CancelTournamentRequest) -> pb.CancelTournamentResponse:
-        return pb.CancelTournamentResponse(tournament=plain(self._arena.cancel(caller, request.tournament)))
+        return pb.CancelTournamentResponse(tournament=plain(self._arena.control.cancel(caller, request.tournament)))
 
     # Results
 
@@ -164,23 +172,23 @@ class Service:
 
     def CreateTokens(self, caller: Caller, request: pb.CreateTokensRequest) -> pb.CreateTokensResponse:
         return pb.CreateTokensResponse(
-            tokens=plain(self._arena.admin.create_tokens(caller, request.users, request.admin))
+            tokens=plain(self._arena.users.create_tokens(caller, request.users, request.admin))
         )
 
     def ListTokens(self, caller: Caller, _: pb.ListTokensRequest) -> pb.ListTokensResponse:
-        return pb.ListTokensResponse(tokens=plain(self._arena.admin.tokens(caller)))
+        return pb.ListTokensResponse(tokens=plain(self._arena.users.tokens(caller)))
 
     def RevokeTokens(self, caller: Caller, request: pb.RevokeTokensRequest) -> pb.RevokeTokensResponse:
         which = request.id if request.HasField("id") else request.user
-        return pb.RevokeTokensResponse(revoked=self._arena.admin.revoke(caller, which))
+        return pb.RevokeTokensResponse(revoked=self._arena.users.revoke(caller, which))
 
     def SetDeadline(self, caller: Caller, request: pb.SetDeadlineRequest) -> pb.SetDeadlineResponse:
-        self._arena.admin.set_deadline(caller, request.deadline)
+        self._arena.submissions.set_deadline(caller, request.deadline)
         return pb.SetDeadlineResponse()
 
     def PruneGames(self, caller: Caller, request: pb.PruneGamesRequest) -> pb.PruneGamesResponse:
         return pb.PruneGamesResponse(
-            pruned=plain(self._arena.admin.prune(caller, request.older_than_days, request.dry_run))
+            pruned=plain(prune(self._arena.store, caller, request.older_than_days, request.dry_run))
         )
 
     def Backup(self, caller: Caller, _: pb.BackupRequest) -> Iterator[pb.BackupResponse]:

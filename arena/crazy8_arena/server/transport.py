@@ -14,7 +14,7 @@ import grpc
 from google.protobuf.descriptor import MethodDescriptor
 
 from crazy8_arena import errors
-from crazy8_arena.server.methods import Service
+from crazy8_arena.server.methods import Methods
 from crazy8_arena.service.people.access import Caller
 from crazy8_sdk.client.errors import ArenaError
 from crazy8_sdk.game.settings import RulesError
@@ -46,10 +46,10 @@ _log = logging.getLogger(__name__)
 SignIn = Callable[[str | None], Caller]
 
 
-def make_server(service: Service, sign_in: SignIn) -> grpc.Server:
+def make_server(methods: Methods, sign_in: SignIn) -> grpc.Server:
     """`sign_in` is given each call's authorization header."""
     gate = _Gate(sign_in)
-    handlers = {method.name: gate.handler(method, getattr(service, method.name)) for method in SERVICE.methods}
+    handlers = {method.name: gate.handler(method, getattr(methods, method.name)) for method in SERVICE.methods}
     return grpc.server(
         ThreadPoolExecutor(MOST_CALLS, thread_name_prefix="rpc"),
         handlers=[grpc.method_handlers_generic_handler(SERVICE.full_name, handlers)],

@@ -81,7 +81,7 @@ class Runners:
             return self.require("docker" if images else str(wanted))
         if not trusted:
             return self.isolating()
-        if self._options.mode is Mode.HOSTED or self._options.shared:
+        if self._options.shared:
             with contextlib.suppress(ArenaFailure):
                 return self.isolating()
         return self.spec("process")

@@ -7,10 +7,12 @@ from dataclasses import asdict, dataclass, field, replace
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
+from crazy8_arena.match.job import TimeControl
 from crazy8_arena.runners.base import Limits, RunnerSpec
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # a command starts its workers before it loads these
     from crazy8_arena.store.store import Store
+    from crazy8_arena.tournament.config import LadderConfig
 
 _SERVED = "served_with"
 
@@ -45,13 +47,23 @@ class Options:
     runner_spec: RunnerSpec = field(default_factory=RunnerSpec)
     """Limits, image and interpreter; its name and arena id are filled in."""
     quotas: Quotas = field(default_factory=Quotas)
+    ladder: LadderConfig | None = None
     shared: bool = False
     """Whether the data folder has other users than its owner."""
+
+    @property
+    def hosted(self) -> bool:
+        return self.mode is Mode.HOSTED
+
+    @property
+    def clock(self) -> TimeControl:
+        """For checks, and the most that an entrant may ask for."""
+        return self.ladder.clock.control() if self.ladder else TimeControl()
 
 
 def settled(options: Options, store: Store) -> Options:
     """A hosted arena records how it isolates bots, so that they get the same when its folder is opened later."""
-    if options.mode is Mode.HOSTED:
+    if options.hosted:
         spec = options.runner_spec
         served = {"runner": options.runner, "image": spec.image, "python": spec.python, "limits": asdict(spec.limits)}
         store.database.set_setting(_SERVED, json.dumps(served))

@@ -65,6 +65,14 @@ class Bots:
     def active(self) -> list[Version]:
         return [entry.latest for entry in self.entries() if entry.status == "active"]
 
+    def active_ids(self) -> str:
+        """Changes whenever `active` would, and is far quicker."""
+        query = "SELECT version FROM entries WHERE status = 'active' AND NOT disqualified ORDER BY version"
+        return str(self._database.value(f"SELECT group_concat(version) FROM ({query})"))
+
+    def disqualified(self) -> list[Entrant]:
+        return [_version(row).entrant for row in self._database.rows(f"{_ENTRIES} WHERE disqualified")]
+
     def any_untrusted(self, content_hash: str | None = None) -> bool:
         """Whether anything, or these very files, came from someone other than the data folder's owner."""
         query = "SELECT 1 FROM versions WHERE NOT trusted AND hash = coalesce(?, hash) LIMIT 1"

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from crazy8_arena.ratings.tally import winners
 from crazy8_arena.store.database import Database
 from crazy8_arena.store.matches import among
 
@@ -143,16 +144,12 @@ def _only_adds(now: Mapping[int, int], before: Mapping[int, int]) -> bool:
 
 
 def _winners(places: Sequence[bytes], players: _Ints, games: _Ints) -> _Ints:
-    winners = np.zeros(games.sum(), np.uint8)
+    seats = np.zeros(games.sum(), np.uint8)
     for size in set(players.tolist()):
         alike = players == size
-        first = np.frombuffer(b"".join(map(places.__getitem__, np.flatnonzero(alike).tolist())), np.uint8) == 1
-        seats = np.zeros(len(first) // size, np.uint8)
-        for seat in range(size):
-            seats |= first[seat::size].view(np.uint8) << seat
-        seats[seats == (1 << size) - 1] = 0  # when all tie, nobody wins
-        winners[alike.repeat(games)] = seats
-    return winners
+        joined = np.frombuffer(b"".join(map(places.__getitem__, np.flatnonzero(alike).tolist())), np.uint8)
+        seats[alike.repeat(games)] = np.packbits(winners(joined.reshape(-1, size)), axis=1, bitorder="little")[:, 0]
+    return seats
 
 
 def _page(chosen: NDArray[np.bool_], offset: int, limit: int) -> tuple[_Ints, int]:

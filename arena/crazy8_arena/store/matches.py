@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count, repeat
 from typing import Any, NamedTuple
 
+from crazy8_arena.errors import Newer
 from crazy8_arena.match.job import Fault, FaultKind, MatchResult, Note
 from crazy8_arena.store.database import Database
 from crazy8_arena.tournament.schedule import Match
@@ -207,7 +208,10 @@ class Matches:
     def records(self, tournament: int, games: range) -> list[bytes]:
         """Empty once the tournament has been pruned."""
         keys = _game_key(tournament, games.start), _game_key(tournament, games.stop)
-        return [row[0] for row in self._database.rows("SELECT record FROM games WHERE id >= ? AND id < ?", *keys)]
+        rows = self._database.rows("SELECT format, record FROM games WHERE id >= ? AND id < ?", *keys)
+        if newer := {format for format, _ in rows if format > RECORD_FORMAT}:
+            raise Newer("game record format", max(newer))
+        return [record for _, record in rows]
 
     def faults(self, tournament: int, games: range) -> dict[int, list[Fault]]:
         """By game."""

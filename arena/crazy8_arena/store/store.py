@@ -6,8 +6,10 @@ from pathlib import Path
 
 from crazy8_arena.store.bots import Bots
 from crazy8_arena.store.database import Database
+from crazy8_arena.store.ladder import StoredLadder
 from crazy8_arena.store.matches import Matches
 from crazy8_arena.store.packages import Packages
+from crazy8_arena.store.ratings import CachedRatings
 from crazy8_arena.store.tokens import Tokens
 from crazy8_arena.store.tournaments import Tournaments
 
@@ -26,6 +28,8 @@ class Store:
         self.database = Database(path if path.exists() else None)
         self.packages = Packages(folder, keeping=create)
         self.bots = Bots(self.database)
+        self.ladder = StoredLadder(self.database, self.bots)
+        self.ratings = CachedRatings(self.database)
         self.tokens = Tokens(self.database)
         self.tournaments = Tournaments(self.database)
         self.matches = Matches(self.database)

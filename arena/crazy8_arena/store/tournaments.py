@@ -6,13 +6,11 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypedDict, Unpack
 
 from crazy8_arena.names import key
 from crazy8_arena.store.database import Database, timestamp
 from crazy8_arena.tournament.plan import Plan
-from crazy8_sdk.client.convert import plain, read
-from crazy8_sdk.client.results import Comparison
-from crazy8_sdk.v1 import arena_pb2
 
 LIVE = ("queued", "running")
 ENDED = ("finished", "cancelled")
@@ -60,6 +58,40 @@ def _tournament(row: sqlite3.Row) -> StoredTournament:
     return StoredTournament(number=columns.pop("id"), plan_json=columns.pop("plan"), **columns)
 
 
+class Filter(TypedDict, total=False):
+    number: int
+    name: str
+    kind: str
+    owner: str
+    status: str
+    runner: str
+    bot: str
+    live: bool
+    ended: bool
+    pruned: bool
+    created_after: str
+    ended_by: str
+    listed_for: str | None
+    """Public tournaments and this user's private ones; with `None`, everyone's. Never the ladder's rounds."""
+
+
+_CONDITIONS = {
+    "number": "id = ?",
+    "name": "key = ?",
+    "bot": "id IN (SELECT tournament FROM entrants JOIN versions ON versions.id = version WHERE versions.key = ?)",
+    "live": f"(status IN {LIVE}) = ?",
+    "ended": "(ended IS NOT NULL) = ?",
+    "created_after": "created > ?",
+    "ended_by": "ended <= ?",
+    "listed_for": "kind != 'ladder' AND (kind = 'public' OR owner = coalesce(?, owner))",
+} | {column: f"{column} = ?" for column in ("kind", "owner", "status", "runner", "pruned")}
+
+
+def _where(wanted: Filter) -> tuple[str, list[object]]:
+    values = [key(str(value)) if field in ("name", "bot") else value for field, value in wanted.items()]
+    return " AND ".join(map(_CONDITIONS.__getitem__, wanted)) or "1", values
+
+
 class Tournaments:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -91,36 +123,42 @@ class Tournaments:
         return _tournament(row)
 
     def get(self, number: int) -> StoredTournament:
-        return self.select("id = ?", number)[0]
+        return self.find(number=number)[0]
 
-    def select(self, where: str, *parameters: object, limit: int = -1, offset: int = 0) -> list[StoredTournament]:
-        """Newest first. `where` is our own SQL; users' text goes in `parameters`."""
+    def find(self, limit: int = -1, offset: int = 0, **wanted: Unpack[Filter]) -> list[StoredTournament]:
+        """Newest first."""
+        where, values = _where(wanted)
         query = f"SELECT * FROM tournaments WHERE {where} ORDER BY id DESC LIMIT ? OFFSET ?"
-        return [_tournament(row) for row in self._database.rows(query, *parameters, limit, offset)]
+        return [_tournament(row) for row in self._database.rows(query, *values, limit, offset)]
+
+    def match_counts(self, **wanted: Unpack[Filter]) -> dict[int, int]:
+        """How many matches each tournament has now."""
+        where, values = _where(wanted)
+        # In one row: sqlite3 gives up the interpreter for each, and gets it back slowly while ratings are fitted.
+        query = f"SELECT group_concat(id || ' ' || matches_played, ' ') FROM tournaments WHERE {where}"
+        numbers = list(map(int, (self._database.value(query, *values) or "").split()))
+        return dict(zip(numbers[::2], numbers[1::2], strict=True))
 
     def unfinished(self) -> list[StoredTournament]:
         """Oldest first."""
-        return self.select("ended IS NULL")[::-1]
+        return self.find(ended=False)[::-1]
 
-    def version_ids(self, number: int) -> list[int]:
-        query = "SELECT version FROM entrants WHERE tournament = ? ORDER BY position"
-        return [row[0] for row in self._database.rows(query, number)]
+    def positions(self, name: str, version: int | None) -> list[tuple[int, int]]:
+        """Each tournament that has a bot of this name, with the bot's position in it."""
+        query = (
+            "SELECT tournament, position FROM entrants JOIN versions ON id = version"
+            " WHERE key = ? AND number = coalesce(?, number)"
+        )
+        return [(row[0], row[1]) for row in self._database.rows(query, key(name), version)]
 
-    def ladder_challengers(self) -> set[int]:
-        """The versions that have had a round of the ladder to themselves."""
-        query = "SELECT version FROM entrants JOIN tournaments ON id = tournament WHERE kind = 'ladder' AND challenger"
-        return {row[0] for row in self._database.rows(query)}
+    def outcome(self, number: int) -> bytes | None:
+        outcome: bytes | None = self._database.value("SELECT result FROM comparisons WHERE tournament = ?", number)
+        return outcome
 
-    def comparison(self, number: int) -> Comparison | None:
-        stored = self._database.value("SELECT result FROM comparisons WHERE tournament = ?", number)
-        return None if stored is None else read(Comparison, arena_pb2.Comparison.FromString(stored))
-
-    def set_comparison(self, number: int, result: Comparison) -> None:
+    def set_outcome(self, number: int, outcome: bytes) -> None:
         with self._database.write() as sql:
-            sql.execute(
-                "INSERT OR REPLACE INTO comparisons SELECT id, ? FROM tournaments WHERE id = ? AND ended IS NULL",
-                (arena_pb2.Comparison(**plain(result)).SerializeToString(), number),
-            )
+            query = "INSERT OR REPLACE INTO comparisons SELECT id, ? FROM tournaments WHERE id = ? AND ended IS NULL"
+            sql.execute(query, (outcome, number))
 
     def set_plan(self, number: int, plan: Plan) -> None:
         with self._database.write() as sql:

@@ -93,6 +93,11 @@ class _Games(_Section):
     clock: ClockConfig = ClockConfig()
     rules: dict[str, dict[str, Any]] = {}
 
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """`players`, each once."""
+        return tuple(dict.fromkeys(self.players))
+
 
 class TournamentConfig(_Games):
     bots: _Names = Field(min_length=1, max_length=MAX_BOTS)

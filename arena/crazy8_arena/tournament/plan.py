@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache, cached_property
 from typing import Any
 
+from pydantic import TypeAdapter
+
+from crazy8_arena.errors import Newer
 from crazy8_arena.match.job import TimeControl
 from crazy8_arena.names import key
-from crazy8_arena.tournament.schedule import SCHEDULE_FORMAT, Schedule, read_schedule, usual_deals_per_match
-from crazy8_sdk.game.rules import Rules
+from crazy8_arena.tournament.formats.base import Format
+from crazy8_arena.tournament.formats.registry import FORMATS, implied_name
+from crazy8_arena.tournament.schedule import SCHEDULE_FORMATS, Schedule
+from crazy8_sdk.game.rules import Rules, stored_rules
 from crazy8_sdk.game.shuffle import SHUFFLE_VERSION
-
-COMPARISON_METHOD = 1
-"""Raise it with any change in `crazy8_arena.compare` that could move the stage at which a comparison stops."""
 
 
 @dataclass(frozen=True)
@@ -42,71 +44,90 @@ class Entrant:
 
 
 @dataclass(frozen=True)
-class Terms:
-    """When a comparison stops."""
-
-    margin: float
-    max_deals: int
-    method: int = COMPARISON_METHOD
-
-
-@dataclass(frozen=True)
 class Plan:
+    """It keeps the versions of the shuffle, schedule and format that it was made with, whatever today's are."""
+
     entrants: tuple[Entrant, ...]
     settings: dict[str, dict[str, Any]]
     """Each variant's rules in full, so that a stored tournament does not depend on today's presets."""
     schedule: Schedule
-    clock: TimeControl
-    comparison: Terms | None = None
+    clock: TimeControl = field(default_factory=TimeControl)
+    format: type[Format] = FORMATS[0]
+    terms: Any = None
+    shuffle: int = SHUFFLE_VERSION
 
     @cached_property
     def rules(self) -> dict[str, Rules]:
-        return {variant: Rules(**settings) for variant, settings in self.settings.items()}
+        return {variant: stored_rules(settings) for variant, settings in self.settings.items()}
+
+    @property
+    def labels(self) -> list[str]:
+        return [bot.label for bot in self.entrants]
+
+    def begin(self, seed: str) -> Format:
+        require_known_method(self.format, self.terms)
+        return self.format(self.schedule, self.terms, seed, self.rules)
+
+    @property
+    def published_terms(self) -> dict[str, Any]:
+        return {self.format.NAME: asdict(self.terms)} if self.terms else {}
 
     @property
     def published_schedule(self) -> dict[str, Any]:
-        return {"format": SCHEDULE_FORMAT, **asdict(self.schedule), "bots": [bot.label for bot in self.entrants]}
+        named = {} if implied_name(self.published_terms) == self.format.NAME else {"kind": self.format.NAME}
+        return {"format": self.schedule.format, **named, **asdict(self.schedule), "bots": self.labels}
 
     def hash(self, seed: str) -> str:
-        terms = asdict(self.comparison) if self.comparison else None
-        return plan_hash(seed, self.published_schedule, [bot.identity for bot in self.entrants], self.settings, terms)
+        """Hashes are published, so the form in docs/fairness.md is fixed."""
+        plan = {
+            "comparison": None,
+            **self.published_terms,
+            "entrants": [bot.identity for bot in self.entrants],
+            "rules": self.settings,
+            "schedule": self.published_schedule | {"deals": as_planned(self.schedule, self.terms).deals},
+            "seed": seed,
+            "shuffle": self.shuffle,
+        }
+        return hashlib.sha256(json.dumps(plan, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
     def to_json(self) -> str:
-        return json.dumps({"format": SCHEDULE_FORMAT, "shuffle": SHUFFLE_VERSION} | asdict(self))
+        parts = {"entrants": list(map(asdict, self.entrants)), "settings": self.settings, "clock": asdict(self.clock)}
+        schedule = asdict(self.schedule) | {"kind": self.format.NAME}
+        return json.dumps(parts | self.published_terms | {"schedule": schedule, "shuffle": self.shuffle})
 
     @staticmethod
     def from_json(text: str) -> Plan:
         stored = json.loads(text)
+        # The first release kept the schedule's format beside it.
+        format, schedule, terms = read_format(stored, {"format": stored.get("format")} | stored["schedule"])
         entrants = tuple(Entrant(**entrant) for entrant in stored["entrants"])
-        terms = Terms(**stored["comparison"]) if stored.get("comparison") else None
-        schedule, clock = read_schedule(stored["schedule"]), TimeControl(**stored["clock"])
-        return Plan(entrants, stored["settings"], schedule, clock, terms)
+        clock = TimeControl(**stored["clock"])
+        return Plan(entrants, stored["settings"], schedule, clock, format, terms, stored["shuffle"])
 
 
-def plan_hash(
-    seed: str,
-    schedule: Mapping[str, Any],
-    entrants: Sequence[Mapping[str, str]],
-    rules: Mapping[str, Mapping[str, Any]],
-    comparison: Mapping[str, Any] | None,
-) -> str:
-    """From the parts as an export has them. Hashes are published, so the form in docs/fairness.md is fixed."""
-    if comparison:  # its schedule is shortened once it is decided
-        schedule = {**schedule, "deals": comparison["max_deals"]}
-        comparison = {**comparison, "margin": float(comparison["margin"])}
-    plan = {
-        "comparison": comparison,
-        "entrants": entrants,
-        "rules": rules,
-        "schedule": schedule,
-        "seed": seed,
-        "shuffle": SHUFFLE_VERSION,
-    }
-    return hashlib.sha256(json.dumps(plan, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+def as_planned(schedule: Schedule, terms: Any) -> Schedule:
+    """As it was before a decision shortened it."""
+    return replace(schedule, deals=getattr(terms, "max_deals", schedule.deals))
 
 
-def sized(schedule: Schedule, deals_per_match: int | None) -> Schedule:
-    """The schedule with its match length settled, once it is known to be playable."""
-    schedule = replace(schedule, deals_per_match=deals_per_match or usual_deals_per_match(schedule.games))
-    schedule.check()
-    return schedule
+def read_format(written: Mapping[str, Any], schedule: Mapping[str, Any]) -> tuple[type[Format], Schedule, Any]:
+    """The format, schedule and terms of a stored plan or an exported game. Raises `Newer` or `ValidationError`."""
+    name = schedule.get("kind") or implied_name(written)
+    format = next((known for known in FORMATS if name == known.NAME), None)
+    if format is None:
+        raise Newer("the tournament format", name)
+    if schedule["format"] not in SCHEDULE_FORMATS:
+        raise Newer("schedule format", schedule["format"])
+    if not 1 <= written["shuffle"] <= SHUFFLE_VERSION:
+        raise Newer("shuffle version", written["shuffle"])
+    terms = format.TERMS and _reader(format.TERMS).validate_python(written.get(name))
+    return format, _reader(format.SCHEDULE).validate_python(schedule), terms
+
+
+def require_known_method(format: type[Format], terms: Any) -> None:
+    """A tournament of another method can still be read, but not continued or checked."""
+    if terms and terms.method != format.METHOD:
+        raise Newer(f"{format.NAME} method", terms.method)
+
+
+_reader: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)

@@ -1,25 +1,28 @@
 """The matches of a tournament. They follow from these few numbers and the seed, and never from the workers.
 
 Stored tournaments resume, and exports are verified, by building the schedule again. So what format 1 yields,
-here and in `tables`, is fixed; only the choice of `deals_per_match` for a new tournament may change.
+here and in `seating`, is fixed; only the choice of `deals_per_match` for a new tournament may change.
 """
 
 from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
 
 from crazy8_arena.errors import BadInput, OverLimit
-from crazy8_arena.tournament.seating import choose_tables, circles
+from crazy8_arena.tournament.config import MAX_BOTS, MAX_DEALS, MAX_DEALS_PER_MATCH, MAX_TABLES
+from crazy8_arena.tournament.seating import choose_tables, circles, turned
+from crazy8_arena.tournament.variants import MAX_VARIANTS
+from crazy8_sdk.game.table import MAX_PLAYERS, MIN_PLAYERS
 
-SCHEDULE_FORMAT = 1
+SCHEDULE_FORMATS = (1,)
 MAX_GAMES = 20_000_000
 MAX_MATCHES = 200_000
-NEW, OLD = 0, 1
-"""The first two entrants of a comparison."""
 
 
 class Match(NamedTuple):
@@ -30,17 +33,24 @@ class Match(NamedTuple):
     deals: range
     first_game: int
 
+    @property
+    def games(self) -> range:
+        return range(self.first_game, self.first_game + len(self.deals))
+
 
 @dataclass(frozen=True)
 class Schedule:
-    bots: int
-    variants: tuple[str, ...]
-    players: tuple[int, ...]
-    deals: int
-    deals_per_match: int
-    tables: int | None = None
+    """The bounds are for schedules that are read from a file."""
+
+    bots: Annotated[int, Field(ge=2, le=MAX_BOTS + MAX_PLAYERS)]
+    variants: Annotated[tuple[str, ...], Field(min_length=1, max_length=MAX_VARIANTS)]
+    players: Annotated[tuple[Annotated[int, Field(ge=MIN_PLAYERS, le=MAX_PLAYERS)], ...], Field(min_length=1)]
+    deals: Annotated[int, Field(ge=1, le=MAX_DEALS)]
+    deals_per_match: Annotated[int, Field(ge=1, le=MAX_DEALS_PER_MATCH)]
+    tables: Annotated[int, Field(ge=1, le=MAX_TABLES)] | None = None
     gauntlet: tuple[int, ...] = ()
     """Entrants that each meet the same tables of the others, from the same seats, and never each other."""
+    format: int = SCHEDULE_FORMATS[-1]
 
     def table_count(self, size: int) -> int:
         rivals = self.bots - len(self.gauntlet)
@@ -55,6 +65,12 @@ class Schedule:
     def match_count(self) -> int:
         blocks = {size: sum(map(self._block_count, self._shares(size))) for size in self.players}
         return len(self.variants) * sum(self.table_count(size) * size * blocks[size] for size in self.players)
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether an arena could have made it."""
+        distinct = all(len(set(items)) == len(items) for items in (self.gauntlet, self.variants, self.players))
+        return distinct and all(0 <= bot < self.bots for bot in self.gauntlet)
 
     def check(self) -> None:
         """Refuse a schedule that cannot be played or is too large, without building it."""
@@ -85,8 +101,7 @@ class Schedule:
                 tables[size], zip(circles(size), blocks[size], strict=True)
             ):
                 for turn in range(size) if stage < len(share) else ():
-                    seating = tuple(table[circle[(seat + turn) % size]] for seat in range(size))
-                    yield Match(number, variant, seating, share[stage], first_game)
+                    yield Match(number, variant, turned(table, circle, turn), share[stage], first_game)
                     number, first_game = number + 1, first_game + len(share[stage])
 
     def _tables(self, size: int, seed: str) -> list[tuple[int, ...]]:
@@ -103,70 +118,13 @@ class Schedule:
         return math.ceil(len(share) / self.deals_per_match)
 
 
-@dataclass(frozen=True)
-class StagedSchedule(Schedule):
-    """A comparison's. A stage plays one block of deals at every table, from every seat, and is a third as long as all
-    before it: few bots are started, yet little is played past the decision. Lowering `deals` to the end of a stage
-    leaves the stages up to there as they were.
-    """
-
-    field: int = 0
-    """How many of the entrants after NEW and OLD are not just there to fill a large table."""
-    first_stage: int = 50
-
-    def table_count(self, size: int) -> int:
-        possible = math.comb(len(self._rivals(size)), size - 1)
-        return 2 * min(possible, self.tables or possible) if self.gauntlet else 1
-
-    @property
-    def match_count(self) -> int:
-        in_a_stage = len(self.variants) * sum(self.table_count(size) * size for size in self.players)
-        return in_a_stage * sum(1 for _ in self._blocks())
-
-    def matches(self, seed: str) -> Iterator[Match]:
-        return itertools.chain.from_iterable(self.stages(seed))
-
-    def stages(self, seed: str) -> Iterator[list[Match]]:
-        """The order round a table changes from stage to stage."""
-        tables = {size: self._tables(size, seed) for size in self.players}
-        number = first_game = 0
-        for stage, block in enumerate(self._blocks()):
-            matches = []
-            for variant, size in itertools.product(self.variants, self.players):
-                circle = circles(size)[stage % len(circles(size))]
-                for table, turn in itertools.product(tables[size], range(size)):
-                    seating = tuple(table[circle[(seat + turn) % size]] for seat in range(size))
-                    matches.append(Match(number, variant, seating, block, first_game))
-                    number, first_game = number + 1, first_game + len(block)
-            yield matches
-
-    def _blocks(self) -> Iterator[range]:
-        done = 0
-        while done < self.deals:
-            length = max(self.first_stage, min(done // 3, self.deals_per_match))
-            yield range(done, done := min(done + length, self.deals))
-
-    def _rivals(self, size: int) -> range:
-        return range(OLD + 1, OLD + 1 + max(self.field, size - 1))
-
-    def _tables(self, size: int, seed: str) -> list[tuple[int, ...]]:
-        if not self.gauntlet:
-            return [(NEW, OLD)]
-        others = choose_tables(self._rivals(size), size - 1, self.tables, seed)
-        return [(bot, *rest) for rest in others for bot in self.gauntlet]
-
-
-def read_schedule(stored: Mapping[str, Any]) -> Schedule:
-    """From its fields as JSON holds them. Other keys are ignored."""
-    kind = StagedSchedule if "first_stage" in stored else Schedule
-    known = {field.name: stored[field.name] for field in fields(kind) if field.name in stored}
-    values: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in known.items()}
-    return kind(**values)
-
-
-def usual_deals_per_match(games: int) -> int:
-    """Long enough to repay starting the bots; short enough to share among workers and lose little in a crash."""
-    return min(max(-(-games // 8), 250), 2500)
+def sized(schedule: Schedule, deals_per_match: int | None) -> Schedule:
+    """The schedule with its match length settled, once it is known to be playable."""
+    # Long enough to repay starting the bots; short enough to share among workers and lose little in a crash.
+    usual = min(max(-(-schedule.games // 8), 250), 2500)
+    schedule = replace(schedule, deals_per_match=deals_per_match or usual)
+    schedule.check()
+    return schedule
 
 
 def _split(deals: range, parts: int) -> list[range]:

@@ -22,6 +22,11 @@ def circles(size: int) -> tuple[tuple[int, ...], ...]:
     return tuple(dict.fromkeys((0, *way) for path in paths for way in (path, path[::-1])))
 
 
+def turned(table: Sequence[int], circle: Sequence[int], turn: int) -> tuple[int, ...]:
+    """The bot in each seat, once the table has been put in that order and has moved on by so many seats."""
+    return tuple(table[at] for at in (*circle[turn:], *circle[:turn]))
+
+
 def choose_tables(bots: Sequence[int], size: int, most: int | None, seed: str) -> list[tuple[int, ...]]:
     """Every set of `size` bots, or a balanced sample of `most` of them."""
     if most is None or most >= math.comb(len(bots), size):

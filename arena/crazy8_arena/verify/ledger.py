@@ -73,7 +73,7 @@ class Claims:
             yield from ((subject, claim) for claim in claims if claim.value != usual)
 
 
-class Block(NamedTuple):
+class Run(NamedTuple):
     """The games of one seating on consecutive deals."""
 
     variant: str
@@ -83,7 +83,7 @@ class Block(NamedTuple):
     faults: tuple[int, ...]
 
 
-class Outcomes:
+class Places:
     """All that the ratings need."""
 
     def __init__(self) -> None:
@@ -101,7 +101,7 @@ class Outcomes:
         if faults:
             self._faults[variant, seated].update(faults)
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[Run]:
         for (variant, seated), pages in self._pages.items():
             size, faults = len(seated), self._faults.get((variant, seated), Counter())
             for number, page in sorted(pages.items()):
@@ -110,7 +110,7 @@ class Outcomes:
                     stop = start + len(list(same))
                     if played:
                         by_seat = tuple(faults[seat] for seat in range(size))
-                        yield Block(
+                        yield Run(
                             variant, seated, number * _PAGE + start, bytes(page[start * size : stop * size]), by_seat
                         )
                         faults = Counter()  # they are only ever added up, so the first block has them all

@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from crazy8_arena.match.referee import places_with_faults
-from crazy8_arena.records.read import FaultLine, GameLine, RoundLine
 from crazy8_arena.records.replay import Story, Unplayable
+from crazy8_arena.records.schema import FaultRecord, GameRecord, RoundRecord
 from crazy8_arena.records.write import event_json
 from crazy8_sdk.game import events, log
 from crazy8_sdk.game.actions import Action
@@ -26,7 +26,7 @@ class Mismatch(Exception):
     """The first thing in a game that is not as it must be."""
 
 
-def referee(game: GameLine, table: Table) -> bytes:
+def referee(game: GameRecord, table: Table) -> bytes:
     """Returns the game's record as the arena stores it."""
     state = (
         State(table, Deals(game["seed"], game["variant"], table.players).shuffle(game["deal"]))
@@ -37,7 +37,7 @@ def referee(game: GameLine, table: Table) -> bytes:
     return b"".join(state.log)
 
 
-def _as_recorded(game: GameLine, table: Table) -> State:
+def _as_recorded(game: GameRecord, table: Table) -> State:
     """Without the seed, the cards can only be shown to be ones that the deck could have given."""
 
     def shuffle(cards: bytes, round_number: int, number: int) -> bytes:
@@ -73,7 +73,7 @@ def _shown(value: object) -> str:
 
 
 class _Referee:
-    def __init__(self, game: GameLine, state: State) -> None:
+    def __init__(self, game: GameRecord, state: State) -> None:
         self._game, self._state, self._deck = game, state, state.table.deck
         self._named = _named_actions(state.table)
         self._faults = {fault["seat"]: fault for fault in game["faults"]}
@@ -96,7 +96,7 @@ class _Referee:
         if game["moves"] != state.moves:
             raise Mismatch(f"it is said to have {game['moves']} moves, but has {state.moves}")
 
-    def _check_deal(self, number: int, played: RoundLine) -> None:
+    def _check_deal(self, number: int, played: RoundRecord) -> None:
         deal = log.decode(self._state.log[self._read], self._deck)
         assert isinstance(deal, events.Deal)
         self._read += 1
@@ -162,7 +162,7 @@ class _Referee:
     def _at_move(self, problem: str) -> Mismatch:
         return Mismatch(f"round {self._state.round}, move {self._state.moves}: {problem}")
 
-    def _check_fallback(self, fault: FaultLine, action: int) -> None:
+    def _check_fallback(self, fault: FaultRecord, action: int) -> None:
         """From its fault on, a seat takes the first legal action."""
         state = self._state
         if (state.round, state.moves) == (fault["round"], fault["move"]) and len(state.legal) > 1:
@@ -171,7 +171,7 @@ class _Referee:
             chosen, fallback = self._table_action(action), self._table_action(state.legal[0])
             raise self._at_move(f"seat {state.seat} had a fault, so its move must be {fallback}, not {chosen}")
 
-    def _check_end(self, number: int, played: RoundLine, end: events.RoundEnd) -> None:
+    def _check_end(self, number: int, played: RoundRecord, end: events.RoundEnd) -> None:
         if played["end"] != end.end:
             raise Mismatch(f"round {number} is said to end as {played['end'][:40]}, but ends as {end.end}")
         if played["points"] != list(end.points):

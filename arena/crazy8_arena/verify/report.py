@@ -11,7 +11,6 @@ import numpy as np
 from crazy8_arena import ratings
 from crazy8_arena.errors import ArenaFailure, BadInput
 from crazy8_arena.records.read import Malformed, lines, read_game
-from crazy8_arena.service.results.standings import table_message
 from crazy8_arena.tournament.plan import Entrant
 from crazy8_arena.verify.audit import Audit
 from crazy8_sdk.client.convert import read_rows
@@ -32,7 +31,7 @@ class Checked:
     seed_hash: str
     plan_hash: str
     rated: bool
-    comparison: Comparison | None
+    comparison: Comparison | None = None
 
 
 @dataclass(frozen=True)
@@ -135,16 +134,16 @@ def _check_seeds_differ(audits: Sequence[Audit], problems: _Problems) -> None:
 
 
 def _checked(audit: Audit, rated: bool) -> Checked:
-    usual, schedule, judge = audit.claims.usual, audit.schedule, audit.stopping and audit.stopping.judge
+    usual, stated = audit.claims.usual, audit.stated
     return Checked(
         tournament=audit.id,
         status="unfinished" if usual("seed") is None else "cancelled" if audit.cancelled else "finished",
         games=audit.seen.count,
-        scheduled_games=schedule.games if schedule else None,
+        scheduled_games=stated.schedule.games if stated else None,
         seed_hash=usual("seed_hash"),
         plan_hash=usual("plan_hash"),
         rated=rated,
-        comparison=judge.result(audit.id, usual("schedule")["bots"]) if judge else None,
+        **audit.outcome,
     )
 
 
@@ -162,11 +161,11 @@ def _ratings(audits: Sequence[Audit]) -> Rows[Rating]:
             block.faults,
         )
         for audit in audits
-        for block in audit.outcomes.blocks()
+        for block in audit.places.blocks()
         if audit.rules[block.variant] == latest[block.variant]
     ]
     try:
         fitted = ratings.rate([f"{bot.label} {bot.owner} {bot.hash}" for bot in bots], results)
     except ratings.RatingError as error:
         raise ArenaFailure(f"the games are sound, but their ratings could not be fitted: {error}") from error
-    return read_rows(Rating, table_message(fitted.overall, list(bots)).ratings)
+    return read_rows(Rating, ratings.as_message(fitted.overall, list(bots)).ratings)

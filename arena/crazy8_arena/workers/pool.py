@@ -18,6 +18,9 @@ from crazy8_arena.match.job import MatchJob, MatchResult
 
 Progress = Callable[[int], None]
 
+REPLAYS = 2
+"""How often a match is submitted again after the arena's own failure."""
+
 
 class Pool(Protocol):
     def capacity(self) -> int:

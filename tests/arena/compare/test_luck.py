@@ -6,12 +6,13 @@ from bisect import insort
 import numpy as np
 import pytest
 
+from crazy8_arena.compare import NEW
 from crazy8_arena.compare import luck as measures
 from crazy8_arena.compare.chances import WIDTH, chances
-from crazy8_arena.compare.judge import Judge, Played
+from crazy8_arena.compare.judge import Judge
+from crazy8_arena.match.played import Played
 from crazy8_arena.match.referee import places_with_faults
-from crazy8_arena.tournament.plan import Terms
-from crazy8_arena.tournament.schedule import NEW, StagedSchedule
+from crazy8_arena.tournament.formats.comparison import StagedSchedule
 from crazy8_sdk import Rules
 from crazy8_sdk.game import engine
 from crazy8_sdk.game.presets import PRESETS
@@ -97,33 +98,33 @@ def stages(schedule, longest=2000):
                     state.step(keeps_wilds(state) if state.seat == seat else state.legal[0])
                 records.append(b"".join(state.log))
                 places += bytes(places_with_faults(state.places, [seat] * (state.moves > longest)))
-            stage.append(Played(match, records, places, [0, 0]))
+            stage.append(Played(match.variant, match.seating, records, places, [0, 0]))
         yield stage
 
 
 def raw(stage):
-    wins = [np.frombuffer(played.places, np.uint8)[played.match.seating.index(NEW) :: 2] == 1 for played in stage]
+    wins = [np.frombuffer(played.places, np.uint8)[played.seating.index(NEW) :: 2] == 1 for played in stage]
     return np.mean(wins, axis=0) - 0.5
 
 
 @pytest.mark.parametrize(("longest", "variance_left"), [(2000, 0.8), (60, 1)], ids=["sound", "faults in long games"])
 def test_the_estimate_keeps_its_mean_and_loses_variance(longest, variance_left):
     schedule = StagedSchedule(2, ("classic",), (2,), 4000, 2500)
-    judge = Judge(Terms(0, 4000), schedule, {"classic": Rules()})
+    judge = Judge(0, schedule.variants, schedule.players, {"classic": Rules()})
     before, after = np.hstack([(raw(stage), judge.add(stage)) for stage in stages(schedule, longest)])
     removed = before - after
     assert abs(removed.mean()) < 3 * removed.std() / len(removed) ** 0.5
     assert after.var() < variance_left * before.var()
-    assert judge.result("t1", ["new", "old"]).difference == pytest.approx(100 * after.mean(), abs=1e-5)
+    assert judge.result("t1", ["new", "old"], 4000).difference == pytest.approx(100 * after.mean(), abs=1e-5)
 
 
 def test_a_stage_is_corrected_only_by_what_came_before_it():
     schedule = StagedSchedule(2, ("classic",), (2,), 200, 2500)
     *earlier, last = stages(schedule)
-    all_lost = [played._replace(places=bytes(2 - (bot != NEW) for bot in played.match.seating) * 50) for played in last]
+    all_lost = [played._replace(places=bytes(2 - (bot != NEW) for bot in played.seating) * 50) for played in last]
     corrections = []
     for stage in (last, all_lost):
-        judge = Judge(Terms(0, 200), schedule, {"classic": Rules()})
+        judge = Judge(0, schedule.variants, schedule.players, {"classic": Rules()})
         assert judge.add(earlier[0]).tolist() == raw(earlier[0]).tolist()
         for played in earlier[1:]:
             judge.add(played)

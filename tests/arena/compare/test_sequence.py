@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from crazy8_arena.compare.sequence import Sequence, verdict
-from crazy8_arena.tournament.schedule import StagedSchedule
+from crazy8_arena.tournament.formats.comparison import StagedSchedule
 
 
 def verdicts(values, chances, runs, margin=0.0, deals=10_000, shift=0.0):

@@ -16,8 +16,8 @@ from crazy8_arena.errors import BadInput
 from crazy8_arena.match.job import TimeControl
 from crazy8_arena.server.local import running_arena
 from crazy8_arena.service.options import Options
-from crazy8_arena.tournament.plan import Entrant, Plan, Terms
-from crazy8_arena.tournament.schedule import StagedSchedule
+from crazy8_arena.tournament.formats.comparison import Comparison, StagedSchedule, Terms
+from crazy8_arena.tournament.plan import Entrant, Plan
 from crazy8_arena.verify.report import verify
 from crazy8_sdk import Client
 from support.bots import write_bot
@@ -137,7 +137,7 @@ def test_the_plan_hash_follows_from_the_export_as_the_manual_specifies(played, n
 def test_the_plan_hash_is_pinned():
     entrants = Entrant("b", 2, "zoë", "bb"), Entrant("a", 1, "ann", "aa")
     schedule = StagedSchedule(2, ("v",), (2,), deals=50, deals_per_match=250)
-    plan = Plan(entrants, {"v": {"z": True, "a": ["8"]}}, schedule, TimeControl(), Terms(1, 900))
+    plan = Plan(entrants, {"v": {"z": True, "a": ["8"]}}, schedule, TimeControl(), Comparison, Terms(1.0, 900))
     written = (
         b'{"comparison":{"margin":1.0,"max_deals":900,"method":1},'
         b'"entrants":[{"hash":"bb","owner":"zo\\u00eb"},{"hash":"aa","owner":"ann"}],'

@@ -8,7 +8,7 @@ from crazy8_arena.server.hosting import Listener
 from crazy8_arena.server.local import running_arena
 from crazy8_arena.service.options import Options
 from crazy8_arena.service.people.access import OWNER
-from crazy8_arena.service.results.scopes import LadderRecord
+from crazy8_arena.store.ladder import LadderRecord
 from crazy8_arena.web.site.server import web_site
 from crazy8_sdk import Client
 from crazy8_sdk.game.rules import Rules
@@ -87,7 +87,7 @@ def old_ladder(bare_site):
     """A ladder with faults in every round: t1 is pruned, and t2 and t3 are of a variant and a size since dropped."""
     store = bare_site.store
     bots = versions_of(store, "abc")
-    LadderRecord("Term", [bot.id for bot in bots], {"quick": Rules.preset("quick").to_dict()}, [2]).save(store)
+    store.ladder.save(LadderRecord("Term", [bot.id for bot in bots], {"quick": Rules.preset("quick").to_dict()}, [2]))
     for variant, players in (("quick", 2), ("action", 2), ("quick", 3), ("quick", 2)):
         stored_tournament(store, bots, [variant], [players], 2, gauntlet=(0,), kind="ladder", faulty=(0,))
     store.matches.prune(1)
@@ -99,10 +99,10 @@ def add_ladder(store):
     """`climber` has a retired version and an active one, whose second round is under way."""
     house = versions_of(store, ["house-a", "house-b"], "arena")
     record = LadderRecord("Term", [bot.id for bot in house], {"classic": Rules().to_dict()}, [2])
-    record.save(store)
+    store.ladder.save(record)
     for files, status in (("old", "finished"), ("new", "finished"), ("new", "interrupted")):
         store.bots.submit("climber", "carol", files, False)
-        field = record.field(store)
+        field = store.ladder.field(record)
         stored_tournament(store, field, deals=31, gauntlet=(2,), kind="ladder", status=status, sealed=True, seed=status)
 
 

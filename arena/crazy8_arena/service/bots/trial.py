@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from time import monotonic
 
@@ -11,11 +11,10 @@ from crazy8_arena.bots.package import Package
 from crazy8_arena.errors import ArenaFailure, BadInput
 from crazy8_arena.match.job import MatchJob, MatchResult, TimeControl
 from crazy8_arena.runners.base import RunnerSpec
-from crazy8_arena.workers.execution import REPLAYS
-from crazy8_arena.workers.pool import Pool
+from crazy8_arena.workers.pool import REPLAYS, Pool
 from crazy8_sdk.client.results import Verdict
 from crazy8_sdk.game.rules import Rules
-from crazy8_sdk.game.scoring import SCORINGS
+from crazy8_sdk.game.scoring import SCORINGS, wins
 
 USUAL_VARIANTS = ("classic", "action")
 USUAL_PLAYERS = (2, 4)
@@ -50,7 +49,7 @@ class Trial:
         self, name: str, bot: Package, opponent: Package, variants: Mapping[str, Rules], players: Sequence[int]
     ) -> Verdict:
         """A few games of each variant and table size. It passes if it has no fault."""
-        games = wins = choices = 0
+        games = won = choices = 0
         seconds = 0.0
         played, output, problem = [], "", None
         for number, (size, variant) in enumerate(_varied(players, list(variants))[:_MOST_MATCHES]):
@@ -62,7 +61,8 @@ class Trial:
             if error := result.start_errors[seat]:
                 output, problem = "", f"it cannot start:\n{error}{_advice(error, bot)}"
                 break
-            games, wins = games + deals, wins + result.places[seat::size].count(1)
+            games += deals
+            won += sum(wins(result.places[at : at + size])[seat] for at in range(0, deals * size, size))
             seconds, choices = seconds + result.thinking[seat][0], choices + result.thinking[seat][1]
             output = output or result.logs[seat]
             if faults:
@@ -76,7 +76,7 @@ class Trial:
         move_ms = 1000 * seconds / max(1, choices)
         warning = None if problem else self._pace_warning(move_ms)
         return Verdict(
-            name, not problem, games, wins, problem, output, tuple(played), self._runner.name, move_ms, warning
+            name, not problem, games, won, problem, output, tuple(played), self._runner.name, move_ms, warning
         )
 
     def _pace_warning(self, move_ms: float) -> str | None:
@@ -102,6 +102,9 @@ class Trial:
         result = self._pool.submit(job, lambda games: reports.append(monotonic())).result()
         self._seconds_played += monotonic() - reports[0] if reports else 0
         return result
+
+
+Trials = Callable[[RunnerSpec, TimeControl], Trial]
 
 
 def _varied(players: Sequence[int], variants: Sequence[str]) -> list[tuple[int, str]]:

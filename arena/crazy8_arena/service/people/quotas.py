@@ -31,7 +31,7 @@ class Allowance:
 
     def require(self, games: int, matches: int = 0) -> None:
         quotas = self._quotas
-        unfinished = self._store.tournaments.select("owner = ? AND ended IS NULL", self._user)
+        unfinished = self._store.tournaments.find(owner=self._user, ended=False)
         if len(unfinished) >= (most := quotas.private_tournaments_at_once):
             raise OverLimit(f"you may have {most} unfinished tournaments; wait for one, or cancel it")
         games_left, matches_left = self.left_today()
@@ -45,7 +45,7 @@ class Allowance:
     def left_today(self) -> tuple[int, int]:
         """Games and matches."""
         quotas, since = self._quotas, timestamp(datetime.now(UTC) - timedelta(1))
-        today = self._store.tournaments.select("owner = ? AND created > ?", self._user, since)
+        today = self._store.tournaments.find(owner=self._user, created_after=since)
         costs = [self._cost(tournament) for tournament in today]
         games, matches = sum(cost[0] for cost in costs), sum(cost[1] for cost in costs)
         return max(0, quotas.private_games_per_day - games), max(0, quotas.private_matches_per_day - matches)

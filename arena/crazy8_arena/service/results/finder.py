@@ -6,8 +6,8 @@ import threading
 from typing import TYPE_CHECKING
 
 from crazy8_arena.errors import BadInput, NotFound
-from crazy8_arena.names import key, split_version
-from crazy8_arena.service.results.scopes import OPEN_ROUNDS, Scope
+from crazy8_arena.names import split_version
+from crazy8_arena.service.results.scopes import Scope
 from crazy8_arena.store.store import Store
 from crazy8_sdk.suggest import unknown
 from crazy8_sdk.v1.arena_pb2 import ListGamesRequest
@@ -44,11 +44,7 @@ class Finder:
     def _entrants(self, scope: Scope, bot: str) -> list[tuple[int, int]]:
         name, version = split_version(bot)
         if scope.tournament is None:
-            query = (
-                "SELECT tournament, position FROM entrants JOIN versions ON id = version"
-                " WHERE key = ? AND number = coalesce(?, number)"
-            )
-            return [(row[0], row[1]) for row in self._store.database.rows(query, key(name), version)]
+            return self._store.tournaments.positions(name, version)
         entrants = scope.tournament.plan.entrants
         found = [(scope.tournament.number, at) for at, e in enumerate(entrants) if e.is_called(name, version)]
         if not found:
@@ -59,7 +55,7 @@ class Finder:
         from crazy8_arena.store.index import GameIndex
 
         with self._lock:
-            counted, index = scope.counted_matches(OPEN_ROUNDS), self._indexes.pop(scope.id, None)
+            counted, index = scope.counted_matches(unrated_too=True), self._indexes.pop(scope.id, None)
             if index is None or index.counted != counted:
                 index = GameIndex(self._store.database, counted, index)
             self._indexes[scope.id] = index

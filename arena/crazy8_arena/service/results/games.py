@@ -13,11 +13,11 @@ from typing import Any
 from crazy8_arena.errors import BadInput, NotAllowed, NotFound
 from crazy8_arena.match.job import Fault
 from crazy8_arena.names import key, split_version
-from crazy8_arena.records.write import Exporter
 from crazy8_arena.service.bots.catalogue import Catalogue
 from crazy8_arena.service.people.access import Caller, require_open
 from crazy8_arena.service.results.finder import Finder
 from crazy8_arena.service.results.scopes import Scope, Scopes
+from crazy8_arena.store.export import Exporter
 from crazy8_arena.store.matches import StoredMatch
 from crazy8_arena.store.store import Store
 from crazy8_arena.store.tournaments import StoredTournament
@@ -32,7 +32,7 @@ _FAULTS_SHOWN = 50
 class Games:
     def __init__(self, store: Store, scopes: Scopes, catalogue: Catalogue) -> None:
         self._store = store
-        self._results = store.matches
+        self._matches = store.matches
         self._scopes = scopes
         self._catalogue = catalogue
         self._finder = Finder(store)
@@ -52,7 +52,7 @@ class Games:
             tournament = scope.tournament or self._store.tournaments.get(number)
             games = [game for _, game in its]
             while games:
-                match = self._results.match_of(number, games[0])
+                match = self._matches.match_of(number, games[0])
                 assert match is not None
                 count = bisect_left(games, match.games.stop)
                 page += self._summaries(caller, tournament, match, games[:count])
@@ -64,7 +64,7 @@ class Games:
         tournament, match, number = self.locate(caller, game_id)
         seats, offset = len(match.seating), number - match.first_game
         # The schedule turns a table through its seatings in consecutive matches.
-        nearby = self._results.numbered(tournament.number, range(match.number - seats + 1, match.number + seats))
+        nearby = self._matches.numbered(tournament.number, range(match.number - seats + 1, match.number + seats))
         return [
             summary
             for other in nearby
@@ -80,7 +80,7 @@ class Games:
         tournament = self._scopes.find(caller, parts[1]).rounds[0]
         require_open(tournament)
         _require_unpruned(tournament)
-        match = self._results.match_of(tournament.number, int(parts[2]))
+        match = self._matches.match_of(tournament.number, int(parts[2]))
         if match is None:
             raise NotFound(f"{tournament.id} has no stored game {parts[0]}")
         return tournament, match, int(parts[2])
@@ -88,13 +88,13 @@ class Games:
     def game(self, caller: Caller, game_id: str) -> dict[str, Any]:
         tournament, match, number = self.locate(caller, game_id)
         just_it = range(number, number + 1)
-        game: dict[str, Any] = json.loads(next(Exporter(self._results, tournament).lines(match, just_it)))
+        game: dict[str, Any] = json.loads(next(Exporter(self._matches, tournament).lines(match, just_it)))
         readable = [caller.may_read_secrets_of(owner) for owner in game["owners"]]
-        faults = self._results.faults(tournament.number, just_it).get(number, [])
+        faults = self._matches.faults(tournament.number, just_it).get(number, [])
         for shown, fault in zip(game["faults"], faults, strict=True):
             if readable[fault.seat]:
                 shown["detail"] = fault.detail
-        notes = self._results.notes(tournament.number, number)
+        notes = self._matches.notes(tournament.number, number)
         game["notes"] = [{"seat": n.seat, "move": n.move, "text": n.text} for n in notes if readable[n.seat]]
         deals = Deals(tournament.seed, match.variant, len(match.seating))
         # As text, because JSON readers may round 64-bit numbers.
@@ -107,16 +107,16 @@ class Games:
             _require_unpruned(scope.tournament)
         for tournament in reversed(_open_rounds(scope)):
             if not tournament.pruned:
-                yield from Exporter(self._results, tournament).all_lines()
+                yield from Exporter(self._matches, tournament).all_lines()
 
     def logs(self, caller: Caller, bot: str, ref: str) -> Logs:
         tournament, position = self._appearance(caller, bot, ref)
         entrant = tournament.plan.entrants[position]
         _require_unpruned(tournament)
-        faults, count = self._results.faults_of(tournament.number, position, _FAULTS_SHOWN)
+        faults, count = self._matches.faults_of(tournament.number, position, _FAULTS_SHOWN)
         matches = [
             MatchLog(tournament.game_id(match.games[0]), tournament.game_id(match.games[-1]), match.variant, text)
-            for match, text in self._results.logs(tournament.number, position)
+            for match, text in self._matches.logs(tournament.number, position)
         ]
         shown = tuple(_game_fault(tournament, fault, readable=True) for fault in faults)
         return Logs(tournament.id, entrant.name, entrant.version, shown, count, tuple(matches))
@@ -124,13 +124,7 @@ class Games:
     def _appearance(self, caller: Caller, bot: str, ref: str) -> tuple[StoredTournament, int]:
         """The latest open tournament with the bot in it, and its position there."""
         name, version = split_version(bot)
-        if ref:
-            tournaments = self._scopes.find(caller, ref).rounds
-        else:
-            tournaments = self._store.tournaments.select(
-                "id IN (SELECT tournament FROM entrants JOIN versions ON versions.id = version WHERE versions.key = ?)",
-                key(name),
-            )
+        tournaments = self._scopes.find(caller, ref).rounds if ref else self._store.tournaments.find(bot=name)
         # Anyone may run a private file under an entry's name, and an admin sees those tournaments too.
         entry = None if ref else self._store.bots.entry(name)
         owners = (entry.latest.entrant.owner, caller.user) if entry else None
@@ -163,7 +157,7 @@ class Games:
     ) -> Iterator[GameSummary]:
         seated = [tournament.plan.entrants[position] for position in match.seating]
         names, versions = tuple(bot.name for bot in seated), tuple(bot.version for bot in seated)
-        faults = self._results.faults(tournament.number, range(games[0], games[-1] + 1)) if any(match.faults) else {}
+        faults = self._matches.faults(tournament.number, range(games[0], games[-1] + 1)) if any(match.faults) else {}
         for game in games:
             its_faults = tuple(
                 _game_fault(tournament, fault, caller.may_read_secrets_of(seated[fault.seat].owner))

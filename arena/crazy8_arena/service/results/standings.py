@@ -7,21 +7,16 @@ import sqlite3
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from crazy8_arena.errors import ArenaFailure
-from crazy8_arena.service.results.scopes import RATED_ROUNDS, Scope
+from crazy8_arena.service.results.scopes import Scope
+from crazy8_arena.store.ratings import Division
 from crazy8_arena.store.store import Store
+from crazy8_arena.store.tournaments import StoredTournament
 from crazy8_arena.tournament.plan import Entrant
 from crazy8_sdk.v1 import arena_pb2 as pb
-
-if TYPE_CHECKING:
-    from crazy8_arena.ratings import Ranking
-
-Division = tuple[str, int]
-"""A variant and a table size. An empty variant and 0 players mean all."""
 
 # Part of every cache stamp: raise it when the method changes.
 _METHOD = 1
@@ -44,7 +39,7 @@ class Standings:
         One that has never been fitted is then empty.
         """
         variant, players = scope.division(variant, players)
-        tables = self._field.read(scope, wait, "variant = ? AND players = ?", variant, players)
+        tables = self._field.read(scope, wait, (variant, players))
         return self._marked(tables).get((variant, players), pb.GetRatingsResponse())
 
     def tables(self, scope: Scope, *, wait: bool = True) -> dict[Division, pb.GetRatingsResponse]:
@@ -60,6 +55,11 @@ class Standings:
     def refresh(self, scope: Scope) -> None:
         self._field.refresh(scope)
 
+    def prepare(self, tournament: StoredTournament) -> None:
+        """So that the table is ready when the tournament is. Whoever asks for it is told if the fit fails."""
+        with contextlib.suppress(ArenaFailure):
+            self.refresh(Scope(self._store, tournament))
+
     def is_current(self, scope: Scope, *, every_version: bool = False) -> bool:
         return (self._every_version if every_version and scope.ladder else self._field).is_current(scope)
 
@@ -68,8 +68,7 @@ class Standings:
         return self._field.failed(scope)
 
     def _marked(self, tables: dict[Division, pb.GetRatingsResponse]) -> dict[Division, pb.GetRatingsResponse]:
-        query = "SELECT name, versions.owner FROM entries JOIN versions ON id = version WHERE disqualified"
-        if barred := set(map(tuple, self._store.database.rows(query))):
+        if barred := {(bot.name, bot.owner) for bot in self._store.bots.disqualified()}:
             for table in tables.values():
                 for rating in table.ratings:
                     rating.disqualified = (rating.bot, rating.owner) in barred
@@ -85,37 +84,32 @@ class _Cache:
         self._rested: dict[str, float] = {}
         self._failed: dict[str, str] = {}
 
-    def read(
-        self, scope: Scope, wait: bool, where: str = "1", *parameters: object
-    ) -> dict[Division, pb.GetRatingsResponse]:
+    def read(self, scope: Scope, wait: bool, only: Division | None = None) -> dict[Division, pb.GetRatingsResponse]:
         if wait:
             self.refresh(scope)
         elif self._due(scope):
             fitting = threading.Thread(target=self._refresh_quietly, args=(scope,), daemon=True)
             fitting.start()
             fitting.join(_BRIEF_WAIT)
-        query = f"SELECT variant, players, ratings FROM standings WHERE scope = ? AND {where}"
-        rows = self._store.database.rows(query, self._name(scope), *parameters)
-        return {(variant, players): pb.GetRatingsResponse.FromString(table) for variant, players, table in rows}
+        cached = self._store.ratings.read(self._name(scope), only)
+        return {division: pb.GetRatingsResponse.FromString(table) for division, table in cached.items()}
 
     def refresh(self, scope: Scope) -> None:
         with self._fitting[scope.id]:
             name, stamp, began = self._name(scope), self._stamp(scope), time.monotonic()
-            if stamp == self._cached_stamp(scope):
+            if stamp == self._store.ratings.stamp(self._name(scope)):
                 return
             try:
-                tables = [(name, *division, stamp, table.SerializeToString()) for division, table in self._fit(scope)]
+                tables = {division: table.SerializeToString() for division, table in self._fit(scope)}
             except ArenaFailure:
                 self._failed[scope.id] = stamp
                 raise
             finally:
                 self._rested[scope.id] = time.monotonic() + _REST_PER_SECOND_OF_FIT * (time.monotonic() - began)
-            with self._store.database.write() as sql:
-                sql.execute("DELETE FROM standings WHERE scope = ?", (name,))
-                sql.executemany("INSERT INTO standings VALUES (?, ?, ?, ?, ?)", tables)
+            self._store.ratings.replace(name, stamp, tables)
 
     def is_current(self, scope: Scope) -> bool:
-        return self._cached_stamp(scope) == self._stamp(scope)
+        return self._store.ratings.stamp(self._name(scope)) == self._stamp(scope)
 
     def failed(self, scope: Scope) -> bool:
         return scope.id in self._failed and self._failed[scope.id] == self._stamp(scope)
@@ -133,20 +127,12 @@ class _Cache:
     def _name(self, scope: Scope) -> str:
         return f"{scope.id} versions" if self._retired else scope.id
 
-    def _cached_stamp(self, scope: Scope) -> str | None:
-        query = "SELECT stamp FROM standings WHERE scope = ? LIMIT 1"
-        stamp: str | None = self._store.database.value(query, self._name(scope))
-        return stamp
-
     def _stamp(self, scope: Scope) -> str:
         """Changes whenever the tables would. Matches are only ever added, so counting them is enough."""
         matches = sum(scope.counted_matches().values())
         if scope.ladder is None:
             return f"{_METHOD} {matches}"
-        entries = self._store.database.value(
-            "SELECT group_concat(version) FROM"
-            " (SELECT version FROM entries WHERE status = 'active' AND NOT disqualified ORDER BY version)"
-        )
+        entries = self._store.bots.active_ids()
         return f"{_METHOD} {matches} {scope.ladder.house} {entries} {scope.players} {scope.settings}"
 
     def _fit(self, scope: Scope) -> Iterator[tuple[Division, pb.GetRatingsResponse]]:
@@ -156,12 +142,10 @@ class _Cache:
 
         bots: dict[Entrant, int] = {}
         results = []
-        # Read afresh, after the stamp. The ladder counts whole rounds, so that every deal is mirrored.
-        rounds = self._store.tournaments.select(RATED_ROUNDS) if scope.ladder else scope.rounds
-        for tournament in rounds:
+        for tournament in scope.rated():
             plan = tournament.plan
             indexes = [bots.setdefault(entrant, len(bots)) for entrant in plan.entrants]
-            current = {name for name, rules in plan.settings.items() if scope.settings.get(name) == rules}
+            current = {name for name, rules in plan.rules.items() if scope.rules.get(name) == rules}
             for match in self._store.matches.of(tournament.number):
                 if match.variant in current and len(match.seating) in scope.players:
                     places = numpy.frombuffer(match.places, numpy.uint8).reshape(-1, len(match.seating))
@@ -169,7 +153,7 @@ class _Cache:
                     results.append(
                         ratings.Block(match.variant, seating, tournament.number, match.first_deal, places, match.faults)
                     )
-        field = scope.ladder.field(self._store) if scope.ladder else None
+        field = self._store.ladder.field(scope.ladder) if scope.ladder else None
         ranked = None if field is None else [bots.setdefault(version.entrant, len(bots)) for version in field]
         entrants = list(bots)
         try:
@@ -178,48 +162,8 @@ class _Cache:
         except ratings.RatingError as error:
             raise ArenaFailure(f"the ratings of {scope.id} could not be fitted: {error}") from error
         if self._retired:
-            return iter([(("", 0), table_message(replace(fitted.overall, head_to_head=()), entrants))])
+            return iter([(("", 0), ratings.as_message(replace(fitted.overall, head_to_head=()), entrants))])
         tables = {("", 0): fitted.overall, **fitted.divisions}
         tables |= {(variant, 0): table for variant, table in fitted.by_variant.items()}
         tables |= {("", players): table for players, table in fitted.by_players.items()}
-        return ((division, table_message(table, entrants)) for division, table in tables.items())
-
-
-def table_message(table: Ranking, bots: Sequence[Entrant]) -> pb.GetRatingsResponse:
-    message = pb.GetRatingsResponse(games=table.games)
-    for row in table.rows:
-        bot = bots[row.bot]
-        rating = message.ratings.add(
-            rank=row.rank,
-            bot=bot.name,
-            version=bot.version,
-            owner=bot.owner,
-            mu=row.mu,
-            sigma=row.sigma,
-            win_rate=row.win_rate,
-            games=row.games,
-            wins=row.wins,
-            faults=row.faults,
-            provisional=row.provisional,
-        )
-        if row.mu_interval:
-            rating.mu_low, rating.mu_high = row.mu_interval
-        if row.rank_interval:
-            rating.rank_low, rating.rank_high = row.rank_interval
-        if row.win_rate_interval:
-            rating.win_rate_low, rating.win_rate_high = row.win_rate_interval
-    for duel in table.head_to_head:
-        meeting = message.head_to_head.add(
-            bot=bots[duel.bot].name,
-            version=bots[duel.bot].version,
-            opponent=bots[duel.opponent].name,
-            opponent_version=bots[duel.opponent].version,
-            games=duel.games,
-            ahead=duel.ahead,
-            tied=duel.tied,
-            behind=duel.behind,
-            score=duel.score,
-        )
-        if duel.interval:
-            meeting.score_low, meeting.score_high = duel.interval
-    return message
+        return ((division, ratings.as_message(table, entrants)) for division, table in tables.items())

@@ -10,9 +10,9 @@ from crazy8_arena.store.matches import Matches
 from crazy8_sdk.client.results import VariantSummary
 
 
-def summarise(scope: Scope, results: Matches, standings: Standings, *, wait: bool = True) -> list[VariantSummary]:
+def summarise(scope: Scope, matches: Matches, standings: Standings, *, wait: bool = True) -> list[VariantSummary]:
     """`wait` is as for `Standings.table`."""
-    totals, tables = results.totals(scope.counted_matches()), standings.tables(scope, wait=wait)
+    totals, tables = matches.totals(scope.counted_matches()), standings.tables(scope, wait=wait)
     summaries = []
     for division in product(scope.settings, scope.players):
         if total := totals.get(division):

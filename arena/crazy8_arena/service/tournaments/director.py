@@ -6,21 +6,23 @@ import logging
 import threading
 from collections import deque
 from collections.abc import Callable
-from functools import partial
 
-from crazy8_arena.errors import ArenaFailure, ArenaProblem
+from crazy8_arena.errors import ArenaFailure, ArenaProblem, Outage
 from crazy8_arena.match.job import MatchJob, MatchResult
+from crazy8_arena.names import LADDER
 from crazy8_arena.service.isolation import Runners
 from crazy8_arena.service.people.quotas import charge_begun
+from crazy8_arena.service.tournaments.conductor import Conductor
+from crazy8_arena.service.tournaments.execution import Execution
 from crazy8_arena.store.store import Store
 from crazy8_arena.store.tournaments import StoredTournament
 from crazy8_arena.tournament.schedule import Match
-from crazy8_arena.workers.execution import Execution
 from crazy8_arena.workers.pool import Pool
 from crazy8_arena.workers.priority import LowPriorityPool
 
 # Counted apart, so that entrants' private tournaments can never hold up the ladder or a final.
 _MOST_RUNNING = {"private": 4, "public": 2, "ladder": 1}
+_LOOK_FOR_WORKERS_EVERY = 2.0
 _log = logging.getLogger(__name__)
 
 
@@ -49,7 +51,14 @@ class Director:
         self._queue: deque[StoredTournament] = deque()
         self._running: dict[int, _Run] = {}
         self._unrecorded: dict[int, str] = {}
+        self._stranded: set[int] = set()
         self._stopping = False
+
+    def pick_up_work(self) -> None:
+        """For an arena that has nobody at its keyboard: resume what is unfinished, now and after each outage."""
+        for tournament in self._store.tournaments.unfinished():
+            self.enqueue(tournament)
+        threading.Thread(target=self._resume_after_outages, name="resuming", daemon=True).start()
 
     def enqueue(self, tournament: StoredTournament) -> None:
         with self._changed:
@@ -73,6 +82,10 @@ class Director:
     def is_live(self, number: int) -> bool:
         with self._changed:
             return number in self._running or any(waiting.number == number for waiting in self._queue)
+
+    @property
+    def capacity(self) -> int:
+        return self._pool.capacity()
 
     @property
     def idle(self) -> bool:
@@ -133,20 +146,27 @@ class Director:
     def _public_work(self) -> bool:
         return any(run.tournament.kind != "private" for run in self._running.copy().values())
 
-    def _pool_for(self, tournament: StoredTournament) -> Pool:
-        return self._private_pool if tournament.kind == "private" else self._pool
+    def _resume_after_outages(self) -> None:
+        with self._changed:
+            while not self._changed.wait_for(lambda: self._stopping, _LOOK_FOR_WORKERS_EVERY):
+                for number in sorted(self._stranded) if self._pool.capacity() else ():
+                    if not (tournament := self._store.tournaments.get(number)).ended:
+                        self.enqueue(tournament)
+                    self._stranded.discard(number)
 
     def _conduct(self, run: _Run) -> None:
-        status, reason = "paused", None
+        status, reason, stranded = "paused", None, False
         try:
             status = "finished" if self._play(run) else "interrupted"
         except ArenaProblem as problem:
-            reason = str(problem)
+            reason, stranded = str(problem), isinstance(problem, Outage)
         except Exception as error:
             _log.exception("tournament %s failed", run.tournament.id)
             reason = f"{type(error).__name__}: {error}"
         with self._changed:
             del self._running[run.tournament.number]
+            if stranded and run.tournament.kind != LADDER:  # the ladder sees to its own rounds
+                self._stranded.add(run.tournament.number)
             self.notify()
             try:
                 self._record(run.tournament.number, status, reason)
@@ -154,7 +174,8 @@ class Director:
                 self._start_next()
 
     def _play(self, run: _Run) -> bool:
-        tournament, store = run.tournament, self._store
+        store = self._store
+        tournament = store.tournaments.get(run.tournament.number)
         plan, runner = tournament.plan, self._runners.require(tournament.runner)
         packages = [store.packages.get(entrant.hash) for entrant in plan.entrants]
 
@@ -163,32 +184,16 @@ class Director:
             rules = plan.rules[match.variant]
             return MatchJob(match.variant, rules, tournament.seed, seats, match.deals, plan.clock, runner)
 
-        if not (self._play_stages if plan.comparison else self._play_all)(run, job_for):
+        conductor = Conductor(store, tournament)
+
+        def land(match: Match, result: MatchResult) -> None:
+            conductor.land(match, result)
+            if conductor.decided:
+                run.stop()
+
+        pool = self._private_pool if tournament.kind == "private" else self._pool
+        run.execution = Execution(pool, job_for, land, tournament.workers)
+        if not ((not run.stopped and run.execution.play(conductor.remaining())) or conductor.decided):
             return False
         self._played(store.tournaments.get(tournament.number))
         return True
-
-    def _play_all(self, run: _Run, job_for: Callable[[Match], MatchJob]) -> bool:
-        tournament, results = run.tournament, self._store.matches
-        land = partial(results.add, tournament.number)
-        run.execution = Execution(self._pool_for(tournament), job_for, land, tournament.workers)
-        stored = results.played(tournament.number)
-        remaining = (match for match in tournament.plan.schedule.matches(tournament.seed) if match.number not in stored)
-        return not run.stopped and run.execution.play(remaining)
-
-    def _play_stages(self, run: _Run, job_for: Callable[[Match], MatchJob]) -> bool:
-        from crazy8_arena.service.tournaments.stages import (
-            Stages,  # it loads NumPy, which most commands need not wait for
-        )
-
-        stages = Stages(self._store, self._store.tournaments.get(run.tournament.number))
-
-        def land(match: Match, result: MatchResult) -> None:
-            stages.land(match, result)
-            if stages.over:
-                run.stop()
-
-        run.execution = Execution(self._pool_for(run.tournament), job_for, land, run.tournament.workers)
-        if not run.stopped:
-            run.execution.play(stages.remaining())
-        return stages.over

@@ -2,34 +2,37 @@
 
 from __future__ import annotations
 
+import itertools
 import secrets
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from crazy8_arena.errors import BadInput, OverLimit
 from crazy8_arena.names import EVERY_BOT, SAMPLE_OWNER, key, plain_name
 from crazy8_arena.runners.base import RunnerSpec
-from crazy8_arena.service.bots.catalogue import Candidate, require_distinct
-from crazy8_arena.service.bots.trial import Trial
+from crazy8_arena.service.bots.catalogue import Candidate, Catalogue, require_distinct
+from crazy8_arena.service.bots.trial import Trials
+from crazy8_arena.service.bots.uploads import Uploads
+from crazy8_arena.service.isolation import Runners
+from crazy8_arena.service.options import Options
 from crazy8_arena.service.people import quotas
 from crazy8_arena.service.people.access import Caller
-from crazy8_arena.service.results.scopes import LadderRecord
-from crazy8_arena.service.tournaments import comparing
+from crazy8_arena.service.tournaments.conductor import Conductor
+from crazy8_arena.service.tournaments.director import Director
+from crazy8_arena.store.store import Store
 from crazy8_arena.store.tournaments import StoredTournament
 from crazy8_arena.tournament.config import MAX_BOTS, TournamentConfig, read_config
 from crazy8_arena.tournament.estimate import estimate
-from crazy8_arena.tournament.plan import Plan, Terms, sized
-from crazy8_arena.tournament.schedule import Schedule
+from crazy8_arena.tournament.formats.base import Format, Request, versus
+from crazy8_arena.tournament.formats.registry import FORMATS
+from crazy8_arena.tournament.plan import Entrant, Plan
 from crazy8_arena.tournament.variants import resolve_variants
 from crazy8_sdk.client.results import Estimate
 from crazy8_sdk.client.tournament import reads_as_id
-from crazy8_sdk.game.rules import Rules
-from crazy8_sdk.v1.arena_pb2 import ComparisonTerms, Upload
-
-if TYPE_CHECKING:
-    from crazy8_arena.service.arena import Arena
+from crazy8_sdk.game.rules import Rules, stored_rules
+from crazy8_sdk.v1.arena_pb2 import Upload
 
 _NOBODY = '"all" means every active submission, and there are none'
 
@@ -43,182 +46,162 @@ class Draft:
     plan: Plan
     kind: str
     runner: RunnerSpec
+    name: str
 
 
-class Starting:
-    def __init__(self, arena: Arena) -> None:
-        self._arena = arena
+class Order(NamedTuple):
+    """What a request to start a tournament holds."""
 
-    def start(
-        self, caller: Caller, settings: object, pieces: Iterable[Upload], terms: ComparisonTerms | None = None
-    ) -> StoredTournament:
-        with self._arena.store.packages.staging() as staging:
-            return self.launch(caller, self.draft(caller, settings, pieces, staging, terms))
+    settings: object
+    pieces: Iterable[Upload] = ()
+    format: type[Format] = FORMATS[0]
+    options: object = None
 
-    def estimate(
-        self, caller: Caller, settings: object, pieces: Iterable[Upload], terms: ComparisonTerms | None = None
-    ) -> Estimate:
-        with self._arena.store.packages.staging() as staging:
-            draft = self.draft(caller, settings, pieces, staging, terms)
-        capacity = self._arena.pool.capacity()
+
+class Drafts:
+    def __init__(
+        self,
+        store: Store,
+        options: Options,
+        catalogue: Catalogue,
+        uploads: Uploads,
+        runners: Runners,
+        trials: Trials,
+        director: Director,
+    ) -> None:
+        self._store, self._options = store, options
+        self._catalogue, self._uploads, self._runners = catalogue, uploads, runners
+        self._trials, self._director = trials, director
+
+    def start(self, caller: Caller, order: Order) -> StoredTournament:
+        with self._store.packages.staging() as staging:
+            return self._launch(caller, self.draft(caller, order, staging))
+
+    def estimate(self, caller: Caller, order: Order) -> Estimate:
+        with self._store.packages.staging() as staging:
+            draft = self.draft(caller, order, staging)
+        capacity = self._director.capacity
         return estimate(draft.plan, min(draft.config.workers or capacity, capacity), draft.runner.name)
 
-    def draft(
-        self,
-        caller: Caller,
-        settings: object,
-        pieces: Iterable[Upload],
-        staging: Path,
-        terms: ComparisonTerms | None = None,
-    ) -> Draft:
-        arena, config = self._arena, read_config(TournamentConfig, settings)
+    def draft(self, caller: Caller, order: Order, staging: Path) -> Draft:
+        config, format = read_config(TournamentConfig, order.settings), order.format
         if config.private is False:
             caller.require_admin("start a public tournament")
         if config.name is not None and reads_as_id(plain_name("a tournament's name", config.name)):
             raise BadInput(f"{config.name!r} would be taken for a tournament's id; give it another name")
-        players = tuple(dict.fromkeys(config.players))
-        variants = resolve_variants(config.variants, config.rules, players)
-        margin = None if terms is None else comparing.read_margin(terms, config)
-        uploads = arena.uploads.receive(caller, pieces, staging)
-        if margin is None:
-            bots, gauntlet = self._field(caller, config, uploads, staging)
-            schedule = Schedule(len(bots), tuple(variants), players, config.deals, 1, config.tables, gauntlet)
-            schedule = sized(schedule, config.deals_per_match)
-            if not caller.admin:
-                self._allowance(caller).require(schedule.games)  # first, because trying the rules is slower
-                schedule = replace(schedule, deals_per_match=self._entrants_match_length(config, variants))
-                schedule.check()
-        else:
-            bots, schedule = self._comparison(caller, config, variants, uploads, staging)
-        plan = Plan(
-            entrants=(),
-            settings={name: rules.to_dict() for name, rules in variants.items()},
-            schedule=schedule,
-            clock=config.clock.control(),
-            comparison=None if margin is None else Terms(margin, schedule.deals),
-        )
+        variants = resolve_variants(config.variants, config.rules, config.sizes)
+        uploads = self._uploads.receive(caller, order.pieces, staging)
+
+        def resolve(refs: Sequence[str]) -> list[Candidate]:
+            found = [
+                [uploads[ref]] if ref in uploads else self._catalogue.resolve(caller, ref, staging) for ref in refs
+            ]
+            if not all(found):
+                raise BadInput(_NOBODY)
+            return [bot for bots in found for bot in bots]
+
+        bots, gauntlet = (resolve(config.bots), ()) if format.REPEATS_BOTS else _field(config, resolve)
+        if len(bots) > MAX_BOTS:
+            raise OverLimit(f"that is {len(bots)} bots; the limit is {MAX_BOTS}")
+        request = Request(config, [bot.name for bot in bots], tuple(variants), gauntlet, order.options)
+        entrants, schedule, terms, name = format.arrange(self._within_quota(caller, request, variants))
+        settings = {variant: rules.to_dict() for variant, rules in variants.items()}
+        plan = Plan((), settings, schedule, config.clock.control(), format, terms)
         self._check_quota(caller, plan)
-        runner = arena.runners.choose(
+        runner = self._runners.choose(
             config.runner,
             trusted=all(bot.trusted for bot in bots),
             images=any(bot.package.image for bot in bots),
             admin=caller.admin,
         )
-        private = bool(plan.comparison and arena.options.shared) if config.private is None else config.private
+        private = format.PRIVATE and self._options.shared if config.private is None else config.private
         public = caller.admin and not private
         if public:
-            arena.catalogue.require_qualified(bots)
-        return Draft(config, bots, plan, "public" if public else "private", runner)
+            self._catalogue.require_qualified(bots)
+        name = plain_name("a tournament's name", config.name or name or versus(request.names))
+        return Draft(config, [bots[at] for at in entrants], plan, "public" if public else "private", runner, name)
 
-    def launch(self, caller: Caller, draft: Draft) -> StoredTournament:
-        arena, config = self._arena, draft.config
+    def _launch(self, caller: Caller, draft: Draft) -> StoredTournament:
         # On a hosted arena one entrant's broken bot must not stop everyone's tournament: it forfeits instead.
         untried = {
             bot.ref: bot.package
             for bot in draft.bots
             if bot.owner != SAMPLE_OWNER and not (bot.version and bot.version.submitted)
         }
-        Trial(arena.trial_pool, draft.runner, draft.plan.clock).require_start(untried)
+        self._trials(draft.runner, draft.plan.clock).require_start(untried)
         # Not only while hosted: `arena serve` may resume what was begun without it.
-        sealed = arena.options.shared or not all(bot.trusted for bot in draft.bots)
-        with arena.store.database.write():
+        sealed = self._options.shared or not all(bot.trusted for bot in draft.bots)
+        with self._store.database.write():
             self._check_quota(caller, draft.plan)  # again, now that no other request can slip in
-            # Backwards in a comparison, so that of two new files with one name, OLD gets the lower version.
-            order = -1 if draft.plan.comparison else 1
-            versions = arena.catalogue.keep(draft.bots[::order])[::order]
-            tournament = arena.store.tournaments.create(
-                replace(draft.plan, entrants=comparing.named_apart([version.entrant for version in versions])),
+            # Backwards, so that of two new files with one name, the one listed first is the newer version.
+            versions = self._catalogue.keep(draft.bots[::-1])[::-1]
+            tournament = self._store.tournaments.create(
+                replace(draft.plan, entrants=_named_apart([version.entrant for version in versions])),
                 [version.id for version in versions],
-                name=plain_name("a tournament's name", config.name or _usual_name(draft)),
+                name=draft.name,
                 kind=draft.kind,
                 owner=caller.user,
-                seed=_seed(config.seed, sealed),
+                seed=_seed(draft.config.seed, sealed),
                 sealed=sealed,
                 runner=draft.runner.name,
-                workers=config.workers,
+                workers=draft.config.workers,
             )
-            if draft.plan.comparison:
-                from crazy8_arena.service.tournaments.stages import Stages  # it loads NumPy
-
-                Stages(arena.store, tournament).publish()
-        arena.director.enqueue(tournament)
+            Conductor(self._store, tournament).publish()
+        self._director.enqueue(tournament)
         return tournament
 
-    def _resolve(
-        self, caller: Caller, refs: Sequence[str], uploads: Mapping[str, Candidate], staging: Path
-    ) -> list[Candidate]:
-        catalogue = self._arena.catalogue
-        return [b for r in refs for b in ([uploads[r]] if r in uploads else catalogue.resolve(caller, r, staging))]
-
-    def _comparison(
-        self,
-        caller: Caller,
-        config: TournamentConfig,
-        variants: Mapping[str, Rules],
-        uploads: Mapping[str, Candidate],
-        staging: Path,
-    ) -> tuple[list[Candidate], Schedule]:
-        named = self._resolve(caller, config.bots, uploads, staging)
-        if len(named) == 2 < len(config.bots):
-            raise BadInput(_NOBODY)
-        if len(named) > MAX_BOTS:
-            raise OverLimit(f"that is {len(named)} bots; the limit is {MAX_BOTS}")
-        bots, schedule = comparing.seat(named, config, tuple(variants), tuple(dict.fromkeys(config.players)))
-        if not caller.admin:
-            small = self._entrants_match_length(config, variants)
-            schedule = replace(schedule, deals_per_match=small, first_stage=min(small, schedule.first_stage))
-        if "deals" not in config.model_fields_set:
-            # Half of what is left, because a tournament holds its whole length against the quota until it ends.
-            allowance = () if caller.admin else (left // 2 for left in self._allowance(caller).left_today())
-            schedule = comparing.with_usual_length(schedule, *allowance)
-        comparing.check_length(schedule)
-        return bots, schedule
-
-    def _field(
-        self, caller: Caller, config: TournamentConfig, uploads: Mapping[str, Candidate], staging: Path
-    ) -> tuple[list[Candidate], tuple[int, ...]]:
-        """The bots, and the positions of those that run the gauntlet, which may be listed in `bots` or not."""
-
-        def resolve(refs: Sequence[str]) -> list[Candidate]:
-            return self._resolve(caller, refs, uploads, staging)
-
-        bots = resolve([ref for ref in config.bots if key(ref) != EVERY_BOT])
-        if any(key(ref) == EVERY_BOT for ref in config.bots):
-            everyone = resolve([EVERY_BOT])
-            if not everyone:
-                raise BadInput(_NOBODY)
-            bots += [entry for entry in everyone if not any(entry.version == bot.version for bot in bots)]
-        gauntlet = set()
-        for ref in config.gauntlet:
-            listed = [at for at, bot in enumerate(bots) if ref == bot.ref or key(ref) == key(bot.name)]
-            for challenger in [] if listed else resolve([ref]):
-                same = [
-                    at
-                    for at, b in enumerate(bots)
-                    if (b.name, b.package.hash) == (challenger.name, challenger.package.hash)
-                ]
-                listed += same or [len(bots)]
-                bots += [] if same else [challenger]
-            gauntlet.update(listed)
-        if len(bots) > MAX_BOTS:
-            raise OverLimit(f"that is {len(bots)} bots; the limit is {MAX_BOTS}")
-        require_distinct(bots)
-        return bots, tuple(sorted(gauntlet))
-
     def _allowance(self, caller: Caller) -> quotas.Allowance:
-        return quotas.Allowance(self._arena.store, self._arena.options.quotas, caller.user)
+        return quotas.Allowance(self._store, self._options.quotas, caller.user)
 
-    def _entrants_match_length(self, config: TournamentConfig, variants: Mapping[str, Rules]) -> int:
+    def _within_quota(self, caller: Caller, request: Request, variants: Mapping[str, Rules]) -> Request:
         """Also refuses rules that would make a match long however few its deals."""
-        ladder = LadderRecord.load(self._arena.store)
-        its_rules = [Rules(**settings) for settings in ladder.settings.values()] if ladder else []
-        quotas.check_rules(variants, config.players, its_rules)
-        return quotas.match_length(variants, config.players, config.deals_per_match)
+        if caller.admin:
+            return request
+        config, ladder = request.config, self._store.ladder.record()
+        quotas.check_rules(variants, config.players, [*map(stored_rules, ladder.settings.values())] if ladder else [])
+        games, matches = self._allowance(caller).left_today()
+        longest = quotas.match_length(variants, config.players, config.deals_per_match)
+        # Half of what is left, because a tournament holds its whole length against the quota until it ends.
+        return replace(request, longest_match=longest, allowance=(games // 2, matches // 2))
 
     def _check_quota(self, caller: Caller, plan: Plan) -> None:
         if not caller.admin:
-            quotas.check_clock(plan.clock, self._arena.ladder.clock)
+            quotas.check_clock(plan.clock, self._options.clock)
             self._allowance(caller).require(plan.schedule.games, plan.schedule.match_count)
+
+
+def _field(
+    config: TournamentConfig, resolve: Callable[[Sequence[str]], list[Candidate]]
+) -> tuple[list[Candidate], tuple[int, ...]]:
+    """Each bot once, and the positions of those that run the gauntlet, which may be listed in `bots` or not."""
+    bots = resolve([ref for ref in config.bots if key(ref) != EVERY_BOT])
+    if any(key(ref) == EVERY_BOT for ref in config.bots):
+        bots += [entry for entry in resolve([EVERY_BOT]) if not any(entry.version == bot.version for bot in bots)]
+    gauntlet = set()
+    for ref in config.gauntlet:
+        listed = [at for at, bot in enumerate(bots) if ref == bot.ref or key(ref) == key(bot.name)]
+        for challenger in [] if listed else resolve([ref]):
+            same = [
+                at
+                for at, b in enumerate(bots)
+                if (b.name, b.package.hash) == (challenger.name, challenger.package.hash)
+            ]
+            listed += same or [len(bots)]
+            bots += [] if same else [challenger]
+        gauntlet.update(listed)
+    require_distinct(bots)
+    return bots, tuple(sorted(gauntlet))
+
+
+def _named_apart(entrants: Sequence[Entrant]) -> tuple[Entrant, ...]:
+    """A format may seat a version more than once, but ratings and exports need a name for each."""
+    named: dict[str, Entrant] = {}
+    for entrant in entrants:
+        suffixes = itertools.chain(["", " (copy)"], (f" (copy {number})" for number in itertools.count(2)))
+        copies = (replace(entrant, name=entrant.name + suffix) for suffix in suffixes)
+        copy = next(copy for copy in copies if key(copy.label) not in named)
+        named[key(copy.label)] = copy
+    return tuple(named.values())
 
 
 def _seed(given: str | None, sealed: bool) -> str:
@@ -227,11 +210,3 @@ def _seed(given: str | None, sealed: bool) -> str:
     if given is None:
         return random_bits
     return f"{given}+{random_bits}" if sealed else given
-
-
-def _usual_name(draft: Draft) -> str:
-    bots, gauntlet = draft.bots[:2] if draft.plan.comparison else draft.bots, draft.plan.schedule.gauntlet
-    if len(gauntlet) == 1:
-        return f"{bots[gauntlet[0]].name} vs the field"
-    names = " vs ".join(bot.name for bot in bots)
-    return names if len(names) <= 50 else f"{bots[0].name} and {len(bots) - 1} more"

@@ -25,7 +25,7 @@ class ArenaSource:
         self._arena = arena
         self._caller = caller
         self.scope = scope
-        info = arena.describe(scope)
+        info = arena.control.describe(scope)
         # Why it stopped may quote a traceback or the host's paths.
         self.info: TournamentInfo = info if caller.controls(info.owner) else replace(info, reason=None)
         self._wants_versions = False  # these have a fit of their own, which `freshness` must then count

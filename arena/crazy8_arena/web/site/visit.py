@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse
 from crazy8_arena.errors import BadInput
 from crazy8_arena.names import LADDER
 from crazy8_arena.service.arena import Arena
-from crazy8_arena.service.results.scopes import LadderRecord, Scope
+from crazy8_arena.service.results.scopes import Scope
 from crazy8_arena.store.tournaments import StoredTournament
 from crazy8_arena.web.pages.links import SiteLinks
 from crazy8_arena.web.pages.source import Division
@@ -27,7 +27,7 @@ class Visit:
         self.sessions: Sessions = request.app.state.sessions
         self.cookie: str = request.app.state.cookie
         self.caller = self.sessions.caller(request.cookies.get(self.cookie, ""))
-        self.has_ladder = LadderRecord.load(self.arena.store) is not None
+        self.has_ladder = self.arena.store.ladder.record() is not None
 
     def source(self, ref: str) -> ArenaSource:
         return ArenaSource(self.arena, self.caller, self.arena.scopes.find(self.caller, ref))

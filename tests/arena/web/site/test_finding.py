@@ -5,8 +5,8 @@ import itertools
 import pytest
 
 from crazy8_arena.service.people.access import OWNER
-from crazy8_arena.service.results.scopes import LadderRecord
 from crazy8_arena.store import index
+from crazy8_arena.store.ladder import LadderRecord
 from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.v1.arena_pb2 import ListGamesRequest
 from support.stored_games import store_matches, stored_tournament, versions_of
@@ -56,7 +56,7 @@ def test_lists_and_summaries_take_in_rounds_played_since_they_were_last_asked_fo
     store, client = bare_site.store, bare_site.client
     bots = versions_of(store, "abc")
     settings = {name: Rules.preset(name).to_dict() for name in ("quick", "action")}
-    LadderRecord("Term", [bot.id for bot in bots], settings, [2]).save(store)
+    store.ladder.save(LadderRecord("Term", [bot.id for bot in bots], settings, [2]))
     ladder, rounds = client.tournament("ladder"), []
     assert ladder.games() == ladder.summary() == []
     for variants in (["quick"], ["action", "quick"], ["action"]):

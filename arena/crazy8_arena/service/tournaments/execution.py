@@ -10,9 +10,7 @@ from functools import partial
 from crazy8_arena.errors import ArenaFailure
 from crazy8_arena.match.job import MatchJob, MatchResult
 from crazy8_arena.tournament.schedule import Match
-from crazy8_arena.workers.pool import Pool
-
-REPLAYS = 2
+from crazy8_arena.workers.pool import REPLAYS, Pool
 
 
 class Execution:
@@ -43,8 +41,8 @@ class Execution:
         self._stopped = True
         self._landed.put(None)
 
-    def play(self, matches: Iterable[Match]) -> bool:
-        """Whether all were played. Raises `ArenaFailure` when one has failed too often."""
+    def play(self, matches: Iterable[Match | None]) -> bool:
+        """Whether all were played. At a `None` it awaits a result. Raises `ArenaFailure` if one fails too often."""
         waiting = iter(matches)
         try:
             while not self._stopped:
@@ -83,7 +81,7 @@ class Execution:
             result = future.result()
         except ArenaFailure as failure:
             if failures == REPLAYS:
-                raise ArenaFailure(f"match {match.number} failed {failures + 1} times: {failure}") from failure
+                raise type(failure)(f"match {match.number} failed {failures + 1} times: {failure}") from failure
             self._submit(match, failures + 1)
         else:
             self._store(match, result)

@@ -7,15 +7,14 @@ from dataclasses import replace
 
 import pytest
 
-from crazy8_arena.errors import OverLimit
+from crazy8_arena.compare import NEW, OLD
 from crazy8_arena.service.options import Quotas
-from crazy8_arena.service.people.access import Caller
-from crazy8_arena.tournament.schedule import NEW, OLD, StagedSchedule
+from crazy8_arena.tournament.formats.comparison import StagedSchedule
 from crazy8_arena.verify.report import verify
 from crazy8_sdk import ArenaError, Client
-from crazy8_sdk.v1.arena_pb2 import ComparisonTerms
 from support.bots import write_bot
 from support.cli import wait_until
+from support.hosting import hosting, refused
 
 PATIENT = {"move_ms": 2000}
 
@@ -96,7 +95,6 @@ def test_a_fault_counts_as_a_loss_and_is_reported(cli):
         ({"margin": float("nan")}, "the margin is in points of win rate"),
         ({"field": ["sever"]}, "did you mean 'saver'"),
         ({"field": "all"}, "there are none"),
-        ({"new": "all"}, "two single bots"),
         ({"deals": 5}, "takes field and max_deals"),
         ({"gauntlet": "saver"}, "its own schedule"),
         ({"max_deals": 10_000_000, "players": 8}, "lower --max-deals"),
@@ -109,17 +107,19 @@ def test_bad_input_is_refused_and_nothing_stored(client, settings, message):
     assert client.tournaments() == []
 
 
-def test_the_usual_length_fits_what_is_left_of_an_entrants_quota(local_arena, tmp_path):
-    arena, _ = local_arena
-    arena.options = replace(arena.options, quotas=Quotas(private_games_per_day=3000))
+def test_it_begins_with_two_single_bots(client, tmp_path):
+    client.submit(write_bot(tmp_path / "mine.py"))
+    with refused("INVALID_ARGUMENT", "two single bots"):
+        client.compare("all", "random")
 
-    def draft(**settings):
-        config = {"bots": ["saver", "random"], **settings}
-        return arena.starting.draft(Caller("ada"), config, [], tmp_path, ComparisonTerms())
 
-    assert (draft().plan.schedule.games, draft().kind) == (1500, "private")
-    with pytest.raises(OverLimit, match="3,000 left"):
-        draft(deals=1501)
+def test_the_usual_length_fits_what_is_left_of_an_entrants_quota(tmp_path, sandbox):
+    with hosting(tmp_path, quotas=Quotas(private_games_per_day=3000)) as host:
+        ada = host.client("ada")
+        with refused("RESOURCE_EXHAUSTED", "3,000 left"):
+            ada.compare("saver", "random", max_deals=1501)
+        info = ada.compare("saver", "random").info
+        assert (2 * info.comparison.max_deals, info.kind) == (1500, "private")
 
 
 def test_an_entrant_compares_on_a_hosted_arena(cli):

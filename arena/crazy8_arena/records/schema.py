@@ -1,0 +1,84 @@
+"""A game as one line of an export holds it. docs/exports.md describes the fields."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, NotRequired
+
+from pydantic import ConfigDict, Field, with_config
+from typing_extensions import TypedDict
+
+from crazy8_arena.tournament.config import MAX_DEALS
+from crazy8_sdk.game.table import MAX_PLAYERS, MIN_PLAYERS
+
+_STRICT, _OPEN = ConfigDict(strict=True), ConfigDict(strict=True, extra="allow")
+_Count = Annotated[int, Field(ge=0)]
+_Seats = Annotated[int, Field(ge=MIN_PLAYERS, le=MAX_PLAYERS)]
+
+
+@with_config(_STRICT)
+class FaultRecord(TypedDict):
+    seat: _Count
+    kind: str
+    round: _Count
+    move: _Count
+
+
+@with_config(_STRICT)
+class RoundRecord(TypedDict):
+    dealer: int
+    hands: list[list[str]]
+    starter: str
+    redrawn: NotRequired[list[str]]
+    end: str
+    points: list[int]
+    events: list[dict[str, Any]]
+
+
+@with_config(_OPEN)
+class ScheduleRecord(TypedDict):
+    """The other fields are those of the format's schedule."""
+
+    format: int
+    bots: list[Annotated[str, Field(pattern=r"@[0-9]{1,10}$")]]
+
+
+@with_config(_STRICT)
+class EntrantRecord(TypedDict):
+    position: _Count
+    owner: str
+    hash: str
+
+
+@with_config(_STRICT)
+class UnplayedRecord(TypedDict):
+    entrants: list[EntrantRecord]
+    rules: dict[str, dict[str, Any]]
+
+
+@with_config(_OPEN)
+class GameRecord(TypedDict):
+    """A format with terms adds them under its name."""
+
+    format: int
+    game: Annotated[str, Field(pattern=r"^t[0-9]{1,9}-g(0|[1-9][0-9]{0,8})$")]
+    tournament: str
+    variant: str
+    players: _Seats
+    deal: Annotated[int, Field(ge=0, le=MAX_DEALS)]
+    seats: list[str]
+    versions: list[Annotated[int, Field(ge=0, lt=2**31)]]
+    owners: list[str]
+    hashes: list[str]
+    places: list[int]
+    moves: int
+    faults: list[FaultRecord]
+    rounds: Annotated[list[RoundRecord], Field(min_length=1)]
+    rules: dict[str, Any]
+    shuffle: int
+    seed_hash: str
+    plan_hash: str
+    seed: NotRequired[str]
+    status: NotRequired[str]
+    games_played: NotRequired[_Count]
+    schedule: NotRequired[ScheduleRecord]
+    unplayed: NotRequired[UnplayedRecord]
