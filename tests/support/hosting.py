@@ -8,6 +8,7 @@ import pytest
 from crazy8_arena.server.hosting import Listener, hosted_arena
 from crazy8_arena.service.options import Mode, Options
 from crazy8_arena.service.people.access import OWNER
+from crazy8_arena.service.tournaments.conductor import Conductor
 from crazy8_sdk import ArenaError, Client
 from support.bots import write_bot
 from support.cli import wait_until
@@ -64,3 +65,9 @@ def refused(code, match=None):
 
 def statuses(client):
     return {bot.bot: bot.status for bot in client.bots() if bot.status != "sample"}
+
+
+def after_storing(monkeypatch, action):
+    """From now on, a tournament calls `action` each time that it has stored something."""
+    land = Conductor.land
+    monkeypatch.setattr(Conductor, "land", lambda *arguments: (land(*arguments), action()))

@@ -18,7 +18,7 @@ from crazy8_sdk.v1.arena_pb2_grpc import ArenaServiceStub
 from support.bots import write_bot
 from support.cli import wait_until
 from support.containers import bot_image, containers_of, docker, may_build
-from support.hosting import SMALL_LADDER, hosting, statuses
+from support.hosting import SMALL_LADDER, after_storing, hosting, statuses
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
@@ -37,15 +37,11 @@ def any_alive(processes):
 
 
 @pytest.mark.timeout(900)
-def test_50_clients_submit_and_watch_at_once(host, teacher):
+def test_50_clients_submit_and_watch_at_once(host, teacher, monkeypatch):
     users = [f"user{number}" for number in range(50)]
-    together, release, store_match = (
-        threading.Barrier(100, timeout=300),
-        threading.Event(),
-        host.arena.store.matches.add,
-    )
+    together, release = threading.Barrier(100, timeout=300), threading.Event()
     # The tournament that they watch lasts until the last submission is in.
-    host.arena.store.matches.add = lambda *match: release.wait() and store_match(*match)
+    after_storing(monkeypatch, release.wait)
     watched = teacher.run(bots=["random", "greedy"], deals=20).id
     clients = {user: host.client(user) for user in users}
 

@@ -12,7 +12,7 @@ from crazy8_sdk.v1 import arena_pb2 as pb
 from crazy8_sdk.v1.arena_pb2_grpc import ArenaServiceStub
 from support.bots import bot_source, write_bot
 from support.cli import wait_until
-from support.hosting import SMALL_LADDER, hosting, refused, statuses
+from support.hosting import SMALL_LADDER, after_storing, hosting, refused, statuses
 from support.zips import Link, write_zip, zip_contents
 
 pytestmark = pytest.mark.usefixtures("sandbox")
@@ -88,9 +88,9 @@ def test_a_running_tournament_keeps_its_versions(host, teacher):
     fay = host.client("fay")
     first = fay.submit(host.bot("kept", top="print('the first version')"))
     # The tournament's next match waits here until the second version is in.
-    gate, store_match = threading.Event(), host.arena.store.matches.add
+    gate = threading.Event()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(host.arena.store.matches, "add", lambda *match: gate.wait() and store_match(*match))
+        after_storing(patch, gate.wait)
         tournament = teacher.run(bots=["kept", "random"], deals=3, workers=1)
         try:
             fay.submit(host.bot("kept", top="print('the second version')"))

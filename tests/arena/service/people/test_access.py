@@ -11,7 +11,7 @@ from crazy8_sdk import Client
 from crazy8_sdk.v1 import arena_pb2 as pb
 from crazy8_sdk.v1.arena_pb2_grpc import ArenaServiceStub
 from support.cli import wait_until
-from support.hosting import refused, statuses
+from support.hosting import after_storing, refused, statuses
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
@@ -119,14 +119,8 @@ def test_logs_notes_and_code_are_for_the_owner_and_admins(host, ann, teacher, tm
 
 
 def test_the_seed_games_logs_and_notes_are_sealed_until_the_end(host, ann, teacher, monkeypatch):
-    release, stored, store_match = threading.Event(), threading.Event(), host.arena.store.matches.add
-
-    def store_then_wait(*match):
-        store_match(*match)
-        stored.set()
-        release.wait()
-
-    monkeypatch.setattr(host.arena.store.matches, "add", store_then_wait)
+    release, stored = threading.Event(), threading.Event()
+    after_storing(monkeypatch, lambda: (stored.set(), release.wait()))
     id = teacher.run(bots=["secret", "random"], deals=3, seed="1").id
     try:
         wait_until(stored.is_set, "a match")

@@ -15,7 +15,7 @@ from crazy8_arena.store.backup import restore_backup
 from crazy8_sdk import Client
 from support.bots import bot_source, write_bot
 from support.cli import Cli, wait_until
-from support.hosting import SMALL_LADDER, hosting, refused, statuses
+from support.hosting import SMALL_LADDER, after_storing, hosting, refused, statuses
 from support.zips import write_zip, zip_contents
 
 pytestmark = pytest.mark.usefixtures("sandbox")
@@ -127,17 +127,13 @@ def test_pruning_drops_games_and_keeps_ratings(host, teacher):
         teacher.admin.prune(float("nan"))
 
 
-def test_a_backup_made_during_a_tournament_resumes_to_the_same_games(tmp_path):
+def test_a_backup_made_during_a_tournament_resumes_to_the_same_games(tmp_path, monkeypatch):
     saved = tmp_path / "backup.zip"
     with hosting(tmp_path / "first") as host:
         token, teacher = host.token("ann"), host.client("teacher", admin=True)
         with Client(host.address, token) as ann:
             ann.submit(host.bot("ant"))
-        store_match = host.arena.store.matches.add
-        host.arena.store.matches.add = lambda *match: (
-            store_match(*match),
-            saved.exists() or teacher.admin.backup(saved),
-        )
+        after_storing(monkeypatch, lambda: saved.exists() or teacher.admin.backup(saved))
         games = list(teacher.run(bots=["ant", "greedy"], deals=5).wait().records())
         first_id = host.arena.store.database.setting("arena_id")
     assert stat.S_IMODE(saved.stat().st_mode) == 0o600
