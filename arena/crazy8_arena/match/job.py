@@ -9,6 +9,7 @@ from typing import NamedTuple
 from crazy8_arena.bots.package import Package
 from crazy8_arena.runners.base import RunnerSpec
 from crazy8_sdk.game.rules import Rules
+from crazy8_sdk.game.shuffle import SHUFFLE_VERSION
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class MatchJob:
     deals: range
     clock: TimeControl = field(default_factory=TimeControl)
     runner: RunnerSpec = field(default_factory=RunnerSpec)
+    shuffle: int = SHUFFLE_VERSION
 
 
 class FaultKind(StrEnum):

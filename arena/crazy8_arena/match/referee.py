@@ -45,7 +45,7 @@ class _Match:
     def __init__(self, job: MatchJob, runner: Runner, make_seat: SeatMaker) -> None:
         self._job = job
         self._table = table = table_for(job.rules, len(job.seats))
-        self._deals = Deals(job.seed, job.variant, table.players)
+        self._deals = Deals(job.seed, job.variant, table.players, job.shuffle)
         self._players = [make_seat(job, table, self._deals, seat, runner) for seat in range(table.players)]
         self._watched = any(player.watches for player in self._players)
         self._waiting: list[list[LiveGame]] = [[] for _ in self._players]

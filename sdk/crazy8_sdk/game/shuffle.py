@@ -23,8 +23,8 @@ def seed_hash(seed: str) -> str:
 class Deals:
     """The numbered deals of one seed, variant and table size."""
 
-    def __init__(self, seed: str, variant: str, players: int) -> None:
-        key = f"crazy8/{SHUFFLE_VERSION}/{seed_hash('key/' + seed)}/{variant}/{players}"
+    def __init__(self, seed: str, variant: str, players: int, version: int = SHUFFLE_VERSION) -> None:
+        key = f"crazy8/{version}/{seed_hash('key/' + seed)}/{variant}/{players}"
         self._key = key.encode()
 
     def shuffle(self, deal: int) -> Shuffle:

@@ -96,7 +96,7 @@ class Games:
                 shown["detail"] = fault.detail
         notes = self._matches.notes(tournament.number, number)
         game["notes"] = [{"seat": n.seat, "move": n.move, "text": n.text} for n in notes if readable[n.seat]]
-        deals = Deals(tournament.seed, match.variant, len(match.seating))
+        deals = Deals(tournament.seed, match.variant, len(match.seating), tournament.plan.shuffle)
         # As text, because JSON readers may round 64-bit numbers.
         game["bot_seeds"] = [str(deals.bot_seed(game["deal"], seat)) for seat in range(len(match.seating))]
         return game

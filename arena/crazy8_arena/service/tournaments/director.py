@@ -182,7 +182,7 @@ class Director:
         def job_for(match: Match) -> MatchJob:
             seats = tuple(packages[position] for position in match.seating)
             rules = plan.rules[match.variant]
-            return MatchJob(match.variant, rules, tournament.seed, seats, match.deals, plan.clock, runner)
+            return MatchJob(match.variant, rules, tournament.seed, seats, match.deals, plan.clock, runner, plan.shuffle)
 
         conductor = Conductor(store, tournament)
 
