@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import csv
 import re
+from collections.abc import Iterable
+from typing import TextIO
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # Python calls these unprintable, but ordinary writing and emoji need them: wide spaces and the two joiners.
@@ -18,7 +21,13 @@ def printable(text: str, lines: bool = False) -> str:
     return "".join(c if c.isprintable() or c in kept else c.encode("unicode_escape").decode() for c in text)
 
 
-def csv_cell(value: object) -> object:
+def write_csv(stream: TextIO, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(map(_csv_cell, header))
+    writer.writerows(map(_csv_cell, row) for row in rows)
+
+
+def _csv_cell(value: object) -> object:
     """A leading apostrophe stops a spreadsheet from running text as a formula."""
     if isinstance(value, bool):
         return str(value).lower()

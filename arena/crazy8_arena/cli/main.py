@@ -11,38 +11,27 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from crazy8_arena.cli import (
-    authoring,
-    cluster,
-    entering,
-    improving,
-    organising,
-    publishing,
-    results,
-    serving,
-    tournaments,
-)
-from crazy8_arena.cli.common import Target
+from crazy8_arena.cli.commands import LazyGroup
+from crazy8_arena.cli.target import Target
 from crazy8_arena.errors import ArenaProblem, BadInput
 from crazy8_arena.text import printable
 
 app = typer.Typer(
     name="arena",
+    cls=LazyGroup,
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for _commands in (tournaments, results, authoring, improving, entering, serving, organising, cluster, publishing):
-    app.add_typer(_commands.commands)
 
 _GLOBAL_OPTIONS = {"--data": 1, "--server": 1, "--ca": 1, "--plaintext": 0}
 
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
+        from importlib.metadata import version  # slow to load
 
         print(f"crazy8-arena {version('crazy8-arena')}")
         raise typer.Exit
@@ -122,7 +111,7 @@ def main() -> None:
     except OSError as error:
         _fail(error, 1)
     except Exception as error:
-        from crazy8_sdk import ArenaError, RulesError
+        from crazy8_sdk import ArenaError, RulesError  # not needed for `--help`
 
         if not isinstance(error, ArenaError | RulesError):
             raise

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from crazy8_arena.cli.common import say
+from crazy8_arena.cli.render.output import say
 from crazy8_arena.errors import BadInput
 from crazy8_arena.names import key, plain_name
 from crazy8_sdk.client.files import read_text

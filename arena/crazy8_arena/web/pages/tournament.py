@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import io
 from collections import Counter
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ from itertools import product
 
 from crazy8_arena.errors import NotFound
 from crazy8_arena.names import key, split_version
-from crazy8_arena.text import csv_cell
+from crazy8_arena.text import write_csv
 from crazy8_arena.web.pages.frames import replay_data
 from crazy8_arena.web.pages.links import Links
 from crazy8_arena.web.pages.source import OVERALL, Division, GameFilter, Source, games_are_open, key_of
@@ -63,9 +62,8 @@ class Pages:
         ratings = self._source.ratings(division)
         rows = ratings if which == "ratings" else self._source.duels(division, {key_of(row) for row in ratings})
         text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(field.name for field in fields(Rating if which == "ratings" else HeadToHead))
-        writer.writerows(map(csv_cell, vars(row).values()) for row in rows)
+        header = [field.name for field in fields(Rating if which == "ratings" else HeadToHead)]
+        write_csv(text, header, (vars(row).values() for row in rows))
         return "\N{BYTE ORDER MARK}" + text.getvalue()  # without it, Excel garbles accents
 
     def bot(self, ref: str, **extra: object) -> str:

@@ -14,10 +14,10 @@ from typing import Any
 
 import typer
 
-from crazy8_arena.cli.common import Format, connect, say
-from crazy8_arena.cli.fetching import Fetched, fetch
-from crazy8_arena.cli.output import Column, show, show_one
-from crazy8_arena.cli.replay import cards_text
+from crazy8_arena.cli.bot_files import Fetched, fetch
+from crazy8_arena.cli.render.output import Column, Format, say, show, show_one
+from crazy8_arena.cli.render.replay import cards_text
+from crazy8_arena.cli.session import connect
 from crazy8_arena.errors import ArenaProblem, BadInput
 from crazy8_arena.names import SAMPLE_OWNER, key
 from crazy8_arena.records.views import Rerun, Turn, rerun

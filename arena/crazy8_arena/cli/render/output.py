@@ -1,18 +1,24 @@
-"""Printing rows in each of the four formats."""
+"""Printing: advice on stderr, and results in each of the four formats."""
 
 from __future__ import annotations
 
-import csv
 import json
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, is_dataclass
+from enum import StrEnum
 from typing import Any
 
-from crazy8_arena.cli.common import Format
-from crazy8_arena.text import csv_cell, markdown_cell, printable
+from crazy8_arena.text import markdown_cell, printable, write_csv
 from crazy8_sdk.client.convert import plain
 from crazy8_sdk.client.results import Rows
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+    MARKDOWN = "markdown"
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,11 @@ class Column:
     right: bool = False
     spare: bool = False
     """Dropped when the terminal is too narrow."""
+
+
+def say(message: str) -> None:
+    """Progress and advice go to stderr, so that stdout holds only the result."""
+    print(printable(message, lines=True), file=sys.stderr, flush=True)
 
 
 def show(rows: Rows[Any], columns: Sequence[Column], format: Format, title: str | None = None) -> None:
@@ -54,9 +65,7 @@ def show_json(value: Any) -> None:
 
 
 def show_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(csv_cell, header))
-    writer.writerows([csv_cell(_flat(value)) for value in row] for row in rows)
+    write_csv(sys.stdout, header, (map(_flat, row) for row in rows))
 
 
 def _flat(value: object) -> object:
@@ -82,7 +91,7 @@ def show_table(rows: Sequence[Any], columns: Sequence[Column], format: Format, t
 
 def _show_aligned(columns: Sequence[Column], cells: list[list[str]], title: str | None) -> None:
     """Nothing is ever cut short or wrapped, so ids can be copied and lines can be searched."""
-    from rich.cells import cell_len
+    from rich.cells import cell_len  # here, so that JSON and CSV do not wait for rich to load
     from rich.console import Console
 
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)

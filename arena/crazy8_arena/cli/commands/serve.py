@@ -11,13 +11,17 @@ from typing import Annotated
 
 import typer
 
-from crazy8_arena.cli.common import ClusterOption, Target, WorkersOption, say
+from crazy8_arena.cli.options import ClusterOption, WorkersOption
+from crazy8_arena.cli.render.output import say
+from crazy8_arena.cli.target import Target
 from crazy8_arena.errors import BadInput
+from crazy8_arena.runners.base import Limits, RunnerSpec
+from crazy8_arena.server.hosting import Listener, hosted_arena
+from crazy8_arena.service.options import Mode, Options, Quotas
+from crazy8_arena.service.people.access import OWNER
+from crazy8_sdk.client.channel import split_address
 
-commands = typer.Typer()
 
-
-@commands.command()
 def serve(
     context: typer.Context,
     listen: Annotated[str, typer.Option(metavar="HOST:PORT", help="For clients.")] = "127.0.0.1:50051",
@@ -49,13 +53,6 @@ def serve(
     workers: WorkersOption = None,
     cluster: ClusterOption = None,
 ) -> None:
-    """Host an arena until it is stopped. It picks up any unfinished tournaments."""
-    from crazy8_arena.runners.base import Limits, RunnerSpec
-    from crazy8_arena.server.hosting import Listener, hosted_arena
-    from crazy8_arena.service.options import Mode, Options, Quotas
-    from crazy8_arena.service.people.access import OWNER
-    from crazy8_sdk.client.channel import split_address
-
     if runner and runner.lower() not in ("sandbox", "docker"):
         raise BadInput(f"a hosted arena runs submissions in sandbox or docker, not {runner}")
     target: Target = context.find_root().obj
@@ -72,7 +69,7 @@ def serve(
     with contextlib.ExitStack() as cleanup:
         arena, port = cleanup.enter_context(hosted_arena(target.data, options, listener, ladder))
         if site:
-            from crazy8_arena.web.site.server import web_site
+            from crazy8_arena.web.site.server import web_site  # slow to load, and often not wanted
 
             say(f"The web site is at {cleanup.enter_context(web_site(arena, site))}")
         stop = threading.Event()

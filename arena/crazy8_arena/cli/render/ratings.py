@@ -6,8 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from crazy8_arena.cli.common import Format, say
-from crazy8_arena.cli.output import Column, show, show_csv, show_json, show_table
+from crazy8_arena.cli.render.output import Column, Format, say, show, show_csv, show_json, show_table
 from crazy8_arena.names import LOCAL_USER, SAMPLE_OWNER
 from crazy8_arena.text import counted
 from crazy8_sdk.client.results import HeadToHead, Rating, Rows, VariantSummary

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from crazy8_arena.cli.common import Format
-from crazy8_arena.cli.output import Column, show, show_json
+from crazy8_arena.cli.render.output import Column, Format, show, show_json
 from crazy8_arena.records.replay import Story
 from crazy8_arena.text import counted, printable
 from crazy8_sdk.client.results import Rows

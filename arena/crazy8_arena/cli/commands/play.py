@@ -1,4 +1,4 @@
-"""`arena play`: one game between a person and bots, which run in their own processes as in a match."""
+"""`arena play`."""
 
 from __future__ import annotations
 
@@ -8,13 +8,18 @@ import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from crazy8_arena.cli.common import say
-from crazy8_arena.cli.fetching import fetch
+from crazy8_arena.cli.bot_files import fetch
 from crazy8_arena.cli.interactive.person import Left
 from crazy8_arena.cli.interactive.seats import play_with_person
+from crazy8_arena.cli.options import (
+    FileOption,
+    RunnerOption,
+)
+from crazy8_arena.cli.render.output import say
 from crazy8_arena.errors import BadInput
 from crazy8_arena.match.job import MatchJob, TimeControl
 from crazy8_arena.runners.base import RunnerSpec
@@ -28,25 +33,25 @@ from crazy8_sdk.suggest import unknown
 _RUNNERS = ("process", "sandbox", "docker")
 
 
-def play_game(
+def play(
     context: typer.Context,
-    refs: Sequence[str],
-    variant: str | None,
-    seat: int,
-    seed: str | None,
-    file: Path | None,
-    runner: str | None,
+    bots: Annotated[list[str], typer.Argument(metavar="BOT...", help="One to seven opponents.")],
+    variant: Annotated[str | None, typer.Option(metavar="V", help="The variant to play. Default: classic.")] = None,
+    seat: Annotated[int, typer.Option(metavar="N", min=0, max=7, help="Your seat. Seat 0 leads.")] = 0,
+    seed: Annotated[str | None, typer.Option(metavar="S", help="The same seed gives the same cards.")] = None,
+    file: FileOption = None,
+    runner: RunnerOption = None,
 ) -> None:
-    if len(refs) >= MAX_PLAYERS:
-        raise BadInput(f"a table seats you and at most {MAX_PLAYERS - 1} bots, not {len(refs)}")
-    if seat > len(refs):
-        raise BadInput(f"the seats at this table are 0 to {len(refs)}, so there is no seat {seat}")
+    if len(bots) >= MAX_PLAYERS:
+        raise BadInput(f"a table seats you and at most {MAX_PLAYERS - 1} bots, not {len(bots)}")
+    if seat > len(bots):
+        raise BadInput(f"the seats at this table are 0 to {len(bots)}, so there is no seat {seat}")
     if runner and runner.lower() not in _RUNNERS:
         raise BadInput(unknown("runner", runner, _RUNNERS))
-    variant, rules, clock = _settings(variant, file, len(refs) + 1)
+    variant, rules, clock = _settings(variant, file, len(bots) + 1)
     with tempfile.TemporaryDirectory() as scratch:
-        bots = [fetch(context, ref, Path(scratch)) for ref in refs]
-        names, packages = _numbered([bot.name for bot in bots]), [bot.package for bot in bots]
+        fetched = [fetch(context, ref, Path(scratch)) for ref in bots]
+        names, packages = _numbered([bot.name for bot in fetched]), [bot.package for bot in fetched]
         names.insert(seat, "You")
         packages.insert(seat, packages[0])  # never started
         spec = RunnerSpec(runner.lower() if runner else "docker" if any(p.image for p in packages) else "process")

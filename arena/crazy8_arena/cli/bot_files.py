@@ -12,7 +12,7 @@ from crazy8_arena.bots import archive
 from crazy8_arena.bots.manifest import read_package
 from crazy8_arena.bots.package import Package
 from crazy8_arena.bots.samples import samples
-from crazy8_arena.cli.common import connect
+from crazy8_arena.cli.session import connect
 from crazy8_arena.errors import BadInput, NotAllowed
 from crazy8_arena.names import key, split_version
 from crazy8_sdk.client.packing import MANIFEST, LocalBot, locate

@@ -1,4 +1,4 @@
-"""`arena cluster`: the scheduler, workers and certificates for `--cluster`."""
+"""`arena cluster`. Dask is optional, so what needs it is imported once it has been found."""
 
 from __future__ import annotations
 
@@ -7,12 +7,14 @@ from typing import Annotated
 
 import typer
 
-from crazy8_arena.cli.common import WorkersOption, say
+from crazy8_arena.cli.options import WorkersOption
+from crazy8_arena.cli.render.output import say
+from crazy8_arena.cluster import require_dask
+from crazy8_arena.cluster.certificates import VARIABLE, create
 from crazy8_arena.errors import BadInput
+from crazy8_arena.workers.pool import usual_workers
 
-commands = typer.Typer()
-cluster = typer.Typer(no_args_is_help=True, help="Run a Dask scheduler and workers, to play on several machines.")
-commands.add_typer(cluster, name="cluster")
+cluster = typer.Typer(no_args_is_help=True)
 
 
 @cluster.command()
@@ -21,7 +23,6 @@ def certificates(
     days: Annotated[int, typer.Option(metavar="N", min=1, max=36500, help="How long they are valid.")] = 3650,
 ) -> None:
     """Make the certificates that a cluster's machines share. Existing ones are kept."""
-    from crazy8_arena.cluster.certificates import VARIABLE, create
 
     made = create(folder.expanduser(), days)
     say(f"Made certificates in {folder}." if made else f"{folder} already has certificates.")
@@ -38,7 +39,6 @@ def scheduler(
     ] = 8787,
 ) -> None:
     """Run the scheduler, which connects arenas and workers, until it is stopped."""
-    from crazy8_arena.cluster import require_dask
 
     require_dask()
     from crazy8_arena.cluster.endpoint import endpoint
@@ -60,12 +60,10 @@ def worker(
     ] = None,
 ) -> None:
     """Play a scheduler's matches on this machine, until it is stopped."""
-    from crazy8_arena.cluster import require_dask
 
     require_dask()
     from crazy8_arena.cluster.endpoint import endpoint
     from crazy8_arena.cluster.nodes import run_worker
-    from crazy8_arena.workers.pool import usual_workers
 
     theirs = endpoint(address, "worker")
     if listen and "://" in listen:

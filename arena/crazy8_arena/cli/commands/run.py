@@ -1,32 +1,28 @@
-"""Commands that start, list and stop tournaments."""
+"""`arena demo`, `run` and `resume`."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Any
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
-from crazy8_arena.cli.common import (
+from crazy8_arena.cli.options import (
     ClusterOption,
-    Format,
     FormatOption,
     IdArgument,
     PlayersOption,
     RunnerOption,
-    Session,
     VariantsOption,
     WorkersOption,
-    connect,
-    say,
 )
+from crazy8_arena.cli.render.follow import follow
+from crazy8_arena.cli.render.output import Format, say, show_one
+from crazy8_arena.cli.session import connect
 from crazy8_arena.errors import BadInput
 from crazy8_arena.text import duration
-
-if TYPE_CHECKING:
-    from crazy8_sdk.client.results import Estimate
-    from crazy8_sdk.client.tournament import Tournament
-
-commands = typer.Typer()
+from crazy8_sdk.client.files import read_toml
+from crazy8_sdk.client.results import Estimate
 
 _DEMO: dict[str, Any] = {
     "name": "demo",
@@ -37,16 +33,13 @@ _DEMO: dict[str, Any] = {
 }
 
 
-@commands.command()
 def demo(context: typer.Context, workers: WorkersOption = None, format: FormatOption = Format.TABLE) -> None:
-    """Play the sample bots against each other, and rank them."""
     with connect(context, plays=True, workers=workers) as session:
-        _see_through(session, session.client.run(**_DEMO, workers=workers), format)
+        follow(session.client.run(**_DEMO, workers=workers), session.embedded, format)
     if format is Format.TABLE:
         say("Next: `arena ratings --head-to-head`, `arena games`, or your own bot with `arena new my-bot`.")
 
 
-@commands.command()
 def run(
     context: typer.Context,
     bots: Annotated[
@@ -74,7 +67,6 @@ def run(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only print its size and how long it could take.")] = False,
     format: FormatOption = Format.TABLE,
 ) -> None:
-    """Play a tournament and print its ratings. Options replace the keys of a file."""
     files = [word for word in bots if word.lower().endswith(".toml") and word.rpartition("/")[2] != "bot.toml"]
     if files and len(bots) > 1:
         raise BadInput(f"give either one tournament file or bots, not both; list the bots in {files[0]}")
@@ -96,20 +88,9 @@ def run(
         if dry_run:
             _show_estimate(session.client.estimate(file, **settings), format)
         else:
-            _see_through(session, session.client.run(file, **settings), format)
+            follow(session.client.run(file, **settings), session.embedded, format)
 
 
-def _workers_in(file: str | None) -> int | None:
-    """An arena started for this command is sized before it reads the file, which it then checks in full."""
-    from pathlib import Path
-
-    from crazy8_sdk.client.files import read_toml
-
-    workers = read_toml(Path(file)).get("workers") if file else None
-    return workers if isinstance(workers, int) and 0 < workers <= 1024 else None
-
-
-@commands.command()
 def resume(
     context: typer.Context,
     id: IdArgument = None,
@@ -117,68 +98,18 @@ def resume(
     cluster: ClusterOption = None,
     format: FormatOption = Format.TABLE,
 ) -> None:
-    """Finish an interrupted or paused tournament, or follow a running one."""
     with connect(context, plays=True, workers=workers, cluster=cluster) as session:
-        _see_through(session, session.client.resume(id), format)
+        follow(session.client.resume(id), session.embedded, format)
 
 
-@commands.command()
-def cancel(context: typer.Context, id: IdArgument = None) -> None:
-    """End a tournament for good. The games already played are kept."""
-    with connect(context, writes=True) as session:
-        info = session.client.tournament(id).cancel().info
-        say(f"{info.id} is cancelled, with {info.games_played:,} of {info.games:,} games played.")
+def _workers_in(file: str | None) -> int | None:
+    """An arena started for this command is sized before it reads the file, which it then checks in full."""
 
-
-@commands.command("tournaments")
-def list_tournaments(
-    context: typer.Context,
-    ladder: Annotated[bool, typer.Option("--ladder", help="List the ladder's rounds instead.")] = False,
-    format: FormatOption = Format.TABLE,
-) -> None:
-    """List tournaments, newest first."""
-    from crazy8_arena.cli.output import Column, show
-
-    columns = [
-        Column("ID", lambda row: row.id),
-        Column("Name", lambda row: row.name),
-        Column("Status", lambda row: row.status),
-        Column(
-            "Games",
-            lambda row: f"{row.games_played:,}" + (f" of {row.games:,}" if row.games_played < row.games else ""),
-            right=True,
-        ),
-        Column("Bots", lambda row: len(row.bots), right=True, spare=True),
-        Column("Faults", lambda row: f"{row.faults:,}", right=True, spare=True),
-        Column("Started (UTC)", lambda row: row.created[:16].replace("T", " "), spare=True),
-        Column("Owner", lambda row: row.owner + (" (private)" if row.kind == "private" else ""), spare=True),
-    ]
-    with connect(context) as session:
-        found = session.client.tournaments(ladder)
-    show(found, columns, format)
-    for info in found:
-        if info.status == "paused":
-            say(f"{info.id} is paused: {info.reason}")
-
-
-def _see_through(session: Session, tournament: Tournament, format: Format) -> None:
-    from crazy8_arena.cli.comparison import see_comparison_through
-    from crazy8_arena.cli.progress import follow
-    from crazy8_arena.cli.tables import show_ratings, show_summary
-
-    if tournament.info.comparison:
-        see_comparison_through(session, tournament, format)
-        return
-    follow(tournament, session.embedded)
-    show_ratings(tournament, format)
-    swept = any(":" in variant for variant in tournament.info.variants)
-    if swept and format in (Format.TABLE, Format.MARKDOWN):
-        print()
-        show_summary(tournament.summary(), format)
+    workers = read_toml(Path(file)).get("workers") if file else None
+    return workers if isinstance(workers, int) and 0 < workers <= 1024 else None
 
 
 def _show_estimate(estimate: Estimate, format: Format) -> None:
-    from crazy8_arena.cli.output import show_one
 
     lines = {
         "Games": f"{estimate.games:,}",

@@ -7,24 +7,22 @@ from typing import Annotated
 
 import typer
 
-from crazy8_arena.cli.common import IdArgument, connect, say
+from crazy8_arena.cli.options import IdArgument
+from crazy8_arena.cli.render.output import say
+from crazy8_arena.cli.session import connect
 from crazy8_arena.text import counted, printable
+from crazy8_arena.web.pages.source import games_are_open
+from crazy8_arena.web.report.files import report_files
+from crazy8_arena.web.report.folder import write_folder
+from crazy8_arena.web.report.source import ReportSource
 
-commands = typer.Typer()
 
-
-@commands.command()
 def report(
     context: typer.Context,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write. Other files in it are left alone.")],
     id: IdArgument = None,
     replays: Annotated[int, typer.Option(metavar="N", min=0, max=1000, help="The most games to include.")] = 100,
 ) -> None:
-    """Write a tournament's web pages as files, to open from disk or publish."""
-    from crazy8_arena.web.pages.source import games_are_open
-    from crazy8_arena.web.report.files import report_files
-    from crazy8_arena.web.report.folder import write_folder
-    from crazy8_arena.web.report.source import ReportSource
 
     folder = out.expanduser()
     with connect(context) as session:

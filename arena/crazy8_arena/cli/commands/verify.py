@@ -1,4 +1,4 @@
-"""`arena verify`: the report on an export, for people and for scripts."""
+"""`arena verify`."""
 
 from __future__ import annotations
 
@@ -6,16 +6,52 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Annotated
 
-from crazy8_arena.cli.common import Format, say
-from crazy8_arena.cli.output import show, show_json
-from crazy8_arena.cli.tables import rating_columns
+import typer
+
+from crazy8_arena.cli.options import (
+    FormatOption,
+)
+from crazy8_arena.cli.render.output import Format, say, show, show_json
+from crazy8_arena.cli.render.ratings import rating_columns
 from crazy8_arena.compare.wording import conclusion
 from crazy8_arena.errors import ArenaProblem, BadInput
 from crazy8_arena.text import counted, markdown_cell, printable
-from crazy8_arena.verify.report import Checked, Report, verify
+from crazy8_arena.verify.report import Checked, Report
+from crazy8_arena.verify.report import verify as verify_export
 
 _SECONDS_BETWEEN_LINES = 5.0
+
+
+def verify(
+    export: Annotated[
+        Path, typer.Argument(metavar="EXPORT", help="A file from `arena export`, perhaps zipped; or - for stdin.")
+    ],
+    seed_hash: Annotated[
+        list[str] | None,
+        typer.Option(metavar="HASH", help="The seed hash published at the start. Repeat it for several tournaments."),
+    ] = None,
+    plan_hash: Annotated[
+        list[str] | None,
+        typer.Option(metavar="HASH", help="The plan hash, which also covers the bots, schedule and rules. Repeatable."),
+    ] = None,
+    format: FormatOption = Format.TABLE,
+) -> None:
+    seeds, plans = _hashes(seed_hash or [], "seed"), _hashes(plan_hash or [], "plan")
+    report = verify_export(export, seeds, plans, _Progress())
+    if format is Format.JSON:
+        show_json(report)
+    else:
+        _show(report, [*seeds, *plans], format)
+    if report.problem_count:
+        raise ArenaProblem(f"{export} has {counted(report.problem_count, 'problem')}; the first: {report.problems[0]}")
+    if not report.verified:
+        unfinished = next(one.tournament for one in report.tournaments if one.status == "unfinished")
+        raise ArenaProblem(
+            f"{unfinished} had not ended, so its seed is not in the file. Every move is legal, but the deals and the "
+            "schedule cannot be checked; export it again when it has ended"
+        )
 
 
 class _Progress:
@@ -34,23 +70,6 @@ def _hashes(given: Sequence[str], kind: str) -> list[str]:
         if not re.fullmatch("[0-9a-f]{64}", text):
             raise BadInput(f"{text[:80]!r} is not a {kind} hash, which is 64 hexadecimal digits")
     return hashes
-
-
-def verify_export(path: Path, seed_hashes: Sequence[str], plan_hashes: Sequence[str], format: Format) -> None:
-    seeds, plans = _hashes(seed_hashes, "seed"), _hashes(plan_hashes, "plan")
-    report = verify(path, seeds, plans, _Progress())
-    if format is Format.JSON:
-        show_json(report)
-    else:
-        _show(report, [*seeds, *plans], format)
-    if report.problem_count:
-        raise ArenaProblem(f"{path} has {counted(report.problem_count, 'problem')}; the first: {report.problems[0]}")
-    if not report.verified:
-        unfinished = next(one.tournament for one in report.tournaments if one.status == "unfinished")
-        raise ArenaProblem(
-            f"{unfinished} had not ended, so its seed is not in the file. Every move is legal, but the deals and the "
-            "schedule cannot be checked; export it again when it has ended"
-        )
 
 
 def _show(report: Report, published: Sequence[str], format: Format) -> None:

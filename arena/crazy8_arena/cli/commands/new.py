@@ -1,0 +1,33 @@
+"""`arena new`."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crazy8_arena.bots.samples import unreserved_name
+from crazy8_arena.cli.render.output import say
+from crazy8_arena.errors import BadInput
+
+
+def new(folder: Annotated[Path, typer.Argument(metavar="DIR", help="The bot is named after it.")]) -> None:
+
+    name = unreserved_name(Path(os.path.abspath(folder)).name)
+    templates = sorted((Path(__file__).parents[1] / "template").glob("*.txt"))
+    files = {template.stem: template.read_text(encoding="utf-8") for template in templates}
+    files["bot.toml"] = f'name = {json.dumps(name, ensure_ascii=False)}\nentry = "bot.py"\n'
+    if taken := [file for file in files if os.path.lexists(folder / file)]:
+        raise BadInput(f"{folder / taken[0]} already exists; choose another folder")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for file, text in files.items():
+            (folder / file).write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise BadInput(f"cannot make {folder}: {error.strerror}") from None
+    path = shlex.quote(str(folder))
+    say(f"Made {folder / 'bot.py'}. Next:\n  arena check {path}\n  arena run {path} random greedy")

@@ -1,0 +1,72 @@
+"""`arena check` and `submit`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from crazy8_arena.cli.options import BotArgument, FormatOption, PlayersOption, RunnerOption, VariantsOption
+from crazy8_arena.cli.render.output import Format, say, show_one
+from crazy8_arena.cli.session import connect
+from crazy8_arena.errors import BadInput
+from crazy8_arena.text import printable
+from crazy8_sdk.client.results import Verdict
+
+_OUTPUT_SHOWN = 2000
+
+
+def check(
+    context: typer.Context,
+    bot: BotArgument,
+    variant: VariantsOption = None,
+    players: PlayersOption = None,
+    runner: RunnerOption = None,
+    format: FormatOption = Format.TABLE,
+) -> None:
+
+    with connect(context) as session:
+        verdict = session.client.check(bot, variant or (), players or (), runner)
+    if format in (Format.JSON, Format.CSV):
+        show_one(verdict, {}, format)
+    else:
+        _show_verdict(verdict)
+    if not verdict.passed:
+        raise BadInput(f"{verdict.bot} failed the check: {verdict.problem}")
+
+
+def submit(
+    context: typer.Context,
+    path: Annotated[str, typer.Argument(metavar="PATH", help="A .py file, a folder or a zip.")],
+    name: Annotated[
+        str | None, typer.Option(metavar="N", help="Default: from bot.toml, or the file or folder.")
+    ] = None,
+    owner: Annotated[str | None, typer.Option(metavar="USER", help="For admins: enter it for this user.")] = None,
+    format: FormatOption = Format.TABLE,
+) -> None:
+
+    with connect(context, writes=True) as session:
+        submission = session.client.submit(path, name, owner=owner, raise_on_rejection=False)
+    if format in (Format.JSON, Format.CSV):
+        show_one(submission, {}, format)
+    else:
+        _show_verdict(submission.verdict)
+        if submission.accepted:
+            outcome = "is unchanged, and in play" if submission.unchanged else "is accepted"
+            print(f"{submission.bot}@{submission.version} {outcome}.")
+    if not submission.accepted:
+        raise BadInput(f"{submission.bot} was not accepted: {submission.verdict.problem}")
+    if submission.replaced:
+        say(f"It takes the place of {', '.join(submission.replaced)} on the ladder.")
+
+
+def _show_verdict(verdict: Verdict) -> None:
+    """All but the problem, which is the command's error."""
+    output = verdict.output.rstrip()
+    if output and output[-200:] not in (verdict.problem or ""):
+        say(f"{verdict.bot} printed:\n{'[...]' if len(output) > _OUTPUT_SHOWN else ''}{output[-_OUTPUT_SHOWN:]}\n")
+    if verdict.passed:
+        games = f"{verdict.games} games ({', '.join(verdict.played)})"
+        print(printable(f"{verdict.bot} passed: no faults in {games}, and {verdict.wins} wins against random."))
+    if verdict.warning:
+        say(f"warning: {verdict.warning}")

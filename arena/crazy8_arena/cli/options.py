@@ -1,0 +1,38 @@
+"""Options and arguments that several commands share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crazy8_arena.cli.render.output import Format
+
+LARGEST = 2**31 - 1
+FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")]
+IdArgument = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[ID]", show_default=False, help="A tournament's id or name, or ladder. Default: the latest."
+    ),
+]
+BotArgument = Annotated[str, typer.Argument(metavar="BOT", help="A name, name@version, .py file, folder or zip.")]
+VariantsOption = Annotated[
+    list[str] | None, typer.Option("--variant", metavar="V", help="A variant to play. Repeat it for several.")
+]
+PlayersOption = Annotated[
+    list[int] | None, typer.Option("--players", metavar="N", min=2, max=8, help="A table size. Repeat it for several.")
+]
+VariantFilter = Annotated[str | None, typer.Option("--variant", metavar="V", help="Only this variant.")]
+PlayersFilter = Annotated[
+    int | None, typer.Option("--players", metavar="N", min=2, max=8, help="Only this table size.")
+]
+WorkersOption = Annotated[
+    int | None, typer.Option(metavar="N", min=1, max=1024, help="Matches played at once. Default: one for each core.")
+]
+RunnerOption = Annotated[str | None, typer.Option(metavar="process|sandbox|docker", help="What the bots run in.")]
+ClusterOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")]
+FileOption = Annotated[
+    Path | None, typer.Option(metavar="FILE.toml", help="Use the variants and clock of this tournament or ladder file.")
+]
