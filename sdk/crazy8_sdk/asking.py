@@ -22,11 +22,11 @@ def seeded(bot_class: type[B], seed: int) -> B:
     return bot
 
 
-def asker(bot_class: type[Bot], call: Callable[..., Any] = operator.call) -> Callable[[Bot, View], object]:
-    """How to get one answer from bots of this class. `call` runs the bot's own method, perhaps under a debugger."""
+def asker(bot_class: type[Bot], under: Callable[..., Any] | None = None) -> Callable[[Bot, View], object]:
+    """How to get one answer from bots of this class. `under` calls the bot's own method, as `pdb.runcall` does."""
     if overrides(bot_class, "choose_batch"):
-        return lambda bot, view: call(bot_class.choose_batch, [bot], [view])[0]
-    return lambda bot, view: call(bot.choose, view)
+        return lambda bot, view: (under or operator.call)(bot_class.choose_batch, [bot], [view])[0]
+    return lambda bot, view: under(bot.choose, view) if under else bot.choose(view)
 
 
 def choice_in(view: View, answer: object) -> int:

@@ -78,7 +78,8 @@ class Session:
                     yield self._take_answers()
         else:
             for turn in batch.turns:
-                self._choose(*self._hear(turn))
+                game, view = self._hear(turn)
+                self._choose(game, view)
                 if monotonic() >= self._send_at:
                     yield self._take_answers()
         if self._choices or self._answers.results_read:
