@@ -12,7 +12,8 @@ from crazy8_sdk.client.channel import Channel
 from crazy8_sdk.client.convert import read, read_rows
 from crazy8_sdk.client.errors import ArenaError
 from crazy8_sdk.client.results import Comparison, GameSummary, HeadToHead, Rating, Rows, TournamentInfo, VariantSummary
-from crazy8_sdk.game.rules import Rules
+from crazy8_sdk.game.rules import Rules, stored_rules
+from crazy8_sdk.game.settings import RulesError
 from crazy8_sdk.v1 import arena_pb2 as pb
 
 _PAGE = 5000
@@ -59,7 +60,10 @@ class Tournament:
     def rules(self) -> dict[str, Rules]:
         """The rules of each of its variants, by name."""
         response = self._channel.call("GetTournament", pb.GetTournamentRequest(tournament=self.id))
-        return {variant: Rules(**settings) for variant, settings in json.loads(response.rules_json).items()}
+        try:
+            return {variant: stored_rules(settings) for variant, settings in json.loads(response.rules_json).items()}
+        except RulesError as error:
+            raise ArenaError(str(error), "UNIMPLEMENTED") from None
 
     def comparison(self) -> Comparison:
         """The verdict of a tournament that `Client.compare` started, on the deals judged so far."""

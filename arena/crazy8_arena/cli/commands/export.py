@@ -12,6 +12,7 @@ import typer
 
 from crazy8_arena.cli.options import IdArgument
 from crazy8_arena.cli.session import connect
+from crazy8_arena.records.replay import require_known_format
 from crazy8_arena.text import write_csv
 
 _PER_GAME = ("game", "tournament", "variant", "players", "deal", "moves")
@@ -42,6 +43,7 @@ def export(
 
 
 def _seat_rows(game: dict[str, Any]) -> Iterator[tuple[object, ...]]:
+    require_known_format(game)
     faults = {fault["seat"]: fault["kind"] for fault in game["faults"]}
     shared = [game[field] for field in _PER_GAME]
     for seat, own in enumerate(zip(game["seats"], game["versions"], game["owners"], game["places"], strict=True)):

@@ -20,6 +20,7 @@ from crazy8_arena.cli.render.replay import cards_text
 from crazy8_arena.cli.session import connect
 from crazy8_arena.errors import ArenaProblem, BadInput
 from crazy8_arena.names import SAMPLE_OWNER, key
+from crazy8_arena.records.replay import require_known_format
 from crazy8_arena.records.views import Rerun, Turn, rerun
 from crazy8_arena.runners.base import BOT_ENVIRONMENT
 from crazy8_arena.text import counted
@@ -56,6 +57,7 @@ def debug_game(
     _hash_as_bots_do()
     with connect(context) as session:
         game = session.client.game(game_id)
+    require_known_format(game)
     with tempfile.TemporaryDirectory() as scratch:
         bot = fetch(context, ref, Path(scratch))
         if bot.package.entry is None:

@@ -10,11 +10,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from crazy8_arena.text import counted, printable
+from crazy8_arena.records.narrate import AT_TABLE, ENDINGS, RESHUFFLED, Suit, Word, deed, drawing
+from crazy8_arena.text import printable
 from crazy8_sdk.game import events
 from crazy8_sdk.game.actions import Action, ActionKind
 from crazy8_sdk.game.cards import Card
 from crazy8_sdk.game.describe import describe, summary
+from crazy8_sdk.game.scoring import wins
 from crazy8_sdk.game.table import Table
 from crazy8_sdk.game.view import View
 
@@ -27,7 +29,6 @@ _COLOURS = {
     "magenta": ("star",),
 }
 _STYLES = {suit: colour for colour, suits in _COLOURS.items() for suit in suits}
-_ENDINGS = {"out": "The round is over", "blocked": "Nobody can move", "move_limit": "The move limit is reached"}
 _HELP = (
     "Type an option's number or name; Enter takes the only one. A wild and its suit can go together, as in `8h s`. "
     '"Last card" is called for you. Also: rules, help, quit.'
@@ -88,43 +89,31 @@ class Person:
         self._print()
         for seat in sorted(range(len(places)), key=places.__getitem__):
             self._print(f"{places[seat]}. {self._names[seat]}" + (f" ({scores[seat]})" if self._several_rounds else ""))
-        won = places[self._seat] == 1
-        self._print(
-            ("You lose." if not won else "You win!" if places.count(1) == 1 else "You share first place.", "bold")
-        )
+        first = "You share first place." if places.count(1) > 1 else "You win!"
+        self._print((first if wins(places)[self._seat] or max(places) == 1 else "You lose.", "bold"))
 
     def _tell(self, event: events.Event, scores: Sequence[int]) -> None:
         match event:
-            case events.Deal(dealer, _, _, starter, _):
+            case events.Deal():
                 self._print()
-                self._does(dealer, "deal", " and ", self._verb(dealer, "turn"), " up ", _cards([starter]))
-            case events.Play(seat, card, suit, call):
-                naming = Text.assemble(", naming ", _suit(suit)) if suit else ""
-                self._does(seat, "play", " ", _cards([card]), naming, ': "Last card!"' if call else "")
-            case events.Penalty(seat, count, cards):
-                self._does(seat, "take", " ", _cards(cards) if cards else counted(count, "card"))
-            case events.NameSuit(seat, suit):
-                self._does(seat, "name", " ", _suit(suit))
-            case events.Pass(seat):
-                self._does(seat, "pass")
+                self._does(event.dealer, deed(event, AT_TABLE, you=event.dealer == self._seat))
             case events.Reshuffle():
-                self._print("  The discards are reshuffled")
+                self._print(f"  {RESHUFFLED}")
             case events.RoundEnd(end, points):
-                self._print(f"\n{_ENDINGS[end]}. Points left in hand: {self._by_seat(points)}")
+                self._print(f"\n{ENDINGS[end]}. Points left in hand: {self._by_seat(points)}")
                 if self._several_rounds:
                     self._print(f"Scores: {self._by_seat(scores)}")
+            case _:
+                self._does(event.seat, deed(event, AT_TABLE, you=event.seat == self._seat))
 
     def _tell_draws(self) -> None:
         draws, self._draws = self._draws, []
-        cards = [draw.card for draw in draws if draw.card]
         if draws:
-            self._does(draws[0].seat, "draw", " ", _cards(cards) if cards else counted(len(draws), "card"))
+            self._does(draws[0].seat, drawing(draws, AT_TABLE, you=draws[0].seat == self._seat))
 
-    def _does(self, seat: int, verb: str, *rest: Text | str) -> None:
-        self._print(f"  {self._names[seat]} {self._verb(seat, verb)}", *rest)
-
-    def _verb(self, seat: int, verb: str) -> str:
-        return verb if seat == self._seat else verb + ("es" if verb.endswith("s") else "s")
+    def _does(self, seat: int, words: Sequence[Word]) -> None:
+        styled = (w if isinstance(w, str) else _suit(w.name) if isinstance(w, Suit) else _cards([w]) for w in words)
+        self._print(f"  {self._names[seat]} ", *styled)
 
     def _by_seat(self, numbers: Sequence[int]) -> str:
         return ", ".join(f"{name} {number}" for name, number in zip(self._names, numbers, strict=True))

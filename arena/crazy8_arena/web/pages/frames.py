@@ -1,17 +1,22 @@
-"""A game as the replay viewer reads it. The engine supplies every position, so the browser knows no rules."""
+"""A game as the replay viewer reads it. The engine supplies every position, and the narrator every line."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
+from crazy8_arena.records.narrate import ENDINGS, PAGE, RESHUFFLED, Suit, deed
 from crazy8_arena.records.replay import Story
 from crazy8_arena.records.write import event_json
 from crazy8_arena.text import printable
 from crazy8_arena.web.pages.templates import fault_words
 from crazy8_sdk.game import events
+from crazy8_sdk.game.cards import Card
 from crazy8_sdk.game.engine import State
+from crazy8_sdk.game.scoring import wins
 from crazy8_sdk.game.table import NO_SUIT
+from crazy8_sdk.game.visibility import as_seen_by
 
 Frame = dict[str, Any]
 
@@ -24,7 +29,10 @@ def replay_data(game: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]
         by_move.get(note["move"], frames[-1])["note"] = {"seat": note["seat"], "text": printable(note["text"])}
     for fault in game["faults"]:
         faults = by_move.get(fault["move"], frames[-1]).setdefault("faults", [])
-        faults.append({"seat": fault["seat"], "text": fault_words(fault["kind"])})
+        text = f"{names[fault['seat']]} {fault_words(fault['kind'])}; the arena plays its seat from here"
+        faults.append({"seat": fault["seat"], "text": text})
+    for number, frame in enumerate(frame for frame in frames if "end" in frame):
+        frame["verdict"] = _verdict(game, names, frame, number)
     return {
         "names": list(names),
         "places": game["places"],
@@ -46,10 +54,14 @@ def _frames(story: Story) -> Iterator[Frame]:
         frame: Frame = {"move": step.move, "seat": step.seat} | ({"forced": True} if step.forced else {})
         closing = next(((at, e) for at, e in enumerate(step.events) if isinstance(e, events.RoundEnd)), None)
         if closing is None:
-            yield frame | {"events": [event_json(event) for event in step.events]} | _position(state)
+            yield frame | _told(step.events) | _position(state)
         else:
             at, end = closing
-            frame["events"] = [event_json(event) for event in step.events[:at]]
+            frame |= _told(step.events[:at])
+            if end.end == "out":
+                frame["lines"][-1]["words"].append(" and is out")
+            else:
+                frame["lines"].append({"words": [ENDINGS[end.end].lower()]})
             yield frame | {"end": end.end, "points": end.points, "scores": state.scores, "direction": direction}
             if state.legal:
                 yield _deal(step.events[at + 1 :], state)
@@ -66,7 +78,44 @@ def _deal(opening: Sequence[events.Event], state: State) -> Frame:
         "wild": [holding.wild_ranks for holding in state.holdings],
         "scores": state.scores,
         "events": [event_json(event) for event in effects],
+        "lines": [_line(event) for event in opening],
     } | _position(state)
+
+
+def _told(happened: Sequence[events.Event]) -> Frame:
+    played = {event.seat for event in happened if isinstance(event, events.Play)}
+    return {"events": list(map(event_json, happened)), "lines": [_line(event, played) for event in happened]}
+
+
+def _line(event: events.Event, played: Collection[int] = ()) -> Frame:
+    """`veiled` stands in for `words` in another seat's view."""
+    if isinstance(event, events.Reshuffle):
+        return {"words": [RESHUFFLED]}
+    assert not isinstance(event, events.RoundEnd)
+    seat = event.dealer if isinstance(event, events.Deal) else event.seat
+    words, veiled = (
+        [
+            {"card": str(word)} if isinstance(word, Card) else {"suit": word.name} if isinstance(word, Suit) else word
+            for word in deed(seen, PAGE, missed=seat in played)
+        ]
+        for seen in (event, as_seen_by(event, None))
+    )
+    return {"seat": seat, "words": words} | ({"veiled": veiled} if veiled != words else {})
+
+
+def _verdict(game: Mapping[str, Any], names: Sequence[str], frame: Frame, number: int) -> tuple[str, str]:
+    """The title and the reason that close round `number`."""
+    out = frame["end"] == "out"
+    why = f"{names[frame['seat']]} went out" if out else ENDINGS[frame["end"]]
+    if number + 1 < len(game["rounds"]):
+        return f"Round {number + 1} is over", why
+    winners = list(compress(names, wins(game["places"])))
+    title = f"{' and '.join(winners)} win{'' if winners[1:] else 's'}" if winners else "A tie"
+    if out and any(fault["seat"] == frame["seat"] for fault in game["faults"]):
+        return title, f"{why}, but had a fault"
+    if number:
+        return title, f"with a score of {frame['scores'][game['places'].index(1)]} after {number + 1} rounds"
+    return title, f"going out on move {frame['move']}" if out else why
 
 
 def _position(state: State) -> Frame:

@@ -18,6 +18,7 @@ from crazy8_arena.web.pages.links import SiteLinks, query
 from crazy8_arena.web.pages.source import Division, games_are_open
 from crazy8_arena.web.pages.special_cards import special_cards
 from crazy8_sdk.game import describe
+from crazy8_sdk.game.scoring import wins
 
 _HUES = 8
 _FAULTS = {
@@ -83,6 +84,7 @@ def templates() -> jinja2.Environment:
     environment.tests.update(person=lambda owner: owner not in (LOCAL_USER, SAMPLE_OWNER), open=games_are_open)
     environment.globals.update(
         span=_span,
+        wins=wins,
         charts=charts,
         describe=describe,
         query=query,

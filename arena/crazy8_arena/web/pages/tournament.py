@@ -16,7 +16,6 @@ from crazy8_arena.web.pages.links import Links
 from crazy8_arena.web.pages.source import OVERALL, Division, GameFilter, Source, games_are_open, key_of
 from crazy8_arena.web.pages.templates import render
 from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating
-from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.suggest import unknown
 
 TABLES = ("ratings", "head-to-head")
@@ -129,7 +128,6 @@ class Pages:
             "replay",
             game=game,
             names=names,
-            rules=Rules(**game["rules"]),
             data=replay_data(game, names),
             same_deal=same_deal,
             swapped=seatings[1:] and seatings[(seatings.index(game["game"]) + 1) % len(seatings)],

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from itertools import product
 
 from crazy8_arena.names import split_version
-from crazy8_arena.store.database import timestamp
 from crazy8_arena.web.pages.links import STATIC, ReportLinks
 from crazy8_arena.web.pages.source import Division
 from crazy8_arena.web.pages.tournament import TABLES, Pages
@@ -18,7 +18,7 @@ def report_files(source: ReportSource) -> Iterator[tuple[str, str]]:
     info, sample = source.info, source.sample
     bots = {(name, version or 0) for name, version in map(split_version, info.bots)}
     links = ReportLinks(bots, {game.game for game in sample})
-    pages = Pages(source, links, freshness=source.freshness, made=timestamp())
+    pages = Pages(source, links, freshness=source.freshness, made=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}")
     for asset in STATIC.glob("[a-z]*.*"):
         yield links.static(asset.name), asset.read_text(encoding="utf-8")
     # With one variant or size there is nothing to choose, and so no link to a page for it.

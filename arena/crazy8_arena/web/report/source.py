@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any, Literal
 
+from crazy8_arena.records.replay import require_known_format
 from crazy8_arena.web.pages.source import (
     OVERALL,
     BotKey,
@@ -75,6 +76,7 @@ class ReportSource:
 
     def game(self, game_id: str) -> dict[str, Any]:
         game = self._client.game(game_id)
+        require_known_format(game)
         faults = [{name: value for name, value in fault.items() if name != "detail"} for fault in game["faults"]]
         return game | {"notes": [], "faults": faults}
 

@@ -16,7 +16,7 @@ from crazy8_arena.service.results.summary import summarise
 from crazy8_arena.web.pages.source import BotKey, Division, GameFilter, games_are_open, round_of
 from crazy8_sdk.client.convert import read, read_rows
 from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating, TournamentInfo, VariantSummary
-from crazy8_sdk.game.rules import Rules
+from crazy8_sdk.game.rules import Rules, stored_rules
 from crazy8_sdk.v1 import arena_pb2 as pb
 
 
@@ -60,7 +60,7 @@ class ArenaSource:
         return summarise(self.scope, self._arena.store.matches, self._arena.standings, wait=False)
 
     def rules(self, variant: str) -> Rules:
-        return Rules(**self.scope.settings[variant])
+        return stored_rules(self.scope.settings[variant])
 
     def games(self, wanted: GameFilter, offset: int, limit: int) -> tuple[Sequence[GameSummary], int]:
         self._require_open()

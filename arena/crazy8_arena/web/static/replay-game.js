@@ -76,6 +76,7 @@ class Game {
 
   #seen(frame) {
     const seen = { ...frame, events: frame.events.map((event) => this.#seenEvent(event)) };
+    seen.lines = frame.lines.map(({ seat, words, veiled }) => ({ seat, words: this.sees(seat) ? words : (veiled ?? words) }));
     if (frame.hands) seen.hands = frame.hands.map((hand, seat) => (this.sees(seat) ? hand : hand.map(() => null)));
     if (!this.sees(frame.turn)) seen.playable = [];
     if (!this.sees(frame.seat)) delete seen.forced;

@@ -53,46 +53,14 @@ class Commentary {
   }
 
   #remarks(frame) {
-    const { names } = this.#game.data;
-    const faults = (frame.faults ?? []).map(({ seat, text }) => element("span", "remark fault", `${names[seat]} ${text}; the arena plays its seat from here`));
+    const faults = (frame.faults ?? []).map(({ text }) => element("span", "remark fault", text));
     return frame.note ? [...faults, element("q", "remark", frame.note.text)] : faults;
   }
 
   #lines(frame) {
-    const lines = frame.events.map((event) => this.#line(event, frame));
-    if (frame.hands) lines.unshift([this.#name(frame.dealer), " deals and turns up ", this.#chip(frame.starter)]);
-    if (frame.end === "out") lines.at(-1).push(" and is out");
-    else if (frame.end) lines.push([frame.end === "blocked" ? "nobody can move" : "the move limit is reached"]);
-    return lines;
-  }
-
-  #line(event, frame) {
-    if (event.type === "reshuffle") return ["The discards are reshuffled"];
-    const who = this.#name(event.seat);
-    const naming = () => [" names ", this.#suit(event.suit)];
-    switch (event.type) {
-      case "play":
-        return [who, " plays ", this.#chip(event.card), ...(event.suit ? naming() : []), event.call ? " and calls “last card”" : ""];
-      case "draw":
-        return [who, " draws ", event.card ? this.#chip(event.card) : "a card"];
-      case "penalty": {
-        const missed = frame.events.some((other) => other.type === "play" && other.seat === event.seat);
-        return [who, missed ? " missed the call, takes " : " takes ", ...this.#taken(event.cards)];
-      }
-      case "name_suit":
-        return [who, ...naming()];
-      default:
-        return [who, " passes"];
-    }
-  }
-
-  #taken(cards) {
-    if (!cards.length) return ["nothing: the stock is empty"];
-    return cards[0] ? cards.flatMap((card) => [" ", this.#chip(card)]).slice(1) : [`${cards.length} card${cards.length > 1 ? "s" : ""}`];
-  }
-
-  #name(seat) {
-    return element("b", "", this.#game.data.names[seat]);
+    const word = (part) => (part.card ? this.#chip(part.card) : part.suit ? this.#suit(part.suit) : part);
+    const name = (seat) => (seat === undefined ? [] : [element("b", "", this.#game.data.names[seat]), " "]);
+    return frame.lines.map(({ seat, words }) => [...name(seat), ...words.map(word)]);
   }
 
   #chip(card) {

@@ -197,19 +197,7 @@ class CardTable {
   // It covers the piles, so it shows the last card again.
   #verdict(position) {
     const { deck, cards } = this.#game.data;
-    const [title, reason] = this.#outcome(position);
+    const [title, reason] = position.frame.verdict;
     return [element("div", "card", Cards.face(deck, ...cards[position.discards.at(-1).card])), element("div", "", element("b", "", title), reason)];
-  }
-
-  #outcome({ at, frame, round, scores }) {
-    const { data, last, frames } = this.#game;
-    const why = { out: `${data.names[frame.seat]} went out`, blocked: "Nobody can move", move_limit: "The move limit is reached" }[frame.end];
-    if (at < last) return [`Round ${round + 1} is over`, why];
-    const winners = data.names.filter((_, seat) => data.places[seat] === 1);
-    const title = winners.length === data.names.length ? "A tie" : `${winners.join(" and ")} win${winners.length > 1 ? "" : "s"}`;
-    const faulted = frames.some((one) => one.faults?.some((fault) => fault.seat === frame.seat));
-    if (frame.end === "out" && faulted) return [title, `${why}, but had a fault`];
-    if (round) return [title, `with a score of ${scores[data.places.indexOf(1)]} after ${round + 1} rounds`];
-    return [title, frame.end === "out" ? `going out on move ${frame.move}` : why];
   }
 }

@@ -40,7 +40,7 @@ TIDY = """() => {
   const apart = (a, b) => a.right < b.left + 2 || b.right < a.left + 2 || a.bottom < b.top + 2 || b.bottom < a.top + 2;
   return hands.flat().every((c) => c.left >= stage.left && c.right <= stage.right && c.top >= stage.top && c.bottom <= stage.bottom)
     && hands.every((hand, at) => hands.slice(0, at).flat().every((other) => hand.every((card) => apart(card, other))));
-}"""
+}"""  # noqa: E501
 TOO_WIDE = """() => [...document.querySelectorAll("html, .panel")]
   .filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.id || box.className || "the page")"""
 
