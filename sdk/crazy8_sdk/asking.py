@@ -7,7 +7,7 @@ import random
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from crazy8_sdk.bot import Bot, overrides
+from crazy8_sdk.bot import BEING_MADE, Bot, overrides
 from crazy8_sdk.game.actions import Action, IllegalActionError
 from crazy8_sdk.game.view import View
 
@@ -16,9 +16,13 @@ B = TypeVar("B", bound=Bot)
 
 def seeded(bot_class: type[B], seed: int) -> B:
     """An instance for one game."""
-    bot = object.__new__(bot_class)
-    bot.rng = random.Random(seed)
-    bot_class.__init__(bot)
+    rng = random.Random(seed)
+    token = BEING_MADE.set((bot_class, rng))
+    try:
+        bot = bot_class()
+    finally:
+        BEING_MADE.reset(token)
+    vars(bot).setdefault("rng", rng)
     return bot
 
 
@@ -41,5 +45,5 @@ def choice_in(view: View, answer: object) -> int:
 
 def take_note(bot: Bot) -> str | None:
     """The note left for the last choice, which is then forgotten."""
-    note, bot._note = bot._note, None
+    note: str | None = vars(bot).pop("_note", None)
     return note

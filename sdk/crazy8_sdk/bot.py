@@ -4,12 +4,31 @@ from __future__ import annotations
 
 import random
 from collections.abc import Sequence
-from typing import ClassVar, Self
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from crazy8_sdk.game.actions import Action
 from crazy8_sdk.game.view import Result, View
 
 MAX_NOTE_LENGTH = 200
+
+
+BEING_MADE: ContextVar[tuple[type, random.Random] | None] = ContextVar("being_made", default=None)
+"""While a game's bot is being made: its class, and the generator that it is to have."""
+
+
+def _first_rng(bot: Bot) -> random.Random:
+    made = BEING_MADE.get()
+    return made[1] if made and isinstance(bot, made[0]) else random.Random(0)
+
+
+class _MissingRng:
+    """Supplies `rng` where another base went around `Bot.__new__` or, as pydantic does, replaced the attributes."""
+
+    def __get__(self, bot: Bot | None, owner: type) -> object:
+        if bot is None:
+            raise AttributeError("rng belongs to one game's bot, so read it from an instance")
+        return vars(bot).setdefault("rng", _first_rng(bot))
 
 
 class Bot:
@@ -18,8 +37,11 @@ class Bot:
     `choose` is the only required method. It is not called when there is just one legal action.
     """
 
-    rng: random.Random
-    """Seeded for this game and seat, and ready before `__init__` runs."""
+    if TYPE_CHECKING:  # pydantic would take the annotation for a field
+        rng: random.Random
+        """Seeded for this game and seat, and ready when `__init__` runs. In a bot made by hand, seeded with 0."""
+    else:
+        rng = _MissingRng()
 
     batch_size: ClassVar[int] = 64
     """The most views that `choose_batch` is given at once. It gets fewer while its calls are slow."""
@@ -27,16 +49,17 @@ class Bot:
     _note: str | None = None
 
     def __new__(cls, *args: object, **kwargs: object) -> Self:
-        # For a bot made by hand, as in a unit test; `seeded` goes around this.
         bot = super().__new__(cls)
-        bot.rng = random.Random(0)
+        object.__setattr__(bot, "rng", _first_rng(bot))  # the class may be frozen
         return bot
 
     def choose(self, view: View) -> Action:
         """Return one of `view.legal`."""
-        if not overrides(type(self), "choose_batch"):
+        if overrides(type(self), "choose_batch"):
+            return self.choose_batch([self], [view])[0]
+        if not hasattr(super(), "choose"):
             raise NotImplementedError(f"{type(self).__name__} needs a method choose(self, view)")
-        return self.choose_batch([self], [view])[0]
+        return super().choose(view)  # type: ignore[misc, no-any-return]  # of a mixin that is listed after Bot
 
     @classmethod
     def choose_batch(cls, bots: Sequence[Self], views: Sequence[View]) -> Sequence[Action]:
@@ -52,7 +75,7 @@ class Bot:
 
     def note(self, text: object) -> None:
         """Attach up to 200 characters to the choice being made. You see them in replays."""
-        self._note = str(text)[:MAX_NOTE_LENGTH]
+        vars(self)["_note"] = str(text)[:MAX_NOTE_LENGTH]  # the class may be frozen
 
 
 def overrides(bot_class: type[Bot], method: str) -> bool:

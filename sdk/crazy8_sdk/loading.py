@@ -6,12 +6,14 @@ import inspect
 import os
 import sys
 import traceback
+from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
 from types import FrameType, FunctionType, ModuleType
 
 from crazy8_sdk.bot import Bot, overrides
 
 _SDK = os.path.dirname(__file__)
+_ENTRY_VARIABLE = "CRAZY8_BOT_FILE"
 
 
 class LoadError(Exception):
@@ -27,12 +29,26 @@ def load_bot(path: str | os.PathLike[str]) -> type[Bot]:
 def load_as_main(path: str) -> type[Bot]:
     """The bot, loaded, in a process that is its own.
 
-    It stands in for `__main__`, where a model pickled by `python bot.py` looks for its classes. It has the
-    name that `multiprocessing` gives to the main file in a spawned child, so its functions can be sent there.
+    It stands in for `__main__`, where a model pickled by `python bot.py` looks for its classes. Its name is
+    `__entry__`, which workers can import whatever the file is called: they inherit `sys.path` and the environment.
     """
-    bot_class = _bot_in(_run(os.path.abspath(path), "__mp_main__", "__main__"))
+    os.environ[_ENTRY_VARIABLE] = os.path.abspath(path)
+    sys.path.append(os.path.join(_SDK, "for_workers"))
+    if _named_like_pythons_own(os.getcwd()):
+        os.environ["PYTHONSAFEPATH"] = "1"  # a new worker would otherwise look here first
+    bot_class = _bot_in(_run_entry())
     bot_class.load()
     return bot_class
+
+
+def entry_in_worker() -> ModuleType:
+    """`multiprocessing` has already run the bot's file as its workers' main module; joblib has not."""
+    main = sys.modules["__main__"]
+    return main if getattr(main, "__file__", None) == os.environ[_ENTRY_VARIABLE] else _run_entry()
+
+
+def _run_entry() -> ModuleType:
+    return _run(os.environ[_ENTRY_VARIABLE], "__entry__", "__mp_main__", "__main__")
 
 
 def _run(path: str, name: str, *aliases: str) -> ModuleType:
@@ -48,31 +64,42 @@ def _make_importable(folder: str, entry: str) -> None:
     """Ahead of installed libraries but behind Python's own, which the SDK needs whatever the bot's files are called."""
     installed = (at for at, place in enumerate(sys.path) if place.endswith(("site-packages", "dist-packages")))
     sys.path.insert(next(installed, len(sys.path)), folder)
-    for file in sorted(os.listdir(folder)):
-        if file != entry and file.endswith(".py") and file[:-3] in sys.stdlib_module_names:
+    for file in _named_like_pythons_own(folder):
+        if file != entry:
             print(f"warning: `import {file[:-3]}` gives Python's own module, not {file}; rename it", file=sys.stderr)
 
 
+def _named_like_pythons_own(folder: str) -> list[str]:
+    return sorted(file for file in os.listdir(folder) if file.endswith(".py") and file[:-3] in sys.stdlib_module_names)
+
+
 def _bot_in(module: ModuleType) -> type[Bot]:
-    found = {
-        value: None
-        for value in vars(module).values()
-        if isinstance(value, type)
-        and issubclass(value, Bot)
-        and (overrides(value, "choose") or overrides(value, "choose_batch"))
-    }
-    own = [bot for bot in found if bot.__module__ == module.__name__] or list(found)
-    leaves = [bot for bot in own if not any(other is not bot and issubclass(other, bot) for other in own)]
-    if len(leaves) > 1:
-        leaves = [bot for bot in leaves if not bot.__name__.startswith("_")] or leaves
+    named = {name: value for name, value in vars(module).items() if _can_choose(value)}
+    bots: list[type[Bot]] = list(dict.fromkeys(named.values()))
+    # Each preference applies only if some class meets it.
+    preferences: list[Callable[[type[Bot]], bool]] = [
+        lambda bot: not inspect.isabstract(bot),
+        lambda bot: any(base.__module__ == module.__name__ and _can_choose(base) for base in bot.__mro__),
+        lambda bot: any(value is bot and not name.startswith("_") for name, value in named.items()),
+        lambda bot: not any(other is not bot and issubclass(other, bot) for other in bots),
+        lambda bot: not bot.__name__.startswith("_"),
+    ]
+    for preferred in preferences:
+        bots = list(filter(preferred, bots)) or bots
     file = os.path.basename(module.__file__ or "")
-    if not leaves:
+    if not bots:
         raise LoadError(f"{file} has no class that extends crazy8_sdk.Bot and defines choose(self, view)")
-    if len(leaves) > 1:
-        names = ", ".join(bot.__name__ for bot in leaves)
+    if len(bots) > 1:
+        names = ", ".join(name for name, value in named.items() if value in bots)
         raise LoadError(f"{file} has several bots ({names}); start the names of all but one with _")
-    _check_signatures(leaves[0])
-    return leaves[0]
+    _check_signatures(bots[0])
+    return bots[0]
+
+
+def _can_choose(value: object) -> bool:
+    if not (isinstance(value, type) and issubclass(value, Bot)):
+        return False
+    return overrides(value, "choose_batch") or any("choose" in vars(base) for base in value.__mro__ if base is not Bot)
 
 
 def _check_signatures(bot: type[Bot]) -> None:
@@ -80,7 +107,8 @@ def _check_signatures(bot: type[Bot]) -> None:
         if isinstance(inspect.getattr_static(bot, method), FunctionType):
             raise LoadError(f"{bot.__name__}.{method} belongs to no one game, so it needs @classmethod")
     try:
-        inspect.signature(bot.__init__).bind(None)
+        if type(bot).__call__ is type.__call__:  # or else its metaclass may supply the arguments
+            inspect.signature(bot.__init__).bind(None)
     except TypeError as error:
         raise LoadError(f"{bot.__name__} is made without arguments, but its __init__ is {error}") from None
 

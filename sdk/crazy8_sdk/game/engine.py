@@ -63,6 +63,10 @@ class State:
         twin.stock, twin.discards, twin.log = self.stock.copy(), self.discards.copy(), self.log.copy()
         return twin
 
+    def __getstate__(self) -> object:
+        """Pickle's two oldest protocols take a class with slots only if it has this method of its own."""
+        return super().__getstate__()
+
     # Dealing
 
     def _deal(self) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Sequence
+from functools import partial
 
 from crazy8_sdk.game.engine import State
 from crazy8_sdk.game.events import Deal, Event, Penalty, Play, Reshuffle
@@ -14,13 +15,13 @@ from crazy8_sdk.game.view import Facts
 
 def shuffle_from(seed: int) -> Shuffle:
     """Keeps no state, so that copies of a game can share it and meet the same cards."""
+    return partial(_shuffled, seed)
 
-    def shuffled(cards: bytes, round_number: int, number: int) -> bytes:
-        order = bytearray(cards)
-        random.Random((seed << 16 | round_number) << 24 | number).shuffle(order)
-        return bytes(order)
 
-    return shuffled
+def _shuffled(seed: int, cards: bytes, round_number: int, number: int) -> bytes:
+    order = bytearray(cards)
+    random.Random((seed << 16 | round_number) << 24 | number).shuffle(order)
+    return bytes(order)
 
 
 def moves_in(events: Sequence[Event], table: Table) -> int:

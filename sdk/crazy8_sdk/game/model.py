@@ -4,24 +4,33 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator
+from functools import lru_cache
 
 from crazy8_sdk.game import log, scoring
 from crazy8_sdk.game.actions import Action, IllegalActionError, plays_among
 from crazy8_sdk.game.cards import Card
 from crazy8_sdk.game.engine import State
 from crazy8_sdk.game.events import Ending, Event, RoundEnd
-from crazy8_sdk.game.presets import preset_key
+from crazy8_sdk.game.presets import PRESETS, preset_key
 from crazy8_sdk.game.rules import Rules, as_rules
 from crazy8_sdk.game.sampling import states_behind
 from crazy8_sdk.game.shuffle import Deals
-from crazy8_sdk.game.table import NO_SUIT, table_for
+from crazy8_sdk.game.table import NO_SUIT, table_for, worked_out
 from crazy8_sdk.game.view import Result, View
 from crazy8_sdk.game.watcher import Watcher
 
 
-def deals_for(rules: Rules | str, players: int, seed: int | str) -> Deals:
-    """For a preset given by name, the deals of a tournament with this seed."""
-    return Deals(str(seed), preset_key(rules) if isinstance(rules, str) else "custom", players)
+def deals_for(rules: Rules | str, players: int, seed: int | str, variant: str | None = None) -> Deals:
+    """The deals of a tournament with this seed, which depend on what it calls the variant."""
+    name = variant or (rules if isinstance(rules, str) else _name_of(rules, players))
+    stem, colon, swept = name.partition(":")
+    return Deals(str(seed), preset_key(stem) + colon + swept, players)
+
+
+@lru_cache(maxsize=256)
+def _name_of(rules: Rules, players: int) -> str:
+    played = worked_out(rules, players)
+    return next((name for name in PRESETS if worked_out(Rules.preset(name), players) == played), "custom")
 
 
 class Game:
@@ -29,9 +38,18 @@ class Game:
 
     __slots__ = ("_past", "_state", "_watchers")
 
-    def __init__(self, rules: Rules | str = "classic", players: int = 2, seed: int | str = 1, *, deal: int = 0) -> None:
+    def __init__(
+        self,
+        rules: Rules | str = "classic",
+        players: int = 2,
+        seed: int | str = 1,
+        deal: int = 0,
+        *,
+        variant: str | None = None,
+    ) -> None:
+        """The cards are those of a tournament's `deal`. A house rule's depend on its name there, the `variant`."""
         table = table_for(as_rules(rules), players)
-        self._state = State(table, deals_for(rules, players, seed).shuffle(deal))
+        self._state = State(table, deals_for(rules, players, seed, variant).shuffle(deal))
         self._past: tuple[Event, ...] = ()
         self._watchers: dict[int, Watcher] = {}
 
@@ -61,6 +79,10 @@ class Game:
 
     def __deepcopy__(self, memo: object) -> Game:
         return self.copy()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A pickle is a `copy`."""
+        return _wrap, (self._state, self._past)
 
     # Moving
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Callable
+from functools import partial
 from hashlib import sha256, shake_256
 
 SHUFFLE_VERSION = 1
@@ -28,15 +29,13 @@ class Deals:
         self._key = key.encode()
 
     def shuffle(self, deal: int) -> Shuffle:
-        key = self._key
+        return partial(self._shuffled, deal)
 
-        def shuffled(cards: bytes, round_number: int, number: int) -> bytes:
-            count = len(cards)
-            stream = shake_256(b"%b/cards/%d/%d/%d" % (key, deal, round_number, number)).digest(8 * count)
-            keys = struct.unpack(f"<{count}Q", stream)
-            return bytes([cards[index] for index in sorted(range(count), key=keys.__getitem__)])
-
-        return shuffled
+    def _shuffled(self, deal: int, cards: bytes, round_number: int, number: int) -> bytes:
+        count = len(cards)
+        stream = shake_256(b"%b/cards/%d/%d/%d" % (self._key, deal, round_number, number)).digest(8 * count)
+        keys = struct.unpack(f"<{count}Q", stream)
+        return bytes([cards[index] for index in sorted(range(count), key=keys.__getitem__)])
 
     def bot_seed(self, deal: int, seat: int) -> int:
         """The seed of whoever sits in `seat`. It is one-way, so it tells nothing about the cards."""

@@ -47,7 +47,7 @@ class Holding:
 
     def __init__(self, table: Table, wild_ranks: tuple[str, ...]) -> None:
         rules, deck = table.rules, table.deck
-        self.wild_ranks = wild_ranks
+        self._table, self.wild_ranks = table, wild_ranks
         self.wild = [card.rank in wild_ranks for card in deck.cards]
         self._wild_ids = {index for index, wild in enumerate(self.wild) if wild}
         self.points = [deck.points(card, card.rank in wild_ranks) for card in deck.cards]
@@ -67,6 +67,9 @@ class Holding:
         self.misfits_after_wild = [by_rank[top.rank] for top in deck.cards]
         self.fitting_plays = _FittingPlays(self.plays)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Table.holding, (self._table, self._table.holdings.index(self))
+
     def _forms(self, table: Table, card: Card, calls: tuple[bool, ...]) -> tuple[int, ...]:
         suits = table.deck.suits if card.rank in self.wild_ranks else (None,)
         return tuple(table.action_id(Action.play(card, suit, call)) for call in calls for suit in suits)
@@ -80,6 +83,18 @@ class Holding:
         return bytes(range(len(self.wild))).translate(None, bytes(fitting))
 
 
+def worked_out(rules: Rules, players: int) -> Rules:
+    """With a number for every "auto"."""
+    scoring = SCORINGS[rules.scoring]
+    auto = {
+        "decks": 2 if players >= 6 and rules.deck != "colours" else 1,
+        "hand_size": 7 if players == 2 else 5,
+        "target": 50 * players,
+    }
+    numbers = {name: number for name, number in auto.items() if getattr(rules, name) == "auto"}
+    return rules.changed(**numbers | ({"hand_size": scoring.first_score} if scoring.score_sets_hand else {}))
+
+
 class Table:
     """Immutable once built. Get one from `table_for`."""
 
@@ -89,16 +104,10 @@ class Table:
         self.players = players
         self.deck = deck = DECKS[rules.deck]
         self.scoring = scoring = SCORINGS[rules.scoring]
-        auto_decks = 2 if players >= 6 and rules.deck != "colours" else 1
-        self.decks = auto_decks if rules.decks == "auto" else rules.decks
-        auto_hand = 7 if players == 2 else 5
-        self.hand_size = auto_hand if rules.hand_size == "auto" else rules.hand_size
-        if scoring.score_sets_hand:
-            self.hand_size = scoring.first_score
-        self.target = 50 * players if rules.target == "auto" else rules.target
+        self.rules = rules = worked_out(rules, players)
+        self.decks, self.hand_size, self.target = int(rules.decks), int(rules.hand_size), int(rules.target)
         self.first_scores = (scoring.first_score,) * players
         self.live_scores = scoring.live_scores(self.target)
-        self.rules = rules.changed(decks=self.decks, hand_size=self.hand_size, target=self.target)
         self.pack = bytes(sorted(deck.pack * self.decks))
         self.has_twins = len(self.pack) > len(deck.cards)
 
@@ -128,6 +137,10 @@ class Table:
         self.draw_entries = [
             [bytes((log.DRAW | seat, card)) for card in range(len(deck.cards))] for seat in range(players)
         ]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Only the rules travel, so a pickled game is small and a worker builds each table once."""
+        return table_for, (self.rules, self.players)
 
     def action_id(self, action: Action) -> int:
         """Numbers the action while the table is being built."""

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple, Protocol
 
 from crazy8_sdk.game.actions import Action, plays_among
@@ -13,6 +15,7 @@ from crazy8_sdk.game.events import Deal, Event, Play, Reshuffle
 from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.game.scoring import wins
 from crazy8_sdk.game.table import NO_SUIT, Table
+from crazy8_sdk.game.visibility import Snapshot
 
 
 class Facts(Protocol):
@@ -55,12 +58,26 @@ class History(Protocol):
         """All events of the first `instalment` instalments."""
 
 
+class _Told(NamedTuple):
+    """The history of a pickled view, whose instalment is number 1."""
+
+    events: tuple[Event, ...]
+    earlier: int
+
+    def through(self, instalment: int) -> tuple[Event, ...]:
+        return self.events if instalment else self.events[: self.earlier]
+
+
+def _time_until(deadline: float) -> float:
+    return max(0.0, deadline - time.time())
+
+
 class Viewpoint(NamedTuple):
     """What all of a player's views have in common."""
 
     table: Table
     seat: int
-    time_left: Callable[[], float] = lambda: math.inf
+    time_left: Callable[[], float] = partial(_time_until, math.inf)
 
 
 def discards_after(round_history: Sequence[Event]) -> tuple[Card, ...]:
@@ -87,6 +104,19 @@ class View:
         self._instalment = instalment
         # Protobuf slices faster than it loops.
         self._legal = tuple(map(viewpoint.table.actions.__getitem__, facts.legal[:]))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Only what the view shows. Its clock runs on, so that a worker can tell when to stop."""
+        facts = {name: getattr(self._facts, name) for name in Snapshot._fields}
+        facts |= {"hand": bytes(facts["hand"])} | {name: tuple(facts[name]) for name in ("legal", "counts", "scores")}
+        viewpoint = self._viewpoint._replace(time_left=partial(_time_until, time.time() + self.time_left))
+        return View, (viewpoint, Snapshot(**facts), _Told(self.history, len(self.history) - len(self.new_events)), 1)
+
+    def __copy__(self) -> View:
+        return self
+
+    def __deepcopy__(self, memo: object) -> View:
+        return self
 
     # Choosing
 

@@ -39,15 +39,16 @@ def play_game(
     bots: Sequence[type[Bot]],
     rules: Rules | str = "classic",
     seed: int | str = 1,
-    *,
     deal: int = 0,
+    *,
+    variant: str | None = None,
 ) -> PlayedGame:
     """Play one game as the arena would, but with no clock. `bots` are classes, by seat.
 
-    A bot's exception is not caught, and an illegal answer raises `IllegalActionError`. With a preset's name and a
-    tournament's seed and deal, the cards and the bots' random numbers are those of that tournament's game.
+    A bot's exception is not caught, and an illegal answer raises `IllegalActionError`. With a tournament's seed and
+    deal, and a house rule's name as `variant`, the cards and the bots' random numbers are those of its game.
     """
-    game, deals = Game(rules, len(bots), seed, deal=deal), deals_for(rules, len(bots), seed)
+    game, deals = Game(rules, len(bots), seed, deal, variant=variant), deals_for(rules, len(bots), seed, variant)
     players = tuple(seeded(_ready(bot), deals.bot_seed(deal, seat)) for seat, bot in enumerate(bots))
     askers = [asker(bot) for bot in bots]
     notes: dict[int, str] = {}
