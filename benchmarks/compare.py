@@ -20,9 +20,9 @@ from crazy8_arena.bots.samples import samples
 from crazy8_arena.compare import NEW, OLD
 from crazy8_arena.compare.judge import Judge
 from crazy8_arena.compare.sequence import Sequence
-from crazy8_arena.match.job import MatchJob, TimeControl
+from crazy8_arena.match.job import HeatJob, Sitting, TimeControl
 from crazy8_arena.match.played import Played
-from crazy8_arena.match.referee import play_match
+from crazy8_arena.match.referee import play_heat
 from crazy8_arena.tournament.config import TournamentConfig
 from crazy8_arena.tournament.formats.base import Request
 from crazy8_arena.tournament.formats.comparison import USUAL_MAX_DEALS, Comparison, StagedSchedule
@@ -66,7 +66,7 @@ def raw_values(stage):
 def false_verdicts(values, rng):
     centred = values - values.mean()
     stages = StagedSchedule(2, ("any",), (2,), USUAL_MAX_DEALS, 2500).stages("")
-    lengths = [len(stage[0].deals) for stage in stages]
+    lengths = [len(stage[0][0].deals) for stage in stages]
 
     def errs():
         sequence = Sequence()
@@ -91,13 +91,14 @@ def measure(names, variant, players, deals, seed):
         0.0,
         cpu_seconds(),
     )
-    for matches in schedule.stages(seed):
+    for heats in schedule.stages(seed):
         stage = []
-        for match in matches:
-            seats = tuple(packages[bot] for bot in match.seating)
-            result = play_match(MatchJob(variant, rules, seed, seats, match.deals, PATIENT))
-            assert not result.faults
-            stage.append(Played(match.variant, match.seating, result.records, result.places, [0] * players))
+        for heat in heats:
+            sittings = tuple(Sitting(match.seating, match.deals) for match in heat)
+            results = play_heat(HeatJob(variant, rules, seed, dict(enumerate(packages)), sittings, PATIENT)).matches
+            for match, result in zip(heat, results, strict=True):
+                assert not result.faults
+                stage.append(Played(variant, match.seating, result.records, result.places, [0] * players))
         judging -= time.process_time()
         corrected.append(judge.add(stage))
         judging += time.process_time()

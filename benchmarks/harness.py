@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import compileall
 import os
 import platform
 import sqlite3
@@ -38,9 +39,19 @@ class Usage(NamedTuple):
     """Of the largest single process: the arena or one of its workers."""
 
 
-def arena(data: Path, *words: object) -> Usage:
+def check_out(commit: str, folder: Path) -> Path:
+    """Another commit's source, for `arena` to run with today's libraries."""
+    packed = subprocess.run(["git", "archive", commit], cwd=Path(__file__).parents[1], capture_output=True, check=True)
+    subprocess.run(["tar", "-x", "-C", folder], input=packed.stdout, check=True)
+    compileall.compile_dir(folder, quiet=2)
+    return folder
+
+
+def arena(data: Path, *words: object, source: Path | None = None) -> Usage:
     """Run the command as a user would, from the start of its interpreter to its exit."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
+    if source:
+        environment["PYTHONPATH"] = os.pathsep.join([str(source / "sdk"), str(source / "arena")])
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # or compiling the imports would be measured every time
     began = time.perf_counter()
     with subprocess.Popen(

@@ -17,16 +17,17 @@ from functools import partial
 from pathlib import Path
 
 import baselines
-from harness import Play, arena, machine, print_header, print_row, random_bots, stored_play
+from harness import Play, arena, check_out, machine, print_header, print_row, random_bots, stored_play
 
 UNARY = "One unary gRPC call per move"
 
 
-def tournament(runner: str, players: int, deals: int) -> Play:
+def tournament(runner: str, players: int, deals: int, source: Path | None = None) -> Play:
     """All of `arena run`: starting it and the bots, playing, storing and rating."""
     with tempfile.TemporaryDirectory() as folder:
         options = ["--players", players, "--deals", deals, "--workers", 2, "--runner", runner, "--seed", "benchmark"]
-        return stored_play(Path(folder), arena(Path(folder), "run", *random_bots(players), *options).seconds)
+        usage = arena(Path(folder), "run", *random_bots(players), *options, source=source)
+        return stored_play(Path(folder), usage.seconds)
 
 
 def command_seconds(*words: str) -> float:
@@ -51,7 +52,10 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--runners", nargs="+", default=["process", "sandbox", "docker"])
     parser.add_argument("--players", nargs="+", type=int, default=[2, 4])
+    parser.add_argument("--against", metavar="COMMIT", help="also run the arena's rows as they were at this commit")
     options = parser.parse_args()
+    scratch = tempfile.TemporaryDirectory()
+    source = options.against and check_out(options.against, Path(scratch.name))
 
     cases: dict[str, Callable[[], Play]] = {
         UNARY: partial(baselines.unary, 3),
@@ -62,7 +66,10 @@ def main() -> None:
     for players in options.players:
         for runner in options.runners:
             deals = 20_000 // players
-            cases[f"Arena, {runner}, {players} seats, {deals:,} deals"] = partial(tournament, runner, players, deals)
+            name = f"{runner}, {players} seats, {deals:,} deals"
+            cases[f"Arena, {name}"] = partial(tournament, runner, players, deals)
+            if source:
+                cases[f"{options.against}, {name}"] = partial(tournament, runner, players, deals, source)
     plays = measure(cases, options.repeats)
     medians = {name: sorted(runs, key=lambda play: play.rate)[len(runs) // 2] for name, runs in plays.items()}
 

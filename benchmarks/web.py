@@ -20,8 +20,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from crazy8_arena.match.job import Fault, FaultKind, MatchJob, MatchResult, TimeControl
-from crazy8_arena.match.referee import play_match
+from crazy8_arena.match.job import Fault, FaultKind, MatchResult, TimeControl, one_match
+from crazy8_arena.match.referee import play_heat
 from crazy8_arena.server.hosting import Listener
 from crazy8_arena.server.local import running_arena
 from crazy8_arena.service.arena import Arena
@@ -49,7 +49,8 @@ TARGET_MS = 300
 def real_match(variant: str, seats: int) -> MatchResult:
     with tempfile.TemporaryDirectory() as folder, contextlib.closing(Store(Path(folder) / "data")) as store:
         package = Catalogue(store).sample("random", Path(folder)).package
-        return play_match(MatchJob(variant, Rules.preset(variant), "web", (package,) * seats, range(REAL_DEALS)))
+        job = one_match(variant, Rules.preset(variant), "web", (package,) * seats, range(REAL_DEALS))
+        return play_heat(job).matches[0]
 
 
 def repeated(match: Match, rng: random.Random) -> MatchResult:
@@ -66,8 +67,6 @@ def repeated(match: Match, rng: random.Random) -> MatchResult:
         blocked=0,
         faults=[Fault(game, match.seating.index(0), FaultKind.ERROR, 0, 1, "ValueError") for game in faulty],
         notes=[],
-        logs=[""] * seats,
-        start_errors=[None] * seats,
     )
 
 
@@ -75,7 +74,7 @@ def add_tournament(store: Store, bots: list[Version], seats: int, games: int, ch
     """Returns how many games it has: `games`, rounded up to whole deals."""
     gauntlet = () if challenger is None else (challenger,)
     deals = -(-games // Schedule(len(bots), VARIANTS, (seats,), 1, 1, gauntlet=gauntlet).games)
-    schedule = sized(Schedule(len(bots), VARIANTS, (seats,), deals, 1, gauntlet=gauntlet), None)
+    schedule = sized(Schedule(len(bots), VARIANTS, (seats,), deals, 1, gauntlet=gauntlet))
     plan = Plan(tuple(bot.entrant for bot in bots), SETTINGS, schedule, TimeControl())
     with store.database.write():
         made = store.tournaments.create(

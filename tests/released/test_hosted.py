@@ -23,7 +23,7 @@ FILES = Path(__file__).with_name("hosted")
 THEN = json.loads((FILES / "expected.json").read_text())
 FINISHED, CUT = ("ladder", "t4", "t5"), ("t6", "t7")
 # The release wrote new-run.jsonl.xz from these.
-NEW_RUN = "run random greedy saver --variant action --players 2 --players 3 --deals 3 --seed released"
+NEW_RUN = "run random greedy saver --variant action --players 2 --players 3 --deals 3 --seed released --same-deals"
 
 
 def exported(name):

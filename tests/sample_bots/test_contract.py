@@ -7,12 +7,12 @@ import pytest
 
 import crazy8_sdk
 from crazy8_arena.bots.package import Package
-from crazy8_arena.match.job import MatchJob, TimeControl
-from crazy8_arena.match.referee import play_match
+from crazy8_arena.match.job import TimeControl, one_match
 from crazy8_sdk import Game, Rules
 from crazy8_sdk.game.presets import PRESETS
 from crazy8_sdk.testing import load_bot, play_game
 from support.games import SAMPLES, decoded, random_variant
+from support.matches import play_match
 
 NAMES = ["random", "greedy", "saver", "tracker", "search"]
 BOTS = {name: load_bot(SAMPLES / name / "bot.py") for name in NAMES}
@@ -43,7 +43,7 @@ def test_real_processes_play_the_same_games_as_play_game(preset):
     """Which also shows that the samples are deterministic, and that both ways give them the same views."""
     packages = tuple(Package(SAMPLES / name, name, entry="bot.py") for name in NAMES)
     patient = TimeControl(start_s=120, move_ms=10_000, reserve_ms=60_000)
-    result = play_match(MatchJob(preset, Rules.preset(preset), "contract", packages, range(3), patient))
+    result = play_match(one_match(preset, Rules.preset(preset), "contract", packages, range(3), patient))
     assert result.faults == []
     for deal, data in enumerate(result.records):
         assert decoded(data, Game(preset, 5)) == play_game(list(BOTS.values()), preset, "contract", deal=deal).events

@@ -3,11 +3,12 @@
 import itertools
 import sys
 import textwrap
+from types import SimpleNamespace
 
 from crazy8_arena.bots.manifest import read_package
 from crazy8_arena.bots.samples import samples
-from crazy8_arena.match.job import MatchJob, TimeControl
-from crazy8_arena.match.referee import play_match
+from crazy8_arena.match.job import TimeControl, one_match
+from crazy8_arena.match.referee import play_heat
 from crazy8_sdk.game.rules import as_rules
 from support.bots import write_bot
 
@@ -57,5 +58,12 @@ def sample(name):
     return read_package(samples()[name].parent)
 
 
+def play_match(job, *more, **named):
+    """The result of a heat's only match, with its processes' logs and errors by seat."""
+    (match,), seats = play_heat(job, *more, **named)
+    by_seat = {"logs": [seat.log for seat in seats], "start_errors": [seat.start_error for seat in seats]}
+    return SimpleNamespace(**vars(match), **by_seat)
+
+
 def play(*seats, deals=20, rules="classic", seed="test", **clock):
-    return play_match(MatchJob("test", as_rules(rules), seed, seats, range(deals), TimeControl(**clock)))
+    return play_match(one_match("test", as_rules(rules), seed, seats, range(deals), TimeControl(**clock)))

@@ -10,8 +10,7 @@ from unittest import mock
 import psutil
 
 from crazy8_arena.bots.package import Package
-from crazy8_arena.match.job import MatchJob, TimeControl
-from crazy8_arena.match.referee import play_match
+from crazy8_arena.match.job import TimeControl, one_match
 from crazy8_arena.runners.base import Limits
 from crazy8_arena.runners.docker import settings as docker_settings
 from crazy8_arena.runners.log import Log
@@ -19,6 +18,7 @@ from crazy8_arena.runners.registry import runner_for
 from crazy8_sdk import Rules
 from support.cli import wait_until
 from support.containers import derived_image, docker, isolated_spec
+from support.matches import play_match
 
 # "image" is the docker runner with a bot that is an image of its own.
 WAYS = ("sandbox", "docker", "image")
@@ -154,5 +154,5 @@ class Bench(contextlib.ExitStack):
     def play(self, package, deals=3, clock=PATIENT, progress=lambda games: None):
         """`package` in seat 0, against a plain bot."""
         seats = (package, self.files({"bot.py": FIRST_LEGAL}, entry="bot.py"))
-        job = MatchJob("classic", Rules.preset("classic"), "seed", seats, range(deals), clock, self.spec)
+        job = one_match("classic", Rules.preset("classic"), "seed", seats, range(deals), clock, self.spec)
         return play_match(job, progress)

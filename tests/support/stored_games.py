@@ -7,7 +7,7 @@ import random
 from itertools import islice
 
 from crazy8_arena.match.job import Fault, FaultKind, MatchResult, TimeControl
-from crazy8_arena.match.referee import places_with_faults
+from crazy8_arena.match.live import places_with_faults
 from crazy8_arena.tournament.plan import Plan
 from crazy8_arena.tournament.schedule import Schedule
 from crazy8_sdk.game.engine import State
@@ -56,7 +56,7 @@ def store_matches(store, tournament, skip=0, stop=None, faulty=()):
 def _play(match, rules, tournament, faulty):
     seats, rng = len(match.seating), random.Random(f"{tournament.number} {match.number}")
     deals = Deals(tournament.seed, match.variant, seats)
-    result = MatchResult([], b"", [], 0, 0, 0, [], [], [""] * seats, [None] * seats)
+    result = MatchResult([], b"", [], 0, 0, 0, [], [])
     for game, deal in enumerate(match.deals):
         state = State(table_for(rules, seats), deals.shuffle(deal))
         while state.legal:

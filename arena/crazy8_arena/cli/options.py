@@ -29,7 +29,10 @@ PlayersFilter = Annotated[
     int | None, typer.Option("--players", metavar="N", min=2, max=8, help="Only this table size.")
 ]
 WorkersOption = Annotated[
-    int | None, typer.Option(metavar="N", min=1, max=1024, help="Matches played at once. Default: one for each core.")
+    int | None, typer.Option(metavar="N", min=1, max=1024, help="Heats played at once. Default: one for each core.")
+]
+SameDealsOption = Annotated[
+    bool, typer.Option("--same-deals", help="Give every table the same deals. It is slower, and tells less.")
 ]
 RunnerOption = Annotated[str | None, typer.Option(metavar="process|sandbox|docker", help="What the bots run in.")]
 ClusterOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")]

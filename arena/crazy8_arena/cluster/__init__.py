@@ -1,6 +1,6 @@
-"""Playing matches on a Dask cluster.
+"""Playing heats on a Dask cluster.
 
-In the arena, `pool` keeps a `link` to the scheduler and seats each match on one of its `members`. On a worker,
+In the arena, `pool` keeps a `link` to the scheduler and seats each heat on one of its `members`. On a worker,
 the `extension` plays it as the local pool would, with bots from its `cache`. Dask carries the calls and results.
 """
 

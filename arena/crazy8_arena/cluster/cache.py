@@ -89,7 +89,7 @@ class BotCache:
         folder = self._incoming / delivery
         try:
             if content_hash(folder) != bot:
-                raise ArenaFailure(f"the files of bot {bot[:12]} do not match their hash")
+                raise ArenaFailure(f"the files of bot {bot[:12]} do not heat their hash")
             for path in (folder, *folder.rglob("*")):
                 path.chmod(0o755)  # as in the arena's store: an isolated bot is another user
             size = sum(map(os.path.getsize, files_in(folder)))
@@ -97,7 +97,7 @@ class BotCache:
                 if self.lacks([bot]):
                     self._sizes.pop(bot, None)
                     self._make_room(size)
-                    # File by file, for a match may be using what is left of an earlier copy.
+                    # File by file, for a heat may be using what is left of an earlier copy.
                     kept = shutil.copytree(folder, self.folder_of(bot), copy_function=os.replace, dirs_exist_ok=True)
                     self._sizes[bot], self._files[bot] = size, files_in(kept)
         finally:

@@ -1,6 +1,6 @@
 """The arena's side of a Dask worker. The functions at the bottom are what the arena calls there.
 
-Matches run in the subprocesses of a `LocalPool`, so each of the worker's threads gets a core of its own, a match
+Heats run in the subprocesses of a `LocalPool`, so each of the worker's threads gets a core of its own, a heat
 can be ended at any moment, and bots end with the worker however it dies.
 """
 
@@ -25,13 +25,13 @@ from distributed.core import Status
 from crazy8_arena.cluster.cache import BotCache, Parcel
 from crazy8_arena.cluster.release import release
 from crazy8_arena.errors import ArenaFailure
-from crazy8_arena.match.job import MatchJob, MatchResult
+from crazy8_arena.match.job import HeatJob, HeatResult
 from crazy8_arena.runners.base import RunnerSpec
 from crazy8_arena.runners.registry import new_runner
 from crazy8_arena.workers.pool import LocalPool
 
 PROGRESS_TOPIC = "crazy8-progress"
-Outcome = MatchResult | str | None
+Outcome = HeatResult | str | None
 """The result; why there is none; or `None` if the worker lacks one of the bots."""
 
 _EXTENSION = "crazy8"
@@ -60,12 +60,12 @@ class Extension:
                 self._reaped.add(spec.name)
         return runner.libraries()
 
-    def play(self, key: str, job: MatchJob) -> MatchResult | None:
-        with self.bots.holding({seat.hash for seat in job.seats}) as complete:
+    def play(self, key: str, job: HeatJob) -> HeatResult | None:
+        with self.bots.holding({bot.hash for bot in job.bots.values()}) as complete:
             if not complete:
                 return None
-            seats = tuple(replace(seat, folder=self.bots.folder_of(seat.hash)) for seat in job.seats)
-            return self._see_through(key, replace(job, seats=seats, runner=self._own(job.runner)))
+            bots = {at: replace(bot, folder=self.bots.folder_of(bot.hash)) for at, bot in job.bots.items()}
+            return self._see_through(key, replace(job, bots=bots, runner=self._own(job.runner)))
 
     def close(self) -> None:
         """Dask calls this as the worker stops."""
@@ -76,18 +76,18 @@ class Extension:
         """Arenas and workers may share a Docker engine, and each must clear up only after itself."""
         return replace(spec, arena_id=self._name)
 
-    def _see_through(self, key: str, job: MatchJob) -> MatchResult:
+    def _see_through(self, key: str, job: HeatJob) -> HeatResult:
         ended = {key: 0}
-        match = self._pool.submit(job, lambda games: ended.update({key: games}))
+        heat = self._pool.submit(job, lambda games: ended.update({key: games}))
         reported = 0
         while self._is_wanted(key):
             with contextlib.suppress(TimeoutError, concurrent.futures.CancelledError):
-                return match.result(_LOOK_EVERY)
+                return heat.result(_LOOK_EVERY)
             if reported != ended[key]:
                 reported = ended[key]
                 self._worker.log_event(PROGRESS_TOPIC, [key, reported])
-        self._pool.abort(match)
-        raise ArenaFailure("the match was stopped")
+        self._pool.abort(heat)
+        raise ArenaFailure("the heat was stopped")
 
     def _is_wanted(self, key: str) -> bool:
         """Dask never stops a running task. It only marks it, when the arena lets go of it or disconnects."""

@@ -19,7 +19,7 @@ from crazy8_arena.cluster.endpoint import Endpoint, why_unreachable
 from crazy8_arena.cluster.members import Member, Members
 from crazy8_arena.cluster.release import release
 from crazy8_arena.errors import ArenaFailure
-from crazy8_arena.match.job import MatchJob, MatchResult
+from crazy8_arena.match.job import HeatJob, HeatResult
 from crazy8_arena.runners.base import RunnerSpec
 from crazy8_arena.runners.registry import runner_for
 from crazy8_arena.workers.pool import Progress
@@ -94,9 +94,9 @@ class Link:
         if self._stream is not None:  # a scheduler that wakes up must find that we have left
             self._stream.abort()
 
-    async def play(self, job: MatchJob, progress: Progress) -> MatchResult:
-        match = job.seed, job.variant, job.deals, *(bot.hash for bot in job.seats)
-        async with self.members.seat(job.runner, match) as member:
+    async def play(self, job: HeatJob, progress: Progress) -> HeatResult:
+        heat = job.seed, job.variant, job.sittings
+        async with self.members.seat(job.runner, heat) as member:
             result = await self._play_unless_gone(member, job, progress)
             if not (error := _start_error(result)):
                 return result
@@ -104,31 +104,31 @@ class Link:
                 raise ArenaFailure(f"worker {member.address}: a bot cannot start there:\n{error}")
         raise NotStarted(f"worker {member.address}: {error[-300:]!r}")
 
-    async def _play_unless_gone(self, member: Member, job: MatchJob, progress: Progress) -> MatchResult:
+    async def _play_unless_gone(self, member: Member, job: HeatJob, progress: Progress) -> HeatResult:
         playing = asyncio.create_task(self._play_on(member, job, progress))
         leaving = asyncio.create_task(member.gone.wait())
         try:
             await asyncio.wait([playing, leaving], return_when=asyncio.FIRST_COMPLETED)
             if not playing.done() or playing.cancelled():
-                raise ArenaFailure("it left the cluster in the middle of a match")
+                raise ArenaFailure("it left the cluster in the middle of a heat")
             return playing.result()
         except Exception as error:
             raise ArenaFailure(f"worker {member.address}: {_describe(error)}") from error
         finally:
             await end(playing, leaving)
 
-    async def _play_on(self, member: Member, job: MatchJob, progress: Progress) -> MatchResult:
+    async def _play_on(self, member: Member, job: HeatJob, progress: Progress) -> HeatResult:
         for _ in range(3):  # a full cache may drop one bot to make room for the next
             outcome = await self._run_task(member, job, progress)
             if isinstance(outcome, str):
                 raise ArenaFailure(outcome)
             if outcome is not None:
                 return outcome
-            await self._send_bots(member, job.seats)
+            await self._send_bots(member, job.bots.values())
         raise ArenaFailure("it does not keep the bots that it is sent")
 
-    async def _run_task(self, member: Member, job: MatchJob, progress: Progress) -> extension.Outcome:
-        key = f"match-{uuid.uuid4().hex}"
+    async def _run_task(self, member: Member, job: HeatJob, progress: Progress) -> extension.Outcome:
+        key = f"heat-{uuid.uuid4().hex}"
         task = self._client.submit(extension.play, key, release(), pickle.dumps(job), key=key, workers=[member.address])
         self._progress[key] = progress
         try:
@@ -136,11 +136,11 @@ class Link:
             return outcome
         finally:
             del self._progress[key]
-            task.release()  # frees the result on the cluster, or stops the match if it still runs
+            task.release()  # frees the result on the cluster, or stops the heat if it still runs
 
     async def _send_bots(self, member: Member, bots: Iterable[Package]) -> None:
         folders = {bot.hash: bot.folder for bot in bots}
-        # Matches that begin together take turns, and the later ones find nothing left to send.
+        # Heats that begin together take turns, and the later ones find nothing left to send.
         async with member.receiving:
             for bot in await self._call(member, extension.lacks, list(folders)):
                 delivery, unsent = uuid.uuid4().hex, parcels(folders[bot])
@@ -185,10 +185,9 @@ async def _unless_gone(error: Exception) -> None:
         await asyncio.sleep(2 * _POLL_EVERY)
 
 
-def _start_error(result: MatchResult) -> str | None:
+def _start_error(result: HeatResult) -> str | None:
     """A bot that answered, and only failed to restart, had all that it needs."""
-    seats = zip(result.start_errors, result.thinking, strict=True)
-    return next((error for error, (seconds, _) in seats if error and not seconds), None)
+    return next((seat.start_error for seat in result.seats if seat.start_error and not seat.seconds), None)
 
 
 def _names(libraries: Iterable[str]) -> set[str]:

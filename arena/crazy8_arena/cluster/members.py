@@ -1,6 +1,6 @@
-"""A cluster's workers: which are fit for which runner, and which match plays where.
+"""A cluster's workers: which are fit for which runner, and which heat plays where.
 
-The arena chooses the worker, not Dask, so that no match ever reaches one that has not been vetted for its runner.
+The arena chooses the worker, not Dask, so that no heat ever reaches one that has not been vetted for its runner.
 Everything here runs in one event loop.
 """
 
@@ -50,7 +50,7 @@ class Member:
 @dataclass(eq=False)
 class _Request:
     runner: RunnerSpec
-    match: Hashable
+    heat: Hashable
     seat: asyncio.Future[Member]
     hopeless_since: float | None = None
 
@@ -66,7 +66,7 @@ class Members:
     def __init__(
         self, vet: Callable[[Member, RunnerSpec], Coroutine[Any, Any, None]], patience: float, most: int | None
     ) -> None:
-        """`vet` raises `ArenaFailure` for an unfit worker. A match waits `patience` seconds for a fit one."""
+        """`vet` raises `ArenaFailure` for an unfit worker. A heat waits `patience` seconds for a fit one."""
         self._vet = vet
         self._patience = patience
         self._most = most
@@ -96,9 +96,9 @@ class Members:
         self.update({})
 
     @contextlib.asynccontextmanager
-    async def seat(self, runner: RunnerSpec, match: Hashable) -> AsyncIterator[Member]:
+    async def seat(self, runner: RunnerSpec, heat: Hashable) -> AsyncIterator[Member]:
         """A free thread of a fit worker, in the order of asking. An error within counts against that worker."""
-        request = _Request(runner, match, asyncio.get_running_loop().create_future())
+        request = _Request(runner, heat, asyncio.get_running_loop().create_future())
         self._requests.append(request)
         self._serve(request)
         try:
@@ -108,15 +108,15 @@ class Members:
             except Exception:
                 self._distrust(member, request)
                 raise
-            self._failed_on.pop(match, None)
+            self._failed_on.pop(heat, None)
         finally:
             if request.seat.done() and not request.seat.cancelled() and not request.seat.exception():
                 request.seat.result().busy -= 1
             self._dispatch()
 
     def _distrust(self, member: Member, request: _Request) -> None:
-        """A broken worker is always free, and would otherwise use up every match's replays."""
-        self._failed_on.setdefault(request.match, set()).add(member.address)
+        """A broken worker is always free, and would otherwise use up every heat's replays."""
+        self._failed_on.setdefault(request.heat, set()).add(member.address)
         member.rests_until = monotonic() + _REST_AFTER_FAILURE
         if member.is_fit(request.runner):
             del member.verdicts[request.runner]
@@ -139,7 +139,7 @@ class Members:
             self._lose_patience(request)
             return
         request.hopeless_since = None
-        failed_on = self._failed_on.get(request.match, ())
+        failed_on = self._failed_on.get(request.heat, ())
         untried = [member for member in hopeful if member.address not in failed_on] or hopeful
         rested = [member for member in untried if member.rests_until <= now] or untried
         free = [member for member in rested if member.busy < member.slots and member.is_fit(runner)]

@@ -1,4 +1,4 @@
-"""Dask's scheduler and worker, with settings that are safe and that suit matches."""
+"""Dask's scheduler and worker, with settings that are safe and that suit heats."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from crazy8_arena.errors import ArenaFailure
 Say = Callable[[str], None]
 
 _SETTINGS = {
-    # A worker's own process only waits for matches, so a minute's silence means that it has gone.
+    # A worker's own process only waits for heats, so a minute's silence means that it has gone.
     "distributed.scheduler.worker-ttl": "60s",
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "500ms",
@@ -56,7 +56,7 @@ def run_scheduler(listen: Endpoint, dashboard_port: int, say: Say) -> None:
     _run_until_signalled(serve)
 
 
-def run_worker(scheduler: Endpoint, matches: int, listen: Endpoint | None, folder: Path | None, say: Say) -> None:
+def run_worker(scheduler: Endpoint, heats: int, listen: Endpoint | None, folder: Path | None, say: Say) -> None:
     """A Dask worker ends with its scheduler, so a new one then waits for the next."""
 
     async def serve() -> None:
@@ -68,14 +68,14 @@ def run_worker(scheduler: Endpoint, matches: int, listen: Endpoint | None, folde
                 protocol=scheduler.scheme,
                 host=listen.host if listen else own_host,  # given none, Dask listens on every address
                 port=listen.port if listen else None,
-                nthreads=matches,
+                nthreads=heats,
                 local_directory=str(folder or tempfile.gettempdir()),
-                memory_limit=0,  # matches are other processes, and the runners limit the bots
+                memory_limit=0,  # heats are other processes, and the runners limit the bots
                 dashboard_address="127.0.0.1:0",
             )
             try:
                 await _join(worker, scheduler)
-                say(f"Joined as {worker.address}, to play {matches} at once with crazy8-arena {release()}")
+                say(f"Joined as {worker.address}, to play {heats} at once with crazy8-arena {release()}")
                 await worker.finished()
             finally:
                 await worker.close()
@@ -132,7 +132,7 @@ def _run_until_signalled(serve: Callable[[], Coroutine[Any, Any, None]]) -> None
 
     release()  # while the files on disk are still those that were loaded
     logging.getLogger("distributed").setLevel(logging.WARNING)
-    # It would warn of every match that ends because its worker stops.
+    # It would warn of every heat that ends because its worker stops.
     logging.getLogger("distributed.worker.state_machine").setLevel(logging.ERROR)
     with dask.config.set(_SETTINGS):
         asyncio.run(main())

@@ -16,7 +16,7 @@ from crazy8_arena.cluster.link import Link, NotStarted, end
 from crazy8_arena.cluster.members import NoWorker
 from crazy8_arena.cluster.release import release
 from crazy8_arena.errors import ArenaFailure, BadInput, Outage
-from crazy8_arena.match.job import MatchJob, MatchResult
+from crazy8_arena.match.job import HeatJob, HeatResult
 from crazy8_arena.runners.base import RunnerSpec
 from crazy8_arena.workers.pool import LocalPool, Progress, usual_workers
 
@@ -28,7 +28,7 @@ _log = logging.getLogger(__name__)
 
 class ClusterPool:
     def __init__(self, address: str, most: int | None = None, *, must_connect: bool = True) -> None:
-        """Plays at `most` that many matches at once. Unless it `must_connect` now, it keeps trying."""
+        """Plays at `most` that many heats at once. Unless it `must_connect` now, it keeps trying."""
         self._endpoint = endpoint(address, "client")
         self._patience = _patience()
         self._most = most
@@ -61,7 +61,7 @@ class ClusterPool:
         link = self._link
         return link.members.capacity if link else 0
 
-    def submit(self, job: MatchJob, progress: Progress) -> Future[MatchResult]:
+    def submit(self, job: HeatJob, progress: Progress) -> Future[HeatResult]:
         """Raises `ArenaFailure` itself when a replay would be pointless, so that the tournament pauses at once."""
         with self._lock:
             if self._closed:
@@ -73,8 +73,8 @@ class ClusterPool:
                 raise Outage(reason)
             return asyncio.run_coroutine_threadsafe(self._play(job, progress), self._loop)
 
-    def abort(self, match: Future[MatchResult]) -> None:
-        match.cancel()
+    def abort(self, heat: Future[HeatResult]) -> None:
+        heat.cancel()
 
     def close(self) -> None:
         with self._lock:
@@ -116,7 +116,7 @@ class ClusterPool:
             if not self._stopping.is_set():
                 await asyncio.sleep(_RECONNECT_EVERY)
 
-    async def _play(self, job: MatchJob, progress: Progress) -> MatchResult:
+    async def _play(self, job: HeatJob, progress: Progress) -> HeatResult:
         link = self._link
         if link is None:
             raise Outage(self._outage)
@@ -128,25 +128,25 @@ class ClusterPool:
             raise Outage(reason) from None
         except NotStarted as failure:
             result = await self._play_here(job, progress)
-            if not any(result.start_errors):
-                self._warn(f"A match was played here, since one of its bots cannot start on {failure}")
+            if not any(seat.start_error for seat in result.seats):
+                self._warn(f"A heat was played here, since one of its bots cannot start on {failure}")
             return result
         except ArenaFailure as failure:
             if link.is_broken():
                 raise Outage(self._down("its scheduler was lost")) from None
-            self._warn(f"A match failed on {str(failure).splitlines()[0].rstrip(':')}")
+            self._warn(f"A heat failed on {str(failure).splitlines()[0].rstrip(':')}")
             raise
 
-    async def _play_here(self, job: MatchJob, progress: Progress) -> MatchResult:
+    async def _play_here(self, job: HeatJob, progress: Progress) -> HeatResult:
         """The bot passed its check here, so this result stands. Counting a failure would let it pause tournaments."""
-        match = self._local.submit(job, progress)
+        heat = self._local.submit(job, progress)
         try:
-            return await asyncio.wrap_future(match)
+            return await asyncio.wrap_future(heat)
         finally:
-            self._local.abort(match)
+            self._local.abort(heat)
 
     def _warn(self, warning: str) -> None:
-        """A worker's matches tend to fail together."""
+        """A worker's heats tend to fail together."""
         if warning != self._warned:
             _log.warning("%s", warning)
         self._warned = warning

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from crazy8_arena.bots.package import Package
 from crazy8_arena.runners.base import RunnerSpec
@@ -19,18 +20,35 @@ class TimeControl:
     reserve_ms: int = 2000
 
 
+class Sitting(NamedTuple):
+    """A match apart from its variant: the bot in each seat, and a block of deals."""
+
+    seating: tuple[int, ...]
+    deals: range
+
+
 @dataclass(frozen=True)
-class MatchJob:
-    """One variant, one seating and a block of deals."""
+class HeatJob:
+    """Matches of one variant and table size. A bot has one process for each seat that it takes in them."""
 
     variant: str
     rules: Rules
     seed: str = field(repr=False)
-    seats: tuple[Package, ...]
-    deals: range
+    bots: Mapping[int, Package]
+    sittings: tuple[Sitting, ...]
     clock: TimeControl = field(default_factory=TimeControl)
     runner: RunnerSpec = field(default_factory=RunnerSpec)
     shuffle: int = SHUFFLE_VERSION
+    memory: int = 0
+    """The bytes that its bots are expected to hold."""
+
+
+def one_match(
+    variant: str, rules: Rules, seed: str, seats: Sequence[Package], deals: range, *rest: Any, **named: Any
+) -> HeatJob:
+    """The other arguments are those of `HeatJob`, from `clock` on."""
+    sitting = Sitting(tuple(range(len(seats))), deals)
+    return HeatJob(variant, rules, seed, dict(enumerate(seats)), (sitting,), *rest, **named)
 
 
 class FaultKind(StrEnum):
@@ -74,9 +92,29 @@ class MatchResult:
     """Games in which a round ended with nobody out."""
     faults: list[Fault]
     notes: list[Note]
-    logs: list[str]
-    """By seat."""
-    start_errors: list[str | None]
-    """By seat: why the bot never started, if it did not."""
-    thinking: list[tuple[float, int]] = field(default_factory=list, compare=False)
-    """By seat: the seconds spent waiting for its answers, and how many it was asked for."""
+
+
+@dataclass
+class SeatReport:
+    """How one bot's process in one seat fared, over all its restarts."""
+
+    bot: int
+    seat: int
+    matches: list[int] = field(default_factory=list)
+    """Positions in the heat."""
+    log: str = ""
+    faults: int = 0
+    start_error: str | None = None
+    """Why it could not be started, if so."""
+    asked: int = 0
+    seconds: float = field(default=0.0, compare=False)
+    """Spent waiting for its answers."""
+    start_seconds: float = field(default=0.0, compare=False)
+    memory: int | None = field(default=None, compare=False)
+    """In bytes, after its last game, if the runner can tell."""
+
+
+class HeatResult(NamedTuple):
+    matches: list[MatchResult]
+    seats: list[SeatReport]
+    """In order of seat."""

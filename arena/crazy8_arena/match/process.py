@@ -1,4 +1,7 @@
-"""One life of a bot's process: starting it, asking it things on the clock, and ending it."""
+"""One life of a bot's process: starting it, asking it things on the clock, and ending it.
+
+It is paused whenever it owes nothing, so that its threads cannot take the core from the bot whose clock is running.
+"""
 
 from __future__ import annotations
 
@@ -67,6 +70,9 @@ class BotProcess:
                     answers = self._receive(owed)
                     owed -= len(answers.choices)
                     yield answers
+
+    def memory(self) -> int | None:
+        return None
 
     def finish(self, results: Sequence[bytes]) -> None:
         """Let the bot hear the last results. The games are over, so nothing it does now is a fault."""

@@ -1,19 +1,19 @@
-"""One seat of a match, and the fault policy: a bot's fault costs that bot one game."""
+"""One bot in one seat of a heat, and the fault policy: a bot's fault costs that bot one game."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from time import monotonic
 
-from crazy8_arena.match.job import Fault, FaultKind, MatchJob, Note
+from crazy8_arena.match.job import Fault, FaultKind, HeatJob, Note, SeatReport
+from crazy8_arena.match.live import LiveGame, LiveMatch
 from crazy8_arena.match.messages import Messages, seed_field
 from crazy8_arena.match.process import BotProcess, Broken
 from crazy8_arena.runners.base import Runner
 from crazy8_arena.runners.log import Log
 from crazy8_sdk.bot import MAX_NOTE_LENGTH
-from crazy8_sdk.game.engine import State
 from crazy8_sdk.game.shuffle import Deals
-from crazy8_sdk.game.table import Table
+from crazy8_sdk.game.table import table_for
 from crazy8_sdk.v1 import bot_pb2
 from crazy8_sdk.wire import describe_table
 
@@ -26,72 +26,74 @@ _DETAIL_LENGTH = 4000
 _PROBLEMS = {bot_pb2.PROBLEM_KIND_ILLEGAL: FaultKind.ILLEGAL, bot_pb2.PROBLEM_KIND_MEMORY: FaultKind.MEMORY}
 
 
-class LiveGame:
-    __slots__ = ("choice", "number", "state")
-
-    def __init__(self, number: int, state: State) -> None:
-        self.number = number
-        self.state = state
-        # A position in `state.legal`. Unless a bot answers, it stays 0: the forced move, or the fallback's.
-        self.choice = 0
-
-
 class Seat:
     watches = False
     """Whether it follows the game move by move, as a person does, so that no forced move may go ahead."""
 
-    def __init__(self, job: MatchJob, table: Table, deals: Deals, seat: int, runner: Runner) -> None:
-        self.log = Log()
-        self.faults: dict[int, Fault] = {}
-        self.notes: list[Note] = []
-        self.asked = 0
-        self.seconds = 0.0
-        self.start_error: str | None = None
-        self._job, self._deals, self._seat, self._runner = job, deals, seat, runner
-        self._messages = Messages(table, seat)
-        self._setup = describe_table(table, seat)
+    def __init__(self, job: HeatJob, report: SeatReport, runner: Runner) -> None:
+        self.report = report
+        self.queue: list[LiveGame] = []
+        """The games that wait for it."""
+        first = job.sittings[report.matches[0]]
+        table = table_for(job.rules, len(first.seating))
+        self._package, self._seat, self._runner = job.bots[report.bot], report.seat, runner
+        self._deals = Deals(job.seed, job.variant, table.players, job.shuffle)
+        self._log = Log()
+        self._messages = Messages(table, report.seat)
+        self._setup = describe_table(table, report.seat)
         self._setup.start_ms = round(job.clock.start_s * 1000)
         self._setup.move_ms, self._setup.reserve_ms = job.clock.move_ms, job.clock.reserve_ms
-        self._setup.seed = deals.bot_seed(-1 - job.deals.start, seat)
+        self._setup.seed = self._deals.bot_seed(-1 - first.deals.start, report.seat)
         self._process: BotProcess | None = None
-        self._restarts_left = FREE_RESTARTS + int(RESTARTS_PER_GAME * len(job.deals))
+        self._games = self._restarts = 0
+        self._launched = 0.0
         self._forfeit: str | None = None
-        self._heard: dict[int, int] = {}  # by game: how many events this process has been sent
+        self._heard: dict[LiveGame, int] = {}  # how many events this process has been sent
         self._results: list[bytes] = []
-        self._note_bytes: dict[int, int] = {}
+        self._note_bytes: dict[LiveGame, int] = {}
+
+    def join(self, match: LiveMatch) -> None:
+        """A match is joined in order of seat."""
+        match.queues.append(self.queue)
+        match.first_numbers.append(self._games)
+        self._games += len(match.deals)
 
     # The process
 
     def launch(self) -> None:
-        """Apart from `connect`, so that all of a table's bots can load at once."""
+        """Apart from `connect`, so that several bots can load at once."""
         self._heard, self._results = {}, []
-        self._process = BotProcess(self._runner, self._job.seats[self._seat], self.log, self._setup)
+        self._launched = monotonic()
+        self._process = BotProcess(self._runner, self._package, self._log, self._setup)
 
     def connect(self) -> None:
         # A match without games is a trial start, which wants the first error.
-        for attempts_left in reversed(range(START_ATTEMPTS if self._job.deals else 1)):
+        for attempts_left in reversed(range(START_ATTEMPTS if self._games else 1)):
             assert self._process is not None
             try:
                 self._process.greet()
+                self.report.start_seconds = monotonic() - self._launched
                 return
             except Broken as broken:
                 if attempts_left:
                     self.launch()
                 else:
-                    self._process, self._forfeit, self.start_error = None, broken.detail, broken.detail
+                    self._process, self._forfeit, self.report.start_error = None, broken.detail, broken.detail
 
     def finish(self) -> None:
         if self._process:
+            self.report.memory = self._process.memory()
             self._process.finish(self._results)
 
     def stop(self) -> None:
         if self._process:
             self._process.stop()
+        self.report.log = self._log.text()
 
     def _restart(self, broken: Broken) -> None:
         self._process = None
-        self._restarts_left -= 1
-        if self._restarts_left < 0:
+        self._restarts += 1
+        if self._restarts > FREE_RESTARTS + RESTARTS_PER_GAME * self._games:
             self._forfeit = f"forfeited after too many restarts; last, {broken.detail.splitlines()[-1]}"
         else:
             self.launch()
@@ -101,9 +103,11 @@ class Seat:
 
     def choose(self, games: Sequence[LiveGame]) -> None:
         """Set `choice` in those games where this seat has one."""
-        faults = self.faults
-        games = [game for game in games if len(game.state.legal) > 1 and game.number not in faults]
-        self.asked += len(games)
+        seat = self._seat
+        games = [game for game in games if len(game.state.legal) > 1 and seat not in game.faulted]
+        self.report.asked += len(games)
+        for game in games:
+            game.match.asked += 1
         while games and self._forfeit is None:
             answered, broken = self._ask(games)
             if broken is None:
@@ -116,22 +120,23 @@ class Seat:
         if self._forfeit is not None:
             self._charge(game, FaultKind.FORFEIT, self._forfeit)
             return
-        heard = self._heard.pop(game.number, 0)
-        seed = b"" if heard else self._seed(game)
-        self._results.append(self._messages.game_over(game.number, game.state, heard, seed))
+        heard = self._heard.pop(game, 0)
+        self._note_bytes.pop(game, None)
+        number, seed = game.match.first_numbers[self._seat] + game.number, b"" if heard else self._seed(game)
+        self._results.append(self._messages.game_over(number, game.state, heard, seed))
 
     def _seed(self, game: LiveGame) -> bytes:
-        return seed_field(self._deals.bot_seed(self._job.deals[game.number], self._seat))
+        return seed_field(self._deals.bot_seed(game.match.deals[game.number], self._seat))
 
     def _ask(self, games: Sequence[LiveGame]) -> tuple[int, Broken | None]:
         """How many of the games were answered; if not all, the bot has been restarted or has forfeited."""
         assert self._process is not None
-        heard_in, turn, turns = self._heard, self._messages.turn, []
+        seat, heard_in, turn, turns = self._seat, self._heard, self._messages.turn, []
         for game in games:
-            number, state = game.number, game.state
-            heard = heard_in.get(number, 0)
+            state, heard = game.state, heard_in.get(game, 0)
+            number = game.match.first_numbers[seat] + game.number
             turns.append(turn(number, state, heard, b"" if heard else self._seed(game)))
-            heard_in[number] = len(state.log)
+            heard_in[game] = len(state.log)
         results, self._results = self._results, []
         answered, began = 0, monotonic()
         try:
@@ -141,7 +146,7 @@ class Seat:
         except Broken as broken:
             self._restart(broken)
             return answered, broken
-        self.seconds += monotonic() - began
+        self.report.seconds += monotonic() - began
         return answered, None
 
     def _find_culprit(self, suspects: list[LiveGame], broken: Broken) -> list[LiveGame]:
@@ -170,23 +175,24 @@ class Seat:
             if not 0 <= choice < len(game.state.legal):
                 detail = f"the bot chose {choice}, but the legal actions were 0 to {len(game.state.legal) - 1}"
                 self._charge(game, FaultKind.ILLEGAL, detail)
-            elif game.number not in self.faults:
+            elif self._seat not in game.faulted:
                 game.choice = choice
         for answer, text in {note.answer: note.text for note in answers.notes}.items():
             if answer < len(games):
                 self._keep_note(games[answer], text[:MAX_NOTE_LENGTH])
 
     def _keep_note(self, game: LiveGame, text: str) -> None:
-        used = self._note_bytes[game.number] = self._note_bytes.get(game.number, 0) + len(text.encode()) + 16
+        used = self._note_bytes[game] = self._note_bytes.get(game, 0) + len(text.encode()) + 16
         if text and used <= NOTE_BYTES_PER_GAME:
-            self.notes.append(Note(game.number, self._seat, game.state.moves, text))
+            game.match.notes.append(Note(game.number, self._seat, game.state.moves, text))
 
     def _charge(self, game: LiveGame, kind: FaultKind, detail: str) -> None:
         """The last line of a detail is its summary, and all that is kept once there have been many."""
         game.choice = 0
-        if game.number not in self.faults:
+        if self._seat not in game.faulted:
             detail = detail.strip()[-_DETAIL_LENGTH:]
-            if len(self.faults) >= _FULL_DETAILS:
+            if self.report.faults >= _FULL_DETAILS:
                 detail = detail.rpartition("\n")[2][:200]
-            state = game.state
-            self.faults[game.number] = Fault(game.number, self._seat, kind, state.round, state.moves, detail)
+            game.faulted += (self._seat,)
+            self.report.faults += 1
+            game.match.faults.append(Fault(game.number, self._seat, kind, game.state.round, game.state.moves, detail))

@@ -117,4 +117,5 @@ class Arena:
     def _trial(self, runner: RunnerSpec, clock: TimeControl) -> Trial:
         """No check may wait behind long matches. While none can, the workers that are already warm will do."""
         free = isinstance(self.pool, LocalPool) and not self.options.hosted and self.director.idle
-        return Trial(self.pool if free else self._spare_pool, runner, clock)
+        paces = None if self.options.mode is Mode.READER else self.store.paces
+        return Trial(self.pool if free else self._spare_pool, runner, clock, paces)

@@ -10,14 +10,17 @@ from itertools import count, repeat
 from typing import Any, NamedTuple
 
 from crazy8_arena.errors import Newer
-from crazy8_arena.match.job import Fault, FaultKind, MatchResult, Note
+from crazy8_arena.match.job import Fault, FaultKind, MatchResult, Note, SeatReport
 from crazy8_arena.store.database import Database
 from crazy8_arena.tournament.schedule import Match
 from crazy8_sdk.game.log import RECORD_FORMAT
 
-# For each bot in a tournament, the logs of this many matches are kept, and as many again if it had faults there.
+# For each bot in a tournament, the logs of this many processes are kept, and as many again that had faults.
 LOGS_KEPT = 16
 _MATCHES_READ_AT_ONCE = 500
+
+Logs = Sequence[tuple[SeatReport, int]]
+"""The processes that began with a match, each with the last game that it played."""
 
 
 def _pack(numbers: Sequence[int]) -> bytes:
@@ -126,8 +129,8 @@ class Matches:
         self._database = database
         self._totals: dict[int, tuple[int, dict[tuple[str, int], Totals]]] = {}
 
-    def add(self, tournament: int, match: Match, result: MatchResult) -> None:
-        """One transaction, so a match is stored whole or not at all. An ended tournament takes no more."""
+    def add(self, tournament: int, match: Match, result: MatchResult, logs: Logs = ()) -> None:
+        """A match is stored whole or not at all. An ended tournament takes no more."""
         first, faults = match.first_game, Counter(fault.seat for fault in result.faults)
         with self._database.write() as sql:
             counted = sql.execute(
@@ -155,19 +158,15 @@ class Matches:
                 "INSERT INTO notes VALUES (?, ?, ?, ?, ?)",
                 [(tournament, first + note.game, note.move, note.seat, note.text) for note in result.notes],
             )
-            for seat, text in enumerate(result.logs):
-                if text:
-                    sql.execute(
-                        "INSERT INTO logs SELECT :tournament, :entrant, :match, :text WHERE"
-                        " (SELECT count(*) FROM logs WHERE tournament = :tournament AND entrant = :entrant) < :most",
-                        {
-                            "tournament": tournament,
-                            "entrant": match.seating[seat],
-                            "match": match.number,
-                            "text": text,
-                            "most": 2 * LOGS_KEPT if faults[seat] else LOGS_KEPT,
-                        },
-                    )
+            sql.executemany(
+                "INSERT INTO logs SELECT ?1, ?2, ?3, ?4, ?5"
+                " WHERE (SELECT count(*) FROM logs WHERE tournament = ?1 AND entrant = ?2) < ?6",
+                [
+                    (tournament, seat.bot, match.number, seat.log, last_game, LOGS_KEPT * (2 if seat.faults else 1))
+                    for seat, last_game in logs
+                    if seat.log
+                ],
+            )
 
     def played(self, tournament: int) -> set[int]:
         return {row[0] for row in self._database.rows("SELECT number FROM matches WHERE tournament = ?", tournament)}
@@ -179,9 +178,14 @@ class Matches:
             yield from map(_match, rows)
             last = rows[-1]["number"]
 
-    def numbered(self, tournament: int, numbers: range) -> list[StoredMatch]:
-        query = "SELECT * FROM matches WHERE tournament = ? AND number >= ? AND number < ? ORDER BY number"
-        return [_match(row) for row in self._database.rows(query, tournament, numbers.start, numbers.stop)]
+    def same_deals(self, tournament: int, match: StoredMatch) -> list[StoredMatch]:
+        """The match, and those in which its table played the same cards from other seats."""
+        turns = [_pack(match.seating[at:] + match.seating[:at]) for at in range(len(match.seating))]
+        query = (
+            "SELECT * FROM matches INDEXED BY matches_by_deal WHERE tournament = ? AND first_deal = ? AND variant = ?"
+            f" AND seating IN ({', '.join('?' * len(turns))}) ORDER BY number"
+        )
+        return [_match(row) for row in self._database.rows(query, tournament, match.first_deal, match.variant, *turns)]
 
     def totals(self, counted: Mapping[int, int]) -> dict[tuple[str, int], Totals]:
         """By variant and table size. `counted` has the number of matches that each tournament has now."""
@@ -233,14 +237,16 @@ class Matches:
         query = "SELECT game, seat, move, text FROM notes WHERE tournament = ? AND game = ? ORDER BY move"
         return [Note(*row) for row in self._database.rows(query, tournament, game)]
 
-    def logs(self, tournament: int, entrant: int) -> list[tuple[StoredMatch, str]]:
+    def logs(self, tournament: int, entrant: int) -> list[tuple[str, range, str]]:
+        """For each process: its variant, the games from its first to its last, and its output."""
         rows = self._database.rows(
-            "SELECT matches.*, text FROM logs JOIN matches ON matches.tournament = logs.tournament AND number = match"
+            "SELECT variant, first_game, coalesce(last_game + 1, first_game + length(moves) / 4), text"
+            " FROM logs JOIN matches ON matches.tournament = logs.tournament AND number = match"
             " WHERE logs.tournament = ? AND entrant = ? ORDER BY match",
             tournament,
             entrant,
         )
-        return [(_match(row[:-1]), row["text"]) for row in rows]
+        return [(variant, range(first, stop), text) for variant, first, stop, text in rows]
 
     def prune(self, tournament: int) -> None:
         """Drop cards, moves, notes, logs and tracebacks. Places and the kinds of faults stay."""

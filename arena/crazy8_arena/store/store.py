@@ -8,6 +8,7 @@ from crazy8_arena.store.bots import Bots
 from crazy8_arena.store.database import Database
 from crazy8_arena.store.ladder import StoredLadder
 from crazy8_arena.store.matches import Matches
+from crazy8_arena.store.paces import Paces
 from crazy8_arena.store.packages import Packages
 from crazy8_arena.store.ratings import CachedRatings
 from crazy8_arena.store.tokens import Tokens
@@ -30,6 +31,7 @@ class Store:
         self.bots = Bots(self.database)
         self.ladder = StoredLadder(self.database, self.bots)
         self.ratings = CachedRatings(self.database)
+        self.paces = Paces(self.database)
         self.tokens = Tokens(self.database)
         self.tournaments = Tournaments(self.database)
         self.matches = Matches(self.database)

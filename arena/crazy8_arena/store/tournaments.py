@@ -152,12 +152,12 @@ class Tournaments:
         return [(row[0], row[1]) for row in self._database.rows(query, key(name), version)]
 
     def outcome(self, number: int) -> bytes | None:
-        outcome: bytes | None = self._database.value("SELECT result FROM comparisons WHERE tournament = ?", number)
+        outcome: bytes | None = self._database.value("SELECT result FROM outcomes WHERE tournament = ?", number)
         return outcome
 
     def set_outcome(self, number: int, outcome: bytes) -> None:
         with self._database.write() as sql:
-            query = "INSERT OR REPLACE INTO comparisons SELECT id, ? FROM tournaments WHERE id = ? AND ended IS NULL"
+            query = "INSERT OR REPLACE INTO outcomes SELECT id, ? FROM tournaments WHERE id = ? AND ended IS NULL"
             sql.execute(query, (outcome, number))
 
     def set_plan(self, number: int, plan: Plan) -> None:

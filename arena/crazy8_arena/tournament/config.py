@@ -105,6 +105,7 @@ class TournamentConfig(_Games):
     deals: _Whole = Field(500, ge=1, le=MAX_DEALS)
     tables: _Whole | None = Field(None, ge=1, le=MAX_TABLES)
     deals_per_match: _Whole | None = Field(None, ge=1, le=MAX_DEALS_PER_MATCH)
+    same_deals: bool = False
     seed: str | None = Field(None, min_length=1, max_length=200)
     private: bool | None = None
     runner: Annotated[Literal["process", "sandbox", "docker"] | None, BeforeValidator(_lowered)] = None

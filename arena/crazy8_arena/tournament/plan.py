@@ -74,8 +74,8 @@ class Plan:
 
     @property
     def published_schedule(self) -> dict[str, Any]:
-        named = {} if implied_name(self.published_terms) == self.format.NAME else {"kind": self.format.NAME}
-        return {"format": self.schedule.format, **named, **asdict(self.schedule), "bots": self.labels}
+        implied = self.schedule.format == 1 and implied_name(self.published_terms) == self.format.NAME
+        return self.schedule.written | {"bots": self.labels} | ({} if implied else {"kind": self.format.NAME})
 
     def hash(self, seed: str) -> str:
         """Hashes are published, so the form in docs/fairness.md is fixed."""
@@ -92,7 +92,7 @@ class Plan:
 
     def to_json(self) -> str:
         parts = {"entrants": list(map(asdict, self.entrants)), "settings": self.settings, "clock": asdict(self.clock)}
-        schedule = asdict(self.schedule) | {"kind": self.format.NAME}
+        schedule = self.schedule.written | {"kind": self.format.NAME}
         return json.dumps(parts | self.published_terms | {"schedule": schedule, "shuffle": self.shuffle})
 
     @staticmethod

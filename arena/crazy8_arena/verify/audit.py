@@ -48,7 +48,7 @@ def _read_stated(said: Mapping[str, Any]) -> _Stated:
         stated = _Stated(*read_format(said, {**written, "bots": len(written["bots"])}))
     except ValidationError:
         stated = None
-    if not stated or not stated.schedule.is_sound:
+    if not stated or not stated.schedule.is_sound or stated.schedule.format != written["format"]:
         raise Mismatch("its schedule is not one that an arena makes")
     require_known_method(stated.format, stated.terms)
     try:

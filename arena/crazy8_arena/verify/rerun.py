@@ -25,7 +25,7 @@ class Rerun:
         self.format = format
         self.matches: list[Match] = []
         """Those that the format has asked for."""
-        self._work = format.work()
+        self._work = (match for heat in format.work() for match in heat or [None])
         self._games: dict[int, Refereed] = {}
         self._next_game = 0
         self._wanted = self._ask()

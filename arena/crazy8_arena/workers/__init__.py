@@ -1,1 +1,1 @@
-"""Where matches are played: a pool of worker processes, and keeping it busy."""
+"""Where heats are played: a pool of worker processes, and keeping it busy."""

@@ -1,4 +1,4 @@
-"""Where matches are played: the interface, and worker processes on this machine."""
+"""Where heats are played: the interface, and worker processes on this machine."""
 
 from __future__ import annotations
 
@@ -14,26 +14,27 @@ from multiprocessing.connection import Connection
 from typing import Protocol
 
 from crazy8_arena.errors import ArenaFailure
-from crazy8_arena.match.job import MatchJob, MatchResult
+from crazy8_arena.match.job import HeatJob, HeatResult
+from crazy8_arena.workers.memory import MemoryGate
 
 Progress = Callable[[int], None]
 
 REPLAYS = 2
-"""How often a match is submitted again after the arena's own failure."""
+"""How often a heat is submitted again after the arena's own failure."""
 
 
 class Pool(Protocol):
     def capacity(self) -> int:
-        """How many matches can be played at once just now."""
+        """How many heats can be played at once just now."""
 
-    def submit(self, job: MatchJob, progress: Progress) -> Future[MatchResult]:
-        """Matches start in the order given. One that fails with `ArenaFailure` may be submitted again.
+    def submit(self, job: HeatJob, progress: Progress) -> Future[HeatResult]:
+        """Heats start in the order given. One that fails with `ArenaFailure` may be submitted again.
 
-        `progress` may be told, from any thread, how many of the match's games have ended.
+        `progress` may be told, from any thread, how many of the heat's games have ended.
         """
 
-    def abort(self, match: Future[MatchResult]) -> None:
-        """Drop the match, and end its bots if it has begun."""
+    def abort(self, heat: Future[HeatResult]) -> None:
+        """Drop the heat, and end its bots if it has begun."""
 
     def close(self) -> None: ...
 
@@ -58,14 +59,14 @@ class _Worker:
             )
         self._connection = Connection(ours.detach())
 
-    def play(self, job: MatchJob, progress: Progress) -> MatchResult:
+    def play(self, job: HeatJob, progress: Progress) -> HeatResult:
         try:
             self._connection.send(job)
             while isinstance(message := self._connection.recv(), int):
                 progress(message)
         except (EOFError, OSError):
             raise ArenaFailure(f"a worker process died (status {self.process.wait()})") from None
-        if not isinstance(message, MatchResult):
+        if not isinstance(message, HeatResult):
             raise ArenaFailure(message)
         return message
 
@@ -76,7 +77,7 @@ class _Worker:
 
 
 class _Ticket:
-    """Ties a submitted match to the worker that plays it."""
+    """Ties a submitted heat to the worker that plays it."""
 
     worker: _Worker | None = None
     aborted = False
@@ -85,10 +86,11 @@ class _Ticket:
 class LocalPool:
     def __init__(self, size: int) -> None:
         self._size = size
-        self._threads = ThreadPoolExecutor(size, thread_name_prefix="match")
+        self._threads = ThreadPoolExecutor(size, thread_name_prefix="heat")
         self._lock = threading.RLock()
+        self._memory = MemoryGate()
         self._idle: list[_Worker] = []
-        self._tickets: dict[Future[MatchResult], _Ticket] = {}
+        self._tickets: dict[Future[HeatResult], _Ticket] = {}
 
     def warm(self, count: int) -> None:
         """Start workers now, so that they load while the arena does."""
@@ -98,20 +100,20 @@ class LocalPool:
     def capacity(self) -> int:
         return self._size
 
-    def submit(self, job: MatchJob, progress: Progress) -> Future[MatchResult]:
+    def submit(self, job: HeatJob, progress: Progress) -> Future[HeatResult]:
         ticket = _Ticket()
         with self._lock:
             try:
-                match = self._threads.submit(self._play, job, progress, ticket)
+                heat = self._threads.submit(self._play, job, progress, ticket)
             except RuntimeError:
                 raise ArenaFailure("the arena is stopping") from None
-            self._tickets[match] = ticket
-        match.add_done_callback(self._forget)
-        return match
+            self._tickets[heat] = ticket
+        heat.add_done_callback(self._forget)
+        return heat
 
-    def abort(self, match: Future[MatchResult]) -> None:
+    def abort(self, heat: Future[HeatResult]) -> None:
         with self._lock:
-            if not match.cancel() and (ticket := self._tickets.get(match)):
+            if not heat.cancel() and (ticket := self._tickets.get(heat)):
                 ticket.aborted = True
                 if ticket.worker:
                     ticket.worker.process.kill()
@@ -119,20 +121,24 @@ class LocalPool:
     def close(self) -> None:
         with self._lock:
             self._threads.shutdown(wait=False)
-            for match in list(self._tickets):
-                self.abort(match)
+            for heat in list(self._tickets):
+                self.abort(heat)
         self._threads.shutdown()
         while self._idle:
             self._idle.pop().end()
 
-    def _forget(self, match: Future[MatchResult]) -> None:
+    def _forget(self, heat: Future[HeatResult]) -> None:
         with self._lock:
-            del self._tickets[match]
+            del self._tickets[heat]
 
-    def _play(self, job: MatchJob, progress: Progress, ticket: _Ticket) -> MatchResult:
+    def _play(self, job: HeatJob, progress: Progress, ticket: _Ticket) -> HeatResult:
+        with self._memory.holding(job.memory, lambda: ticket.aborted):
+            return self._play_now(job, progress, ticket)
+
+    def _play_now(self, job: HeatJob, progress: Progress, ticket: _Ticket) -> HeatResult:
         with self._lock:
             if ticket.aborted:
-                raise ArenaFailure("the match was stopped")
+                raise ArenaFailure("the heat was stopped")
             worker = ticket.worker = self._take_worker()
         with contextlib.ExitStack() as on_failure:
             on_failure.callback(worker.end)

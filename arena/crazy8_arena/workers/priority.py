@@ -1,4 +1,4 @@
-"""A share of a pool whose matches use every worker that is free, but give way to more important work."""
+"""A share of a pool whose heats use every worker that is free, but give way to more important work."""
 
 from __future__ import annotations
 
@@ -7,21 +7,21 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
-from crazy8_arena.match.job import MatchJob, MatchResult
+from crazy8_arena.match.job import HeatJob, HeatResult
 from crazy8_arena.workers.pool import Pool, Progress
 
 
 @dataclass(eq=False)
 class _Ticket:
-    job: MatchJob
+    job: HeatJob
     progress: Progress
-    outcome: Future[MatchResult] = field(default_factory=Future)
-    attempt: Future[MatchResult] | None = None
+    outcome: Future[HeatResult] = field(default_factory=Future)
+    attempt: Future[HeatResult] | None = None
     dropped: bool = False
 
 
 class LowPriorityPool:
-    """While `contested()`, only its oldest matches are in the pool: as many as half the workers, and at least one.
+    """While `contested()`, only its oldest heats are in the pool: as many as half the workers, and at least one.
 
     The others are stopped, and later played from their start, so no result depends on when that happened.
     """
@@ -30,13 +30,13 @@ class LowPriorityPool:
         self._pool = pool
         self._contested = contested
         self._lock = threading.Lock()
-        self._tickets: dict[Future[MatchResult], _Ticket] = {}
+        self._tickets: dict[Future[HeatResult], _Ticket] = {}
         self._changed = threading.Event()
 
     def capacity(self) -> int:
         return self._pool.capacity()
 
-    def submit(self, job: MatchJob, progress: Progress) -> Future[MatchResult]:
+    def submit(self, job: HeatJob, progress: Progress) -> Future[HeatResult]:
         ticket = _Ticket(job, progress)
         with self._lock:
             if not self._tickets:
@@ -45,27 +45,27 @@ class LowPriorityPool:
         self.reconsider()
         return ticket.outcome
 
-    def abort(self, match: Future[MatchResult]) -> None:
-        if ticket := self._tickets.get(match):
+    def abort(self, heat: Future[HeatResult]) -> None:
+        if ticket := self._tickets.get(heat):
             ticket.dropped = True
             self.reconsider()
 
     def close(self) -> None:
         """The pool is not ours to close."""
-        for match in self._tickets.copy():
-            self.abort(match)
+        for heat in self._tickets.copy():
+            self.abort(heat)
 
     def reconsider(self) -> None:
         """Call this when `contested()` may have changed."""
         self._changed.set()
 
     def _direct(self) -> None:
-        """One thread does all talking to the pool, whose callbacks may hold its locks. It ends with the last match."""
+        """One thread does all talking to the pool, whose callbacks may hold its locks. It ends with the last heat."""
         while True:
             self._changed.wait(timeout=1)  # a cluster may have grown meanwhile
             self._changed.clear()
             with self._lock:
-                self._tickets = {match: ticket for match, ticket in self._tickets.items() if not self._settle(ticket)}
+                self._tickets = {heat: ticket for heat, ticket in self._tickets.items() if not self._settle(ticket)}
                 if not (tickets := list(self._tickets.values())):
                     return
             capacity = self._pool.capacity()
@@ -77,7 +77,7 @@ class LowPriorityPool:
                     self._attempt(ticket)
 
     def _settle(self, ticket: _Ticket) -> bool:
-        """Pass the match's outcome on, if it has one."""
+        """Pass the heat's outcome on, if it has one."""
         if ticket.dropped or (ticket.attempt and ticket.attempt.cancelled()):
             self._hold_back(ticket)
             ticket.outcome.cancel()
@@ -96,7 +96,7 @@ class LowPriorityPool:
     def _attempt(self, ticket: _Ticket) -> None:
         try:
             ticket.attempt = self._pool.submit(ticket.job, ticket.progress)
-        except Exception as error:  # for whoever awaits the match: this thread must go on
+        except Exception as error:  # for whoever awaits the heat: this thread must go on
             ticket.attempt = Future()
             ticket.attempt.set_exception(error)
         ticket.attempt.add_done_callback(lambda _: self.reconsider())

@@ -1,4 +1,4 @@
-"""A worker process: plays the matches that the local pool sends, and dies when the arena does."""
+"""A worker process: plays the heats that the local pool sends, and dies when the arena does."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from multiprocessing.connection import Connection
 from time import monotonic
 
 from crazy8_arena.errors import ArenaFailure
-from crazy8_arena.match.job import MatchJob
-from crazy8_arena.match.referee import play_match
+from crazy8_arena.match.job import HeatJob
+from crazy8_arena.match.referee import play_heat
 
 _REPORT_EVERY = 0.1
 
@@ -29,8 +29,8 @@ class _Reporter:
             self._arena.send(games)
 
 
-def _listen(arena: Connection, jobs: queue.SimpleQueue[MatchJob]) -> None:
-    """In its own thread, so that the arena's death is noticed in the middle of a match."""
+def _listen(arena: Connection, jobs: queue.SimpleQueue[HeatJob]) -> None:
+    """In its own thread, so that the arena's death is noticed in the middle of a heat."""
     try:
         while True:
             jobs.put(arena.recv())
@@ -41,7 +41,7 @@ def _listen(arena: Connection, jobs: queue.SimpleQueue[MatchJob]) -> None:
 def main() -> None:
     arena = Connection(int(sys.argv[1]))
     os.set_inheritable(arena.fileno(), False)
-    jobs: queue.SimpleQueue[MatchJob] = queue.SimpleQueue()
+    jobs: queue.SimpleQueue[HeatJob] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(arena, jobs), daemon=True).start()
     # Games make no cycles, and rescanning a thousand open ones would take a tenth of the time.
     gc.freeze()
@@ -49,7 +49,7 @@ def main() -> None:
     while True:
         job = jobs.get()
         try:
-            arena.send(play_match(job, _Reporter(arena)))
+            arena.send(play_heat(job, _Reporter(arena)))
         except (BrokenPipeError, ConnectionResetError):
             os._exit(1)
         except (ArenaFailure, OSError) as failure:

@@ -13,14 +13,13 @@ import pytest
 from crazy8_arena.bots.manifest import read_package
 from crazy8_arena.cluster.pool import ClusterPool
 from crazy8_arena.errors import ArenaFailure
-from crazy8_arena.match.job import MatchJob, TimeControl
-from crazy8_arena.match.referee import play_match
+from crazy8_arena.match.job import TimeControl, one_match
+from crazy8_arena.match.referee import play_heat, sample
 from crazy8_sdk.game.rules import Rules
 from support.bots import write_bot
 from support.cli import wait_until
 from support.cluster import PATIENT, Cluster
 from support.containers import isolated_spec, may_build
-from support.matches import sample
 from support.pythons import SDK_NEEDS, python_for_bots, site_packages
 
 THREADS = 3
@@ -41,7 +40,7 @@ def pool(plain):
 
 
 def job(bot, deals=20):
-    return MatchJob("test", Rules(), "the-seed", (bot, sample("random")), range(deals), TimeControl(**PATIENT))
+    return one_match("test", Rules(), "the-seed", (bot, sample("random")), range(deals), TimeControl(**PATIENT))
 
 
 def submit(pool, job):
@@ -54,8 +53,8 @@ def test_a_large_bot_is_sent_once_and_needs_no_shared_disk(pool, plain, tmp_path
     model.parent.mkdir()
     model.write_bytes(random.Random(1).randbytes(50 << 20))
     match = job(read_package(script.parent))
-    expected = play_match(match)
-    assert expected.logs[0].strip() == str(50 << 20)
+    expected = play_heat(match)
+    assert expected.seats[0].log.strip() == str(50 << 20)
 
     assert pool.capacity() == THREADS
     together = [submit(pool, match) for _ in range(THREADS)]
@@ -94,7 +93,7 @@ def test_aborting_ends_only_that_match_and_frees_its_place(pool, gate):
     wait_until(lambda: not aborted & gate.held(), "its bot to end")
     gate.holds(THREADS)
     gate.open()
-    assert [each.result().faults for each in others] == [[]] * THREADS
+    assert [each.result().matches[0].faults for each in others] == [[]] * THREADS
 
 
 def test_a_scheduler_that_goes_silent_counts_as_lost_until_it_answers(pool, plain, gate, monkeypatch):
@@ -150,7 +149,7 @@ def test_a_bot_that_only_fails_to_restart_is_charged_as_it_would_be_here(pool, t
     """
     bot = write_bot(tmp_path / "once" / "bot.py", choose, top=f"assert not os.path.exists({mark!r})")
     result = submit(pool, job(read_package(bot.parent))).result()
-    assert result.start_errors[0] and {fault.seat for fault in result.faults} == {0}
+    assert result.seats[0].start_error and {fault.seat for fault in result.matches[0].faults} == {0}
 
 
 def test_a_worker_whose_bots_lack_a_promised_library_is_refused_until_it_is_installed(plain, monkeypatch, tmp_path):
@@ -168,13 +167,13 @@ def test_a_worker_whose_bots_lack_a_promised_library_is_refused_until_it_is_inst
     (installed := site_packages(python) / "only_here-1.dist-info").mkdir()
     (installed / "METADATA").write_text("Name: only.here\nVersion: 1\n")
     with contextlib.closing(ClusterPool(plain.address)) as pool:
-        assert submit(pool, match).result().faults == []
+        assert submit(pool, match).result().matches[0].faults == []
 
 
 @may_build
 def test_the_docker_runner_plays_the_same_games(pool):
     match = job(sample("greedy"))
-    assert submit(pool, replace(match, runner=isolated_spec("docker"))).result() == play_match(match)
+    assert submit(pool, replace(match, runner=isolated_spec("docker"))).result() == play_heat(match)
 
 
 def test_cancelling_a_tournament_ends_its_bots(plain, gate, arena_on):

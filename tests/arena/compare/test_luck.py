@@ -10,8 +10,8 @@ from crazy8_arena.compare import NEW
 from crazy8_arena.compare import luck as measures
 from crazy8_arena.compare.chances import WIDTH, chances
 from crazy8_arena.compare.judge import Judge
+from crazy8_arena.match.live import places_with_faults
 from crazy8_arena.match.played import Played
-from crazy8_arena.match.referee import places_with_faults
 from crazy8_arena.tournament.formats.comparison import StagedSchedule
 from crazy8_sdk import Rules
 from crazy8_sdk.game import engine
@@ -88,9 +88,9 @@ def keeps_wilds(state):
 def stages(schedule, longest=2000):
     """NEW keeps its wilds, and has a fault in a game of more than `longest` moves. OLD takes the first legal action."""
     deals = Deals("seed", "classic", 2)
-    for matches in schedule.stages("seed"):
+    for heats in schedule.stages("seed"):
         stage = []
-        for match in matches:
+        for (match,) in heats:
             records, places, seat = [], b"", match.seating.index(NEW)
             for deal in match.deals:
                 state = engine.State(CLASSIC, deals.shuffle(deal))

@@ -10,7 +10,7 @@ from crazy8_arena.tournament.formats.comparison import StagedSchedule
 
 
 def verdicts(values, chances, runs, margin=0.0, deals=10_000, shift=0.0):
-    lengths = [len(stage[0].deals) for stage in StagedSchedule(2, ("any",), (2,), deals, 2500).stages("")]
+    lengths = [len(stage[0][0].deals) for stage in StagedSchedule(2, ("any",), (2,), deals, 2500).stages("")]
     rng, found = np.random.default_rng(1), Counter()
     for _ in range(runs):
         sequence = Sequence()

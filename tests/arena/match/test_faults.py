@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from crazy8_arena.match.referee import places_with_faults
+from crazy8_arena.match.live import places_with_faults
 from crazy8_arena.runners.log import LOG_LIMIT
 from crazy8_sdk import Rules
 from crazy8_sdk.game.shuffle import Deals

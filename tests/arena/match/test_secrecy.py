@@ -1,11 +1,14 @@
 """Nothing in the stream that a bot receives depends on a hidden card."""
 
-import json
 import random
 
 import pytest
 
+from crazy8_arena.match import referee
 from crazy8_arena.match.connection import Connection
+from crazy8_arena.match.job import HeatJob, Sitting
+from crazy8_arena.match.referee import play_heat
+from crazy8_arena.tournament.formats.registry import FORMATS
 from crazy8_sdk.game import log
 from crazy8_sdk.game.engine import State
 from crazy8_sdk.game.rules import Rules
@@ -15,6 +18,7 @@ from crazy8_sdk.game.visibility import as_seen_by
 from crazy8_sdk.v1 import bot_pb2
 from support.games import random_variant
 from support.matches import play
+from support.schedules import arranged
 
 DEALS = 40
 
@@ -57,9 +61,9 @@ def with_hidden_cards_swapped(seat, table, shuffle, actions, rng):
     return swapped
 
 
-def stream_to(seat, monkeypatch, bot, table, shuffles):
-    """Every request that the seat is sent, without its clock, and how many turns the whole table was asked."""
-    sent, send = {}, Connection.send
+def stream_to(place, monkeypatch, job, shuffles):
+    """Every request that one bot's process in one seat is sent, without its clock, and the heat's results."""
+    sent, send, ordered = {}, Connection.send, sorted({at for its in job.sittings for at in enumerate(its.seating)})
 
     def record(connection, request):
         sent.setdefault(connection, []).append(bot_pb2.PlayRequest.FromString(request))
@@ -68,37 +72,52 @@ def stream_to(seat, monkeypatch, bot, table, shuffles):
     with monkeypatch.context() as patch:
         patch.setattr(Connection, "send", record)
         patch.setattr(Deals, "shuffle", lambda _, deal: shuffles[deal])
-        result = play(*[bot] * table.players, deals=DEALS, rules=table.rules)
-    assert not result.faults
-    (stream,) = [requests for requests in sent.values() if requests[0].setup.seat == seat]
+        patch.setattr(referee, "MOST_OPEN_GAMES", 12)  # so that games open as others end
+        results = play_heat(job).matches
+    assert not any(result.faults for result in results)
+    stream = list(sent.values())[ordered.index(place)]
     for request in stream[1:]:
         request.batch.time_left_ms = 0
-    return stream, result
+    return stream, results
 
 
-def compare_streams(bots, monkeypatch, rules, players, rng):
-    table, deals, seat = table_for(rules, players), Deals("test", "test", players), rng.randrange(players)
-    shuffles = [deals.shuffle(deal) for deal in range(DEALS)]
-    games = [played_at_random(table, shuffle, rng) for shuffle in shuffles]
-    others = [with_hidden_cards_swapped(seat, table, *game, rng) for game in zip(shuffles, games, strict=True)]
-    script = {
-        str(random.Random(deals.bot_seed(deal, at)).random()): [str(table.actions[action]) for action in actions]
-        for deal, actions in enumerate(games)
-        for at in range(players)
-    }
-    top = f"import json\nSCRIPT = json.loads({json.dumps(script)!r})"
-    choose = "return next(action for action in view.legal if str(action) == self.script[view.move])"
-    bot = bots.python(choose, top, "def __init__(self):\n    self.script = SCRIPT[str(self.rng.random())]")
+def compare_streams(bots, monkeypatch, rules, sittings, rng):
+    """The process's own games follow a script. All others, which may have the same cards, go their own way."""
+    players = len(sittings[0].seating)
+    table, deals = table_for(rules, players), Deals("test", "test", players)
+    seat, bot = rng.choice(list(enumerate(rng.choice(sittings).seating)))
+    shuffles = {deal: deals.shuffle(deal) for sitting in sittings for deal in sitting.deals}
+    others, scripts = dict(shuffles), {each: {} for sitting in sittings for each in sitting.seating}
+    for seating, deal in ((s.seating, deal) for s in sittings if s.seating[seat] == bot for deal in s.deals):
+        actions = played_at_random(table, shuffles[deal], rng)
+        others[deal] = with_hidden_cards_swapped(seat, table, shuffles[deal], actions, rng)
+        for at, each in enumerate(seating):
+            scripts[each][random.Random(deals.bot_seed(deal, at)).random()] = [str(table.actions[a]) for a in actions]
 
-    stream, result = stream_to(seat, monkeypatch, bot, table, shuffles)
-    other_stream, other_result = stream_to(seat, monkeypatch, bot, table, others)
+    def scripted(script):
+        choose = """
+            planned = (action for action in view.legal if self.script and str(action) == self.script[view.move])
+            return next(planned, None) or random.SystemRandom().choice(view.plays or view.legal)
+        """
+        members = "def __init__(self):\n    self.script = SCRIPT.get(self.rng.random())"
+        return bots.python(choose, f"import random\nSCRIPT = {script!r}", members)
+
+    packages = {each: scripted(script) for each, script in scripts.items()}
+    job = HeatJob("test", rules, "test", packages, tuple(sittings))
+    stream, results = stream_to((seat, bot), monkeypatch, job, shuffles)
+    other_stream, other_results = stream_to((seat, bot), monkeypatch, job, others)
     assert stream == other_stream
-    return result, other_result
+    return results, other_results
+
+
+def one_sitting(players):
+    return [Sitting(tuple(range(players)), range(DEALS))]
 
 
 @pytest.mark.parametrize("players", [2, 4])
 def test_a_bot_cannot_tell_a_forced_play_from_a_chosen_one(bots, monkeypatch, players):
-    result, other = compare_streams(bots, monkeypatch, Rules.preset("quick"), players, random.Random(players))
+    rules, rng = Rules.preset("quick"), random.Random(10 + players)
+    (result,), (other,) = compare_streams(bots, monkeypatch, rules, one_sitting(players), rng)
     assert result.asked != other.asked, "the swaps must have changed whether some opponent had a choice"
 
 
@@ -106,8 +125,18 @@ def test_a_bot_cannot_tell_a_forced_play_from_a_chosen_one(bots, monkeypatch, pl
 def test_the_stream_is_the_same_when_hidden_cards_are_swapped(bots, monkeypatch, seed):
     rng = random.Random(seed)
     rules, players = random_variant(rng)
-    result, other = compare_streams(bots, monkeypatch, rules.changed(move_limit=30), players, rng)
+    (result,), (other,) = compare_streams(bots, monkeypatch, rules.changed(move_limit=30), one_sitting(players), rng)
     assert result.records != other.records
+
+
+@pytest.mark.parametrize("format", FORMATS, ids=lambda format: format.NAME)
+@pytest.mark.parametrize(("players", "gauntlet"), [(2, ()), (3, ()), (2, (0, 1))])
+def test_so_it_is_in_a_heat_whatever_happens_in_its_other_matches(bots, monkeypatch, format, players, gauntlet):
+    heat = max(arranged(format, 5, gauntlet, players=players, deals=8).heats_for("test"), key=len)
+    sittings = [Sitting(match.seating, match.deals) for match in heat]
+    results, others = compare_streams(bots, monkeypatch, Rules(move_limit=60), sittings, random.Random(players))
+    assert len(heat) > 1
+    assert [result.records for result in results] != [result.records for result in others]
 
 
 def test_a_bot_is_started_without_the_seed(bots):

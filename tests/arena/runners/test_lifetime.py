@@ -8,12 +8,12 @@ import psutil
 import pytest
 
 from crazy8_arena.errors import ArenaFailure
-from crazy8_arena.match.job import FaultKind, MatchJob, TimeControl
-from crazy8_arena.match.referee import play_match
+from crazy8_arena.match.job import FaultKind, TimeControl, one_match
 from crazy8_arena.runners.base import RunnerSpec
 from crazy8_arena.sockets import is_listening
 from crazy8_sdk import Rules
 from support.containers import containers_of, derived_image, docker, may_build
+from support.matches import play_match
 from support.probes import FIRST_LEGAL, PATIENT, alive, eventually
 
 pytestmark = may_build
@@ -48,7 +48,7 @@ either_runner = pytest.mark.parametrize("bench", ["sandbox", "docker"], indirect
 
 def test_games_are_the_same_as_with_the_process_runner(bench):
     seats = tuple(bench.files({"bot.py": code}, entry="bot.py") for code in (RANDOM, FIRST_LEGAL))
-    job = MatchJob("classic", Rules.preset("classic"), "seed", seats, range(300), PATIENT, RunnerSpec())
+    job = one_match("classic", Rules.preset("classic"), "seed", seats, range(300), PATIENT, RunnerSpec())
     result = bench.play(bench.player(RANDOM), deals=300)
     assert (result.faults, result.logs) == ([], ["", ""])
     assert result.records == play_match(job).records

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from crazy8_arena.bots.package import Package
-from crazy8_arena.match.job import MatchJob
-from crazy8_arena.match.referee import play_match
+from crazy8_arena.match.job import one_match
 from crazy8_arena.runners.base import RunnerSpec
 from crazy8_sdk import Rules
 from support.containers import ROOT, cached_image, docker, may_build, need_program, run
+from support.matches import play_match
 from support.probes import FIRST_LEGAL, PATIENT
 
 pytestmark = may_build
@@ -30,7 +30,7 @@ def binary():
 
 
 def job(bot, opponent, variant="classic", deals=200):
-    return MatchJob(variant, Rules.preset(variant), "seed", (bot, opponent), range(deals), PATIENT, RunnerSpec())
+    return one_match(variant, Rules.preset(variant), "seed", (bot, opponent), range(deals), PATIENT, RunnerSpec())
 
 
 @pytest.fixture

@@ -9,8 +9,7 @@ import numpy as np
 import pytest
 
 from crazy8_arena.bots.package import Package
-from crazy8_arena.match.job import MatchJob, TimeControl
-from crazy8_arena.match.referee import play_match
+from crazy8_arena.match.job import TimeControl, one_match
 from crazy8_sdk import Action, Draw, Game, IllegalActionError, Play, Rules
 from crazy8_sdk.asking import seeded
 from crazy8_sdk.game.model import deals_for
@@ -18,6 +17,7 @@ from crazy8_sdk.game.presets import PRESETS
 from crazy8_sdk.rl import Encoding, env
 from crazy8_sdk.testing import load_bot, play_game, position
 from support.games import REPOSITORY, SAMPLES, dealt, positions
+from support.matches import play_match
 
 pettingzoo_test = pytest.importorskip("pettingzoo.test")
 
@@ -203,7 +203,7 @@ def test_the_example_trains_a_policy_that_beats_random_in_the_arena(tmp_path):
     subprocess.run([sys.executable, folder / "train.py"], check=True)
     seats = Package(folder, "policy", entry="bot.py"), Package(SAMPLES / "random", "random", entry="bot.py")
     patient = TimeControl(start_s=120, move_ms=10_000, reserve_ms=60_000)
-    result = play_match(MatchJob("classic", Rules(), "example", seats, range(600), patient))
+    result = play_match(one_match("classic", Rules(), "example", seats, range(600), patient))
     assert result.faults == []
     assert result.places[::2].count(1) > 0.57 * 600
 

@@ -12,6 +12,7 @@ from crazy8_arena.cli.options import (
     FormatOption,
     PlayersOption,
     RunnerOption,
+    SameDealsOption,
     VariantsOption,
     WorkersOption,
 )
@@ -41,6 +42,7 @@ def compare(
         int | None, typer.Option(metavar="N", help="The most tables to make from a large field. Default: 10.")
     ] = None,
     seed: Annotated[str | None, typer.Option(metavar="S", help="The same seed gives the same games.")] = None,
+    same_deals: SameDealsOption = False,
     file: FileOption = None,
     workers: WorkersOption = None,
     runner: RunnerOption = None,
@@ -60,6 +62,7 @@ def compare(
             players=players or None,
             tables=tables,
             seed=seed,
+            same_deals=same_deals or None,
             workers=workers,
             runner=runner,
         )

@@ -21,7 +21,7 @@ from crazy8_arena.cli.options import (
 )
 from crazy8_arena.cli.render.output import say
 from crazy8_arena.errors import BadInput
-from crazy8_arena.match.job import MatchJob, TimeControl
+from crazy8_arena.match.job import TimeControl, one_match
 from crazy8_arena.runners.base import RunnerSpec
 from crazy8_arena.tournament.config import ClockConfig, read_config, read_variants
 from crazy8_arena.tournament.variants import resolve_variants
@@ -55,7 +55,7 @@ def play(
         names.insert(seat, "You")
         packages.insert(seat, packages[0])  # never started
         spec = RunnerSpec(runner.lower() if runner else "docker" if any(p.image for p in packages) else "process")
-        job = MatchJob(variant, rules, seed or secrets.token_hex(8), tuple(packages), range(1), clock, spec)
+        job = one_match(variant, rules, seed or secrets.token_hex(8), packages, range(1), clock, spec)
         with contextlib.suppress(Left):
             play_with_person(job, names, seat)
         if seed is None:

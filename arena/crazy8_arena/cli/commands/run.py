@@ -13,6 +13,7 @@ from crazy8_arena.cli.options import (
     IdArgument,
     PlayersOption,
     RunnerOption,
+    SameDealsOption,
     VariantsOption,
     WorkersOption,
 )
@@ -54,6 +55,7 @@ def run(
     ] = None,
     tables: Annotated[int | None, typer.Option(metavar="N", help="Play a balanced sample of this many tables.")] = None,
     seed: Annotated[str | None, typer.Option(metavar="S", help="The same seed gives the same games.")] = None,
+    same_deals: SameDealsOption = False,
     gauntlet: Annotated[
         list[str] | None, typer.Option(metavar="BOT", help="Play only this bot against the rest.")
     ] = None,
@@ -78,6 +80,7 @@ def run(
         "deals": deals,
         "tables": tables,
         "seed": seed,
+        "same_deals": same_deals or None,
         "gauntlet": gauntlet or None,
         "name": name,
         "private": private or None,

@@ -6,16 +6,17 @@ from collections.abc import Sequence
 
 from crazy8_arena.cli.interactive.person import Person
 from crazy8_arena.errors import BadInput
-from crazy8_arena.match.job import MatchJob
-from crazy8_arena.match.referee import play_match
-from crazy8_arena.match.seat import LiveGame, Seat
+from crazy8_arena.match.job import HeatJob
+from crazy8_arena.match.live import LiveGame
+from crazy8_arena.match.referee import play_heat
+from crazy8_arena.match.seat import Seat
 from crazy8_arena.runners.registry import runner_for
 from crazy8_sdk.game.table import table_for
 from crazy8_sdk.game.view import View
 from crazy8_sdk.game.watcher import Watcher
 
 
-def play_with_person(job: MatchJob, names: Sequence[str], own: int) -> None:
+def play_with_person(job: HeatJob, names: Sequence[str], own: int) -> None:
     person = Person(job.variant, table_for(job.rules, len(names)), names, own)
     watcher: Watcher | None = None
     scores: Sequence[int] = ()
@@ -48,23 +49,21 @@ def play_with_person(job: MatchJob, names: Sequence[str], own: int) -> None:
     class Opponent(Seat):
         def connect(self) -> None:
             super().connect()
-            if self.start_error and watcher is None:  # later on, a failed restart is only a fault
-                raise BadInput(f"{names[self._seat]} cannot start:\n{self.start_error}")
+            if self.report.start_error and watcher is None:  # later on, a failed restart is only a fault
+                raise BadInput(f"{names[self._seat]} cannot start:\n{self.report.start_error}")
 
         def choose(self, games: Sequence[LiveGame]) -> None:
             for game in games:
                 catch_up(game)
-                known = bool(self.faults)
+                known = len(game.match.faults)
                 super().choose([game])
-                if not known and (fault := self.faults.get(game.number)):
+                for fault in game.match.faults[known:]:
                     person.hear_of_fault(fault.seat, fault.kind, fault.detail)
 
     runner = runner_for(job.runner)
     runner.check()
     kinds = [PersonSeat if seat == own else Opponent for seat in range(len(names))]
-    result = play_match(
-        job,
-        runner=runner,
-        make_seat=lambda job, table, deals, seat, runner: kinds[seat](job, table, deals, seat, runner),
+    result = play_heat(
+        job, runner=runner, make_seat=lambda job, report, runner: kinds[report.seat](job, report, runner)
     )
-    person.see_result(list(result.places), scores)
+    person.see_result(list(result.matches[0].places), scores)

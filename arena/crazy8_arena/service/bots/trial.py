@@ -9,8 +9,9 @@ from time import monotonic
 
 from crazy8_arena.bots.package import Package
 from crazy8_arena.errors import ArenaFailure, BadInput
-from crazy8_arena.match.job import MatchJob, MatchResult, TimeControl
+from crazy8_arena.match.job import HeatJob, HeatResult, TimeControl, one_match
 from crazy8_arena.runners.base import RunnerSpec
+from crazy8_arena.store.paces import Paces
 from crazy8_arena.workers.pool import REPLAYS, Pool
 from crazy8_sdk.client.results import Verdict
 from crazy8_sdk.game.rules import Rules
@@ -21,6 +22,7 @@ USUAL_PLAYERS = (2, 4)
 _MOST_MATCHES = 16
 # A slow bot that has played faultlessly for this long begins no further match.
 _ENOUGH_SECONDS = 60.0
+_TRIED_AT_ONCE = 8
 _DEALS = 10
 _DEALS_OF_LONG_GAMES = 2
 
@@ -28,7 +30,9 @@ _DEALS_OF_LONG_GAMES = 2
 class Trial:
     """Its games have seeds of their own, and are not stored."""
 
-    def __init__(self, pool: Pool, runner: RunnerSpec, clock: TimeControl) -> None:
+    def __init__(self, pool: Pool, runner: RunnerSpec, clock: TimeControl, paces: Paces | None) -> None:
+        """What it learns of the bots' speed and size goes to `paces`."""
+        self._paces = paces
         self._pool = pool
         self._runner = runner
         self._clock = clock
@@ -37,12 +41,13 @@ class Trial:
     def require_start(self, bots: Mapping[str, Package]) -> None:
         """Raise `BadInput`, with the bot's own error, unless every bot loads and greets."""
         names = list(bots)
-        # A match of no games only starts its bots, side by side. It takes a pair.
-        for first in range(0, len(names), 2):
-            pair = (names[first : first + 2] * 2)[:2]
-            result = self._play("classic", Rules(), [bots[name] for name in pair], deals=0)
-            for name, error in zip(pair, result.start_errors, strict=True):
-                if error:
+        # A match of no games only starts its bots, side by side.
+        for first in range(0, len(names), _TRIED_AT_ONCE):
+            group = names[first : first + _TRIED_AT_ONCE]
+            group += group[:1] * (len(group) == 1)
+            result = self._play("classic", Rules(), [bots[name] for name in group], deals=0)
+            for name, seat in zip(group, result.seats, strict=True):
+                if error := seat.start_error:
                     raise BadInput(f"{name} cannot start:\n{error}{_advice(error, bots[name])}")
 
     def check(
@@ -55,20 +60,22 @@ class Trial:
         for number, (size, variant) in enumerate(_varied(players, list(variants))[:_MOST_MATCHES]):
             rules, seat = variants[variant], number % size
             deals = _DEALS_OF_LONG_GAMES if SCORINGS[rules.scoring].several_rounds else _DEALS
-            result = self._play(variant, rules, [bot if at == seat else opponent for at in range(size)], deals)
+            (result,), seats = self._play(
+                variant, rules, [bot if at == seat else opponent for at in range(size)], deals
+            )
             played.append(f"{variant} for {size}")
-            faults = [fault for fault in result.faults if fault.seat == seat]
-            if error := result.start_errors[seat]:
+            own, faults = seats[seat], [fault for fault in result.faults if fault.seat == seat]
+            if error := own.start_error:
                 output, problem = "", f"it cannot start:\n{error}{_advice(error, bot)}"
                 break
             games += deals
             won += sum(wins(result.places[at : at + size])[seat] for at in range(0, deals * size, size))
-            seconds, choices = seconds + result.thinking[seat][0], choices + result.thinking[seat][1]
-            output = output or result.logs[seat]
+            seconds, choices = seconds + own.seconds, choices + own.asked
+            output = output or own.log
             if faults:
                 first = next((fault for fault in faults if fault.kind != "forfeit"), faults[0])
                 where = f"{len(faults)} of {deals} games of {played[-1]}; the first, at move {first.move}"
-                output, problem = result.logs[seat], f"it had a fault in {where} ({first.kind}):\n{first.detail}"
+                output, problem = own.log, f"it had a fault in {where} ({first.kind}):\n{first.detail}"
                 problem += _advice(first.detail, bot)
                 break
             if self._seconds_played > _ENOUGH_SECONDS:
@@ -88,8 +95,8 @@ class Trial:
             "Unless the machine was busy, it will run out of time in a tournament's longer matches."
         )
 
-    def _play(self, variant: str, rules: Rules, seats: Sequence[Package], deals: int) -> MatchResult:
-        job = MatchJob(variant, rules, secrets.token_hex(16), tuple(seats), range(deals), self._clock, self._runner)
+    def _play(self, variant: str, rules: Rules, seats: Sequence[Package], deals: int) -> HeatResult:
+        job = one_match(variant, rules, secrets.token_hex(16), seats, range(deals), self._clock, self._runner)
         for _ in range(REPLAYS):
             try:
                 return self._play_once(job)
@@ -97,10 +104,12 @@ class Trial:
                 continue
         return self._play_once(job)
 
-    def _play_once(self, job: MatchJob) -> MatchResult:
+    def _play_once(self, job: HeatJob) -> HeatResult:
         reports: list[float] = []  # the first marks the end of waiting for a worker
         result = self._pool.submit(job, lambda games: reports.append(monotonic())).result()
         self._seconds_played += monotonic() - reports[0] if reports else 0
+        if self._paces:
+            self._paces.observe(job, result)
         return result
 
 

@@ -140,4 +140,4 @@ def within_budget(one_deal: Schedule, config: LadderConfig) -> Schedule:
     deals = min(config.deals, max(least, config.games // one_deal.games))
     fits = deals * one_deal.games <= config.games
     tables = None if fits else min(MAX_TABLES, math.floor(config.games / (deals * one_table)))
-    return sized(replace(one_deal, deals=deals, tables=tables), None)
+    return sized(replace(one_deal, deals=deals, tables=tables))

@@ -62,14 +62,10 @@ class Games:
     def same_deal(self, caller: Caller, game_id: str) -> list[GameSummary]:
         """The game, and those in which its table played the same cards from other seats."""
         tournament, match, number = self.locate(caller, game_id)
-        seats, offset = len(match.seating), number - match.first_game
-        # The schedule turns a table through its seatings in consecutive matches.
-        nearby = self._matches.numbered(tournament.number, range(match.number - seats + 1, match.number + seats))
+        offset = number - match.first_game
         return [
             summary
-            for other in nearby
-            if (other.variant, other.first_deal) == (match.variant, match.first_deal)
-            and set(other.seating) == set(match.seating)
+            for other in self._matches.same_deals(tournament.number, match)
             for summary in self._summaries(caller, tournament, other, [other.first_game + offset])
         ]
 
@@ -115,8 +111,8 @@ class Games:
         _require_unpruned(tournament)
         faults, count = self._matches.faults_of(tournament.number, position, _FAULTS_SHOWN)
         matches = [
-            MatchLog(tournament.game_id(match.games[0]), tournament.game_id(match.games[-1]), match.variant, text)
-            for match, text in self._matches.logs(tournament.number, position)
+            MatchLog(tournament.game_id(games[0]), tournament.game_id(games[-1]), variant, text)
+            for variant, games, text in self._matches.logs(tournament.number, position)
         ]
         shown = tuple(_game_fault(tournament, fault, readable=True) for fault in faults)
         return Logs(tournament.id, entrant.name, entrant.version, shown, count, tuple(matches))

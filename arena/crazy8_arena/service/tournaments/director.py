@@ -6,9 +6,10 @@ import logging
 import threading
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 
 from crazy8_arena.errors import ArenaFailure, ArenaProblem, Outage
-from crazy8_arena.match.job import MatchJob, MatchResult
+from crazy8_arena.match.job import HeatJob, HeatResult
 from crazy8_arena.names import LADDER
 from crazy8_arena.service.isolation import Runners
 from crazy8_arena.service.people.quotas import charge_begun
@@ -16,7 +17,7 @@ from crazy8_arena.service.tournaments.conductor import Conductor
 from crazy8_arena.service.tournaments.execution import Execution
 from crazy8_arena.store.store import Store
 from crazy8_arena.store.tournaments import StoredTournament
-from crazy8_arena.tournament.schedule import Match
+from crazy8_arena.tournament.schedule import Heat
 from crazy8_arena.workers.pool import Pool
 from crazy8_arena.workers.priority import LowPriorityPool
 
@@ -113,7 +114,7 @@ class Director:
             return self._changes
 
     def stop(self) -> None:
-        """Interrupt everything. Stored matches stay, so it can all be resumed."""
+        """Interrupt everything. Stored heats stay, so it can all be resumed."""
         with self._changed:
             self._stopping = True
             while self._queue:
@@ -176,23 +177,15 @@ class Director:
     def _play(self, run: _Run) -> bool:
         store = self._store
         tournament = store.tournaments.get(run.tournament.number)
-        plan, runner = tournament.plan, self._runners.require(tournament.runner)
-        packages = [store.packages.get(entrant.hash) for entrant in plan.entrants]
+        conductor, runner = Conductor(store, tournament), self._runners.require(tournament.runner)
 
-        def job_for(match: Match) -> MatchJob:
-            seats = tuple(packages[position] for position in match.seating)
-            rules = plan.rules[match.variant]
-            return MatchJob(match.variant, rules, tournament.seed, seats, match.deals, plan.clock, runner, plan.shuffle)
-
-        conductor = Conductor(store, tournament)
-
-        def land(match: Match, result: MatchResult) -> None:
-            conductor.land(match, result)
+        def land(heat: Heat, job: HeatJob, result: HeatResult) -> None:
+            conductor.land(heat, job, result)
             if conductor.decided:
                 run.stop()
 
         pool = self._private_pool if tournament.kind == "private" else self._pool
-        run.execution = Execution(pool, job_for, land, tournament.workers)
+        run.execution = Execution(pool, partial(conductor.job, runner=runner), land, tournament.workers)
         if not ((not run.stopped and run.execution.play(conductor.remaining())) or conductor.decided):
             return False
         self._played(store.tournaments.get(tournament.number))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import itertools
 import secrets
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -28,7 +29,9 @@ from crazy8_arena.tournament.estimate import estimate
 from crazy8_arena.tournament.formats.base import Format, Request, versus
 from crazy8_arena.tournament.formats.registry import FORMATS
 from crazy8_arena.tournament.plan import Entrant, Plan
+from crazy8_arena.tournament.schedule import Schedule
 from crazy8_arena.tournament.variants import resolve_variants
+from crazy8_arena.workers.memory import most_for_one_heat
 from crazy8_sdk.client.results import Estimate
 from crazy8_sdk.client.tournament import reads_as_id
 from crazy8_sdk.game.rules import Rules, stored_rules
@@ -129,6 +132,7 @@ class Drafts:
             if bot.owner != SAMPLE_OWNER and not (bot.version and bot.version.submitted)
         }
         self._trials(draft.runner, draft.plan.clock).require_start(untried)
+        schedule = self._within_memory(draft)
         # Not only while hosted: `arena serve` may resume what was begun without it.
         sealed = self._options.shared or not all(bot.trusted for bot in draft.bots)
         with self._store.database.write():
@@ -136,7 +140,7 @@ class Drafts:
             # Backwards, so that of two new files with one name, the one listed first is the newer version.
             versions = self._catalogue.keep(draft.bots[::-1])[::-1]
             tournament = self._store.tournaments.create(
-                replace(draft.plan, entrants=_named_apart([version.entrant for version in versions])),
+                replace(draft.plan, entrants=_named_apart([v.entrant for v in versions]), schedule=schedule),
                 [version.id for version in versions],
                 name=draft.name,
                 kind=draft.kind,
@@ -149,6 +153,18 @@ class Drafts:
             Conductor(self._store, tournament).publish()
         self._director.enqueue(tournament)
         return tournament
+
+    def _within_memory(self, draft: Draft) -> Schedule:
+        """With fewer processes to a heat, if that many of its largest bots would not fit this machine."""
+        schedule, paces = draft.plan.schedule, self._store.paces.of(bot.package.hash for bot in draft.bots)
+        if not schedule.heats:
+            return schedule
+        sizes = [paces[bot.package.hash].memory or 0 for bot in draft.bots if bot.package.hash in paces]
+        totals = list(itertools.accumulate(sorted(sizes * max(schedule.players), reverse=True)))
+        fitting = bisect.bisect(totals, most_for_one_heat())
+        if fitting >= min(len(totals), schedule.heats.processes):
+            return schedule
+        return replace(schedule, heats=replace(schedule.heats, processes=max(1, fitting)))
 
     def _allowance(self, caller: Caller) -> quotas.Allowance:
         return quotas.Allowance(self._store, self._options.quotas, caller.user)

@@ -1,4 +1,4 @@
-"""Playing a schedule on a pool: a few matches in flight, each stored as it ends, and replayed if the arena fails."""
+"""Playing a schedule on a pool: a few heats in flight, each stored as it ends, and replayed if the arena fails."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from concurrent.futures import Future
 from functools import partial
 
 from crazy8_arena.errors import ArenaFailure
-from crazy8_arena.match.job import MatchJob, MatchResult
-from crazy8_arena.tournament.schedule import Match
+from crazy8_arena.match.job import HeatJob, HeatResult
+from crazy8_arena.tournament.schedule import Heat
 from crazy8_arena.workers.pool import REPLAYS, Pool
 
 
@@ -17,39 +17,39 @@ class Execution:
     def __init__(
         self,
         pool: Pool,
-        job_for: Callable[[Match], MatchJob],
-        store: Callable[[Match, MatchResult], None],
+        job_for: Callable[[Heat], HeatJob],
+        store: Callable[[Heat, HeatJob, HeatResult], None],
         most_at_once: int | None = None,
     ) -> None:
         self._pool = pool
         self._job_for = job_for
         self._store = store
         self._most_at_once = most_at_once
-        self._flying: dict[Future[MatchResult], tuple[Match, int]] = {}
-        self._landed: queue.SimpleQueue[Future[MatchResult] | None] = queue.SimpleQueue()
+        self._flying: dict[Future[HeatResult], tuple[Heat, HeatJob, int]] = {}
+        self._landed: queue.SimpleQueue[Future[HeatResult] | None] = queue.SimpleQueue()
         self._progress: dict[int, int] = {}
         self._stopped = False
         self.games_begun = self.matches_begun = 0
 
     @property
     def games_in_flight(self) -> int:
-        """Games that have ended in matches not yet stored."""
+        """Games that have ended in heats not yet stored."""
         return sum(self._progress.copy().values())
 
     def stop(self) -> None:
-        """From any thread. Unfinished matches are dropped."""
+        """From any thread. Unfinished heats are dropped."""
         self._stopped = True
         self._landed.put(None)
 
-    def play(self, matches: Iterable[Match | None]) -> bool:
+    def play(self, heats: Iterable[Heat | None]) -> bool:
         """Whether all were played. At a `None` it awaits a result. Raises `ArenaFailure` if one fails too often."""
-        waiting = iter(matches)
+        waiting = iter(heats)
         try:
             while not self._stopped:
-                while len(self._flying) < self._room() and (match := next(waiting, None)):
-                    self.games_begun += len(match.deals)
-                    self.matches_begun += 1
-                    self._submit(match, failures=0)
+                while len(self._flying) < self._room() and (heat := next(waiting, None)):
+                    self.games_begun += sum(len(match.deals) for match in heat)
+                    self.matches_begun += len(heat)
+                    self._submit(heat, failures=0)
                 if not self._flying:
                     return True
                 try:
@@ -65,23 +65,26 @@ class Execution:
             self._progress.clear()
 
     def _room(self) -> int:
-        """One more than the pool plays at once, so that no worker waits while a match is being stored."""
+        """One more than the pool plays at once, so that no worker waits while a heat is being stored."""
         capacity = self._pool.capacity()
         return self._most_at_once if self._most_at_once and self._most_at_once < capacity else capacity + 1
 
-    def _submit(self, match: Match, failures: int) -> None:
-        future = self._pool.submit(self._job_for(match), partial(self._progress.__setitem__, match.number))
-        self._flying[future] = match, failures
+    def _submit(self, heat: Heat, failures: int) -> None:
+        job = self._job_for(heat)
+        future = self._pool.submit(job, partial(self._progress.__setitem__, heat[0].number))
+        self._flying[future] = heat, job, failures
         future.add_done_callback(self._landed.put)
 
-    def _land(self, future: Future[MatchResult]) -> None:
-        match, failures = self._flying.pop(future)
-        self._progress.pop(match.number, None)
+    def _land(self, future: Future[HeatResult]) -> None:
+        heat, job, failures = self._flying.pop(future)
+        self._progress.pop(heat[0].number, None)
         try:
             result = future.result()
         except ArenaFailure as failure:
             if failures == REPLAYS:
-                raise type(failure)(f"match {match.number} failed {failures + 1} times: {failure}") from failure
-            self._submit(match, failures + 1)
+                raise type(failure)(
+                    f"the heat that begins with match {heat[0].number} failed {failures + 1} times: {failure}"
+                ) from failure
+            self._submit(heat, failures + 1)
         else:
-            self._store(match, result)
+            self._store(heat, job, result)

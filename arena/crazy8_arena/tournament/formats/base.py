@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from crazy8_arena.match.played import Played
 from crazy8_arena.tournament.config import TournamentConfig
-from crazy8_arena.tournament.schedule import MAX_GAMES, MAX_MATCHES, Match, Schedule
+from crazy8_arena.tournament.schedule import MAX_GAMES, MAX_MATCHES, Heat, Match, Schedule
 from crazy8_sdk.game.rules import Rules
 
 
@@ -57,7 +57,7 @@ class Format(ABC):
     JUDGES: ClassVar[bool] = False
     """Whether it must be shown the stored games again, to be resumed or verified."""
     FORESEEN: ClassVar[bool] = True
-    """Whether `Schedule.matches` lists all that it may play, whatever the results."""
+    """Whether `Schedule.heats_for` lists all that it may play, whatever the results."""
     REPEATS_BOTS: ClassVar[bool] = False
     PRIVATE: ClassVar[bool] = False
     """By default, on an arena that has other users."""
@@ -75,9 +75,9 @@ class Format(ABC):
     def arrange(cls, request: Request) -> Arrangement:
         """Raises `BadInput` for a request that it cannot play."""
 
-    def work(self) -> Iterator[Match | None]:
+    def work(self) -> Iterator[Heat | None]:
         """In order of number. `None` means that what comes next depends on results still to be added."""
-        yield from self.schedule.matches(self.seed)
+        yield from self.schedule.heats_for(self.seed)
 
     def add(self, match: Match, played: Played) -> list[Match]:
         """Takes results in any order. Returns the matches that count from now on, which are stored together."""
@@ -106,16 +106,16 @@ class StagedFormat(Format):
         self._landed: dict[int, Played] = {}
 
     @abstractmethod
-    def stages(self) -> Iterator[list[Match]]:
+    def stages(self) -> Iterator[list[Heat]]:
         """Free workers run ahead if the format is `FORESEEN`. If not, a stage is judged before the next is taken."""
 
     @abstractmethod
     def judge(self, stage: Sequence[Played]) -> None:
         """May set `decided`, and shorten `schedule` to what was played."""
 
-    def work(self) -> Iterator[Match | None]:
+    def work(self) -> Iterator[Heat | None]:
         for stage in self.stages():
-            self._open.append(stage)
+            self._open.append([match for heat in stage for match in heat])
             yield from stage
             while self._open and not self.FORESEEN:
                 yield None

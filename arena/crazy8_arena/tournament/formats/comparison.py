@@ -5,7 +5,7 @@ from __future__ import annotations
 import bisect
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,11 +14,13 @@ from pydantic import Field
 
 from crazy8_arena.compare import METHOD, NEW, OLD
 from crazy8_arena.errors import BadInput, OverLimit
+from crazy8_arena.match.job import Sitting
 from crazy8_arena.match.played import Played
 from crazy8_arena.names import EVERY_BOT, key
 from crazy8_arena.tournament.formats.base import Arrangement, Request, StagedFormat, versus
-from crazy8_arena.tournament.schedule import MAX_GAMES, MAX_MATCHES, Match, Schedule
-from crazy8_arena.tournament.seating import choose_tables, circles, turned
+from crazy8_arena.tournament.heats import MOST_GAMES, HeatLimits, pack
+from crazy8_arena.tournament.schedule import MAX_GAMES, MAX_MATCHES, Heat, Schedule, numbered, sittings
+from crazy8_arena.tournament.seating import Seated, choose_tables, circles
 from crazy8_sdk.client import results
 from crazy8_sdk.client.convert import plain, read
 from crazy8_sdk.v1 import arena_pb2
@@ -51,6 +53,8 @@ class StagedSchedule(Schedule):
     field: Annotated[int, Field(ge=0)] = 0
     """How many of the entrants after NEW and OLD are not just there to fill a large table."""
     first_stage: Annotated[int, Field(ge=1)] = 50
+    deals_apart: Annotated[int, Field(ge=0)] = 0
+    """From one table's first deal to the next one's. It stays when `deals` is lowered."""
 
     def table_count(self, size: int) -> int:
         possible = math.comb(len(self._rivals(size)), size - 1)
@@ -59,31 +63,41 @@ class StagedSchedule(Schedule):
     @property
     def match_count(self) -> int:
         in_a_stage = len(self.variants) * sum(self.table_count(size) * size for size in self.players)
-        return in_a_stage * sum(1 for _ in self._blocks())
+        return in_a_stage * sum(1 for _ in self._stage_deals())
 
     @property
     def is_sound(self) -> bool:
         head_to_head = (self.bots, self.players, self.gauntlet) == (2, (2,), ())
         against_field = (self.gauntlet, self.bots) == ((NEW, OLD), 2 + len(self._rivals(max(self.players))))
-        return super().is_sound and (head_to_head or against_field)
+        own_deals = not self.heats or self.deals_apart >= self.deals
+        return super().is_sound and (head_to_head or against_field) and own_deals
 
-    def matches(self, seed: str) -> Iterator[Match]:
+    def heats_for(self, seed: str) -> Iterator[Heat]:
         return itertools.chain.from_iterable(self.stages(seed))
 
-    def stages(self, seed: str) -> Iterator[list[Match]]:
-        """The order round a table changes from stage to stage."""
+    def stages(self, seed: str) -> Iterator[list[Heat]]:
         tables = {size: self._tables(size, seed) for size in self.players}
-        number = first_game = 0
-        for stage, block in enumerate(self._blocks()):
-            matches = []
-            for variant, size in itertools.product(self.variants, self.players):
-                circle = circles(size)[stage % len(circles(size))]
-                for table, turn in itertools.product(tables[size], range(size)):
-                    matches.append(Match(number, variant, turned(table, circle, turn), block, first_game))
-                    number, first_game = number + 1, first_game + len(block)
-            yield matches
+        last = None
+        for stage, deals in enumerate(self._stage_deals()):
+            heats = list(numbered(self._stage(tables, stage, deals), last))
+            last = heats[-1][-1]
+            yield heats
 
-    def _blocks(self) -> Iterator[range]:
+    def _stage(
+        self, tables: Mapping[int, list[Seated]], stage: int, deals: range
+    ) -> Iterator[tuple[str, Sequence[Sitting]]]:
+        """The order round a table changes from stage to stage."""
+        for variant, size in itertools.product(self.variants, self.players):
+            block = [(circles(size)[stage % len(circles(size))], deals)]
+            if not self.heats:
+                yield from ((variant, [sitting]) for table in tables[size] for sitting in sittings(table, block))
+                continue
+            for bot in (NEW, OLD):  # apart, because they get the same deals
+                own = enumerate(table for table in tables[size] if table[0] == bot)
+                its = [sitting for at, table in own for sitting in sittings(table, block, at * self.deals_apart)]
+                yield from ((variant, heat) for heat in pack(its, self.heats))
+
+    def _stage_deals(self) -> Iterator[range]:
         done = 0
         while done < self.deals:
             length = max(self.first_stage, min(done // 3, self.deals_per_match))
@@ -92,7 +106,7 @@ class StagedSchedule(Schedule):
     def _rivals(self, size: int) -> range:
         return range(OLD + 1, OLD + 1 + max(self.field, size - 1))
 
-    def _tables(self, size: int, seed: str) -> list[tuple[int, ...]]:
+    def _tables(self, size: int, seed: str) -> list[Seated]:
         if not self.gauntlet:
             return [(NEW, OLD)]
         others = choose_tables(self._rivals(size), size - 1, self.tables, seed)
@@ -122,6 +136,8 @@ class Comparison(StagedFormat):
             schedule = replace(schedule, deals_per_match=short, first_stage=min(short, schedule.first_stage))
         if "deals" not in config.model_fields_set:
             schedule = _with_usual_length(schedule, *request.allowance)
+        if schedule.gauntlet and not config.same_deals:
+            schedule = replace(schedule, heats=HeatLimits(games=short or MOST_GAMES), deals_apart=schedule.deals)
         if schedule.games > MAX_GAMES or schedule.match_count > MAX_MATCHES:
             raise OverLimit(
                 f"that could take {schedule.games:,} games in {schedule.match_count:,} matches, and the limits are "
@@ -129,7 +145,7 @@ class Comparison(StagedFormat):
             )
         return Arrangement(entrants, schedule, Terms(margin, schedule.deals), versus(request.names[:2]))
 
-    def stages(self) -> Iterator[list[Match]]:
+    def stages(self) -> Iterator[list[Heat]]:
         yield from self.schedule.stages(self.seed)
 
     def judge(self, stage: Sequence[Played]) -> None:

@@ -14,6 +14,5 @@ class RoundRobin(Format):
         config, names, gauntlet = request.config, request.names, request.gauntlet
         schedule = Schedule(len(names), request.variants, config.sizes, config.deals, 1, config.tables, gauntlet)
         name = f"{names[gauntlet[0]]} vs the field" if len(gauntlet) == 1 else None
-        return Arrangement(
-            range(len(names)), sized(schedule, request.longest_match or config.deals_per_match), name=name
-        )
+        schedule = sized(schedule, request.longest_match or config.deals_per_match, config.same_deals)
+        return Arrangement(range(len(names)), schedule, name=name)

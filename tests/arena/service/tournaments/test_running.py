@@ -30,7 +30,7 @@ def test_mirrored_games_have_the_same_cards_and_no_process_sees_a_deal_twice(cli
     write_bot("spy.py", "if view.move < 2: print(os.getpid(), view.seat, view.history[0].hands)\nreturn view.legal[0]")
     tournament = client.run(bots=["spy.py", "random", "greedy"], deals=12, deals_per_match=5).wait()
     cards = {(game["deal"], str(game["rounds"][0]["hands"])) for game in tournament.records()}
-    assert sorted(deal for deal, _ in cards) == list(range(12))
+    assert sorted(deal for deal, _ in cards) == list(range(3 * 12))
     logs = client.logs("spy").matches
     processes = [{line.split()[0] for line in match.text.splitlines()} for match in logs]
     assert len(set().union(*processes)) == len(logs) > 8
@@ -123,7 +123,7 @@ def test_after_two_replays_the_tournament_pauses_and_says_why(client, gate):
     for attempt in (1, 2, 3):
         started(attempt)
         kill_workers()
-    with pytest.raises(ArenaError, match="paused: match 0 failed 3 times: a worker process died"):
+    with pytest.raises(ArenaError, match="paused: .* match 0 failed 3 times: a worker process died"):
         tournament.wait()
     go.touch()
     assert client.resume().wait().info.games_played == 20

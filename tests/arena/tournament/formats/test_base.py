@@ -36,7 +36,7 @@ class Hill(StagedFormat):
         for tie in range(self.schedule.bots - 1):
             seatings = enumerate([(self.king, tie + 1), (tie + 1, self.king)], start=2 * tie)
             own = range(tie * deals, (tie + 1) * deals)
-            yield [Match(number, "classic", seating, own, number * deals) for number, seating in seatings]
+            yield [(Match(number, "classic", seating, own, number * deals),) for number, seating in seatings]
 
     def judge(self, stage):
         first, second = (played.places[::2].count(1) for played in stage)

@@ -10,6 +10,7 @@ import pytest
 from crazy8_arena.compare import NEW, OLD
 from crazy8_arena.service.options import Quotas
 from crazy8_arena.tournament.formats.comparison import StagedSchedule
+from crazy8_arena.tournament.heats import HeatLimits
 from crazy8_arena.verify.report import verify
 from crazy8_sdk import ArenaError, Client
 from support.bots import write_bot
@@ -25,7 +26,7 @@ def games(records):
 
 def test_stages_mirror_every_deal_and_stay_the_same_when_cut_short():
     schedule = StagedSchedule(6, ("a", "b"), (2, 4), 1000, 2500, 3, (NEW, OLD), field=4)
-    stages = list(schedule.stages("seed"))
+    stages = [[match for (match,) in stage] for stage in schedule.stages("seed")]
     matches = [match for stage in stages for match in stage]
     assert (len(matches), sum(len(match.deals) for match in matches)) == (schedule.match_count, schedule.games)
     for stage in stages:
@@ -36,7 +37,8 @@ def test_stages_mirror_every_deal_and_stay_the_same_when_cut_short():
             for bot in (NEW, OLD)
         )
         assert new == old
-    assert list(replace(schedule, deals=stages[5][0].deals.stop).stages("seed")) == stages[:6]
+    for whole in (schedule, replace(schedule, heats=HeatLimits(), deals_apart=1000)):
+        assert list(replace(whole, deals=stages[5][0].deals.stop).stages("seed")) == list(whole.stages("seed"))[:6]
 
 
 def test_it_stops_once_decided_with_the_same_games_for_any_workers(client, tmp_path):

@@ -1,0 +1,18 @@
+-- From this version on, a plan may have schedule format 2, which an earlier release would misread.
+
+-- What a tournament's format has found, in that format's own form.
+ALTER TABLE comparisons RENAME TO outcomes;
+
+-- A log is a process's, from the first game of `match` to this one; if null, to the end of that match.
+ALTER TABLE logs ADD COLUMN last_game INTEGER;
+
+CREATE INDEX matches_by_deal ON matches (tournament, first_deal);
+
+-- How fast and how large the bot with these files was when it last played. It only guides planning.
+CREATE TABLE paces (
+    hash TEXT PRIMARY KEY,
+    seconds REAL NOT NULL,  -- spent on `choices`; both fade, so that recent heats count most
+    choices REAL NOT NULL,
+    start_seconds REAL NOT NULL,
+    memory INTEGER
+);
