@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterable
 from typing import TextIO
 
+HOURS = 2 * 3600
+"""The seconds from which `duration` speaks of hours."""
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # Python calls these unprintable, but ordinary writing and emoji need them: wide spaces and the two joiners.
 _HARMLESS = "\u00a0\u2009\u202f\u3000\u200c\u200d"

@@ -110,11 +110,28 @@ class SeatReport:
     seconds: float = field(default=0.0, compare=False)
     """Spent waiting for its answers."""
     start_seconds: float = field(default=0.0, compare=False)
+    """What its last start added to the heat, in which bots load side by side."""
     memory: int | None = field(default=None, compare=False)
     """In bytes, after its last game, if the runner can tell."""
+
+    @property
+    def pace(self) -> Pace:
+        return Pace(self.seconds / self.asked if self.asked else None, self.start_seconds, self.memory, self.asked)
 
 
 class HeatResult(NamedTuple):
     matches: list[MatchResult]
     seats: list[SeatReport]
     """In order of seat."""
+
+
+class Pace(NamedTuple):
+    """How fast and how large a bot has proved to be."""
+
+    choice_seconds: float | None
+    """By the wall clock, the calls included. `None` if it has only been started."""
+    start_seconds: float
+    memory: int | None
+    """In bytes: the most that it has been seen to hold."""
+    choices: float = 0
+    """How many `choice_seconds` rests on."""

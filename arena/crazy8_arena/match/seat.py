@@ -46,7 +46,6 @@ class Seat:
         self._setup.seed = self._deals.bot_seed(-1 - first.deals.start, report.seat)
         self._process: BotProcess | None = None
         self._games = self._restarts = 0
-        self._launched = 0.0
         self._forfeit: str | None = None
         self._heard: dict[LiveGame, int] = {}  # how many events this process has been sent
         self._results: list[bytes] = []
@@ -63,16 +62,18 @@ class Seat:
     def launch(self) -> None:
         """Apart from `connect`, so that several bots can load at once."""
         self._heard, self._results = {}, []
-        self._launched = monotonic()
+        began = monotonic()
         self._process = BotProcess(self._runner, self._package, self._log, self._setup)
+        self.report.start_seconds = monotonic() - began
 
     def connect(self) -> None:
         # A match without games is a trial start, which wants the first error.
         for attempts_left in reversed(range(START_ATTEMPTS if self._games else 1)):
             assert self._process is not None
             try:
+                began = monotonic()
                 self._process.greet()
-                self.report.start_seconds = monotonic() - self._launched
+                self.report.start_seconds += monotonic() - began
                 return
             except Broken as broken:
                 if attempts_left:

@@ -78,8 +78,9 @@ class Methods:
                     order = order._replace(format=format, options=options)
         if first.dry_run:
             return pb.StartTournamentResponse(estimate=plain(self._arena.drafts.estimate(caller, order)))
-        started = self._arena.drafts.start(caller, order)
-        return pb.StartTournamentResponse(tournament=plain(self._arena.control.progress(caller, started.id)))
+        started, expected = self._arena.drafts.start(caller, order)
+        info = self._arena.control.progress(caller, started.id)
+        return pb.StartTournamentResponse(tournament=plain(info), expected=plain(expected))
 
     def GetTournament(self, caller: Caller, request: pb.GetTournamentRequest) -> pb.GetTournamentResponse:
         scope = self._arena.scopes.find(caller, request.tournament)

@@ -3,20 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from crazy8_arena.match.job import HeatJob, HeatResult
+from crazy8_arena.match.job import HeatJob, HeatResult, Pace
 from crazy8_arena.store.database import Database
 
 _KEPT = 0.9
-
-
-class Pace(NamedTuple):
-    choice_seconds: float | None
-    """By the wall clock, the calls included. `None` if it has only been started."""
-    start_seconds: float
-    memory: int | None
-    """In bytes: the most that it has been seen to hold."""
 
 
 class Paces:
@@ -41,6 +32,8 @@ class Paces:
     def of(self, hashes: Iterable[str]) -> dict[str, Pace]:
         """Bots that have never been started are left out."""
         wanted = set(hashes)
-        query = "SELECT hash, seconds / nullif(choices, 0), start_seconds, memory FROM paces WHERE hash IN ({})"
+        query = (
+            "SELECT hash, seconds / nullif(choices, 0), start_seconds, memory, choices FROM paces WHERE hash IN ({})"
+        )
         rows = self._database.rows(query.format(", ".join("?" * len(wanted))), *wanted)
         return {row[0]: Pace(*row[1:]) for row in rows}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from datetime import date, datetime, time
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -19,6 +20,8 @@ MAX_BOTS = 500
 MAX_DEALS = 10_000_000
 MAX_TABLES = 5000
 MAX_DEALS_PER_MATCH = 10_000
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+_PART_OF_A_TIME = re.compile(r"([0-9]*\.?[0-9]+) *(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)(?![a-z])")
 
 
 def _listed(value: object) -> object:
@@ -46,6 +49,15 @@ def read_deadline(value: object) -> datetime:
     except (ValueError, OverflowError):
         pass
     raise BadInput(f"{str(value)[:80]!r} is not a time; write it like 2027-03-31 or 2027-03-31T17:00+01:00")
+
+
+def _read_seconds(value: object) -> float:
+    text = str(value).lower()[:80]
+    parts = _PART_OF_A_TIME.findall(text)
+    seconds = sum(float(number) * _UNITS[unit[0]] for number, unit in parts)
+    if not seconds or _PART_OF_A_TIME.sub("", text).strip():
+        raise ValueError(f"write a length of time with its unit, like 90s, 30m or 1h30m, not {text!r}")
+    return seconds
 
 
 _Whole = Annotated[int, BeforeValidator(_not_flag)]
@@ -105,11 +117,18 @@ class TournamentConfig(_Games):
     deals: _Whole = Field(500, ge=1, le=MAX_DEALS)
     tables: _Whole | None = Field(None, ge=1, le=MAX_TABLES)
     deals_per_match: _Whole | None = Field(None, ge=1, le=MAX_DEALS_PER_MATCH)
+    time: Annotated[float | None, BeforeValidator(_read_seconds)] = None
     same_deals: bool = False
     seed: str | None = Field(None, min_length=1, max_length=200)
     private: bool | None = None
     runner: Annotated[Literal["process", "sandbox", "docker"] | None, BeforeValidator(_lowered)] = None
     workers: _Whole | None = Field(None, ge=1, le=1024)
+
+    @model_validator(mode="after")
+    def _time_has_a_choice(self) -> Self:
+        if self.time and self.tables and "deals" in self.model_fields_set:
+            raise ValueError("time chooses the deals or the tables, so leave out at least one of those")
+        return self
 
 
 class LadderConfig(_Games):

@@ -1,54 +1,103 @@
-"""How long a tournament could take."""
+"""How long a schedule takes, from its bots' paces and the rules' usual game."""
 
 from __future__ import annotations
 
 import random
 import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
+from statistics import fmean
+from typing import NamedTuple
 
-from crazy8_arena.tournament.plan import Plan
-from crazy8_sdk.client.results import Estimate
+from crazy8_arena.match.job import Pace
+from crazy8_arena.tournament.schedule import Heat, Schedule
 from crazy8_sdk.game.engine import State
 from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.game.shuffle import Deals
-from crazy8_sdk.game.table import Table, table_for
+from crazy8_sdk.game.table import table_for
 
-# A move through the arena and a quick bot costs about this many bare engine moves.
-_OVERHEAD = 3
-_START_SECONDS = {"process": 0.03, "sandbox": 0.2, "docker": 0.7}
+# In moves of the bare engine, so that they follow the machine: refereeing a move, and one call to a bot.
+_REFEREEING = 2
+_CALL = 60
 _SAMPLED_MOVES = 3000
+_SAMPLED_MATCHES = 1000
 
 
-def estimate(plan: Plan, workers: int, runner: str) -> Estimate:
-    schedule = plan.schedule
-    working = thinking = 0.0
-    for rules in plan.rules.values():
-        for size in schedule.players:
-            games = schedule.table_count(size) * size * schedule.deals
-            seconds, choices, _ = _sample(table_for(rules, size))
-            working += games * seconds * _OVERHEAD
-            thinking += games * choices * plan.clock.move_ms / 1000
-    working += schedule.match_count * max(schedule.players) * _START_SECONDS[runner]
-    workers = max(1, min(workers, schedule.match_count))
-    return Estimate(
-        games=schedule.games,
-        matches=schedule.match_count,
-        tables=sum(map(schedule.table_count, schedule.players)),
-        workers=workers,
-        fastest_seconds=round(working / workers, 1),
-        slowest_seconds=round((working + thinking) / workers, 1),
-    )
+class UsualGame(NamedTuple):
+    """In random play. The same rules always get the same `choices` and `moves`."""
+
+    engine_seconds: float
+    choices: float
+    moves: float
+
+
+class Work(NamedTuple):
+    """In seconds of one worker."""
+
+    playing: float
+    starting: float
+    longest_heat: float
+    heats: float
+
+    @property
+    def total(self) -> float:
+        return self.playing + self.starting
+
+    def part(self, share: float) -> Work:
+        return Work(share * self.playing, share * self.starting, self.longest_heat, share * self.heats)
+
+    def seconds(self, workers: int, others: Iterable[Work] = ()) -> float:
+        """By the clock. It takes turns, heat by heat, with `others` that run meanwhile."""
+        shared = sum(other.total * min(1, self.heats / other.heats) for other in others if other.heats)
+        return max((self.total + shared) / workers, self.longest_heat)
+
+
+def work(schedule: Schedule, rules: Mapping[str, Rules], paces: Sequence[Pace]) -> Work:
+    """`paces` are by entrant. The first heats of each table size stand for the rest."""
+    playing = starting = longest = heats = 0.0
+    choice_seconds = [pace.choice_seconds or 0 for pace in paces]
+    start_seconds = fmean(pace.start_seconds for pace in paces)
+    for size in schedule.players:
+        alone = replace(schedule, variants=schedule.variants[:1], players=(size,))
+        sample = _first_heats(alone)
+        scale = alone.match_count / sum(map(len, sample))
+        starts = [len({place for match in heat for place in enumerate(match.seating)}) for heat in sample]
+        for variant in schedule.variants:
+            game = usual_game(rules[variant], size)
+            refereeing, choices = _REFEREEING * game.engine_seconds, game.choices / size
+            # However many games a process has at once, it is called about as often as the longest has moves.
+            a_start = start_seconds + _CALL * game.engine_seconds
+            playing += alone.games * (refereeing + choices * _round_the_table(schedule, size, choice_seconds))
+            starting += scale * sum(starts) * a_start
+            heats += scale * len(sample)
+            for heat, processes in zip(sample, starts, strict=True):
+                thinking = sum(len(match.deals) * choice_seconds[bot] for match in heat for bot in match.seating)
+                games = sum(len(match.deals) for match in heat)
+                longest = max(longest, games * refereeing + choices * thinking + processes * a_start)
+    return Work(playing, starting, longest, heats)
+
+
+def _first_heats(schedule: Schedule) -> list[Heat]:
+    heats, matches = [], 0
+    for heat in schedule.heats_for("estimate"):
+        heats.append(heat)
+        if (matches := matches + len(heat)) >= _SAMPLED_MATCHES:
+            break
+    return heats
+
+
+def _round_the_table(schedule: Schedule, size: int, choice_seconds: Sequence[float]) -> float:
+    """The time for one choice by each seat, at the average table."""
+    entrants = [choice_seconds[bot] for bot in schedule.gauntlet]
+    field = [seconds for bot, seconds in enumerate(choice_seconds) if bot not in schedule.gauntlet]
+    return fmean(entrants) + (size - 1) * fmean(field) if entrants else size * fmean(field)
 
 
 @lru_cache(maxsize=2048)
-def usual_moves(rules: Rules, players: int) -> float:
-    """About how long a game is in random play. The same rules always get the same answer."""
-    return _sample(table_for(rules, players))[2]
-
-
-def _sample(table: Table) -> tuple[float, float, float]:
-    """Engine time, choices and moves per game, from a little random play. One very long game is cut short."""
-    deals, rng = Deals("estimate", "estimate", table.players), random.Random(0)
+def usual_game(rules: Rules, players: int) -> UsualGame:
+    """From a little play. One very long game is cut short."""
+    table, deals, rng = table_for(rules, players), Deals("estimate", "estimate", players), random.Random(0)
     games = moves = choices = 0
     began = time.thread_time()
     while moves < _SAMPLED_MOVES:
@@ -57,4 +106,4 @@ def _sample(table: Table) -> tuple[float, float, float]:
             choices += len(legal) > 1
             state.step(rng.choice([action for action in legal if action >= table.first_play] or legal))
         games, moves = games + 1, moves + max(1, state.moves)
-    return (time.thread_time() - began) / games, choices / games, moves / games
+    return UsualGame((time.thread_time() - began) / games, choices / games, moves / games)

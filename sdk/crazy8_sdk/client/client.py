@@ -59,7 +59,10 @@ class Client:
 
         Bots may be names or paths on this machine; arguments replace the file's keys.
         """
-        return self._handle(self._channel.call("StartTournament", _start_requests(file, settings, dry_run=False)))
+        response = self._channel.call("StartTournament", _start_requests(file, settings, dry_run=False))
+        tournament = self._handle(response)
+        tournament.expected = read(Estimate, response.expected) if response.HasField("expected") else None
+        return tournament
 
     def estimate(self, file: PathLike | None = None, /, **settings: Any) -> Estimate:
         """Check what `run` would be given, and size the work without starting it."""

@@ -107,6 +107,11 @@ class Estimate:
     workers: int
     fastest_seconds: float
     slowest_seconds: float
+    seconds: float | None = None
+    """At the bots' measured speed, beside what else is running. An older server leaves out all from here on."""
+    waiting_seconds: float | None = None
+    deals: int | None = None
+    sampled_tables: int | None = None
 
 
 @dataclass(frozen=True)

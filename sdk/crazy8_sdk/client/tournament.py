@@ -11,7 +11,16 @@ from typing import Any, Self
 from crazy8_sdk.client.channel import Channel
 from crazy8_sdk.client.convert import read, read_rows
 from crazy8_sdk.client.errors import ArenaError
-from crazy8_sdk.client.results import Comparison, GameSummary, HeadToHead, Rating, Rows, TournamentInfo, VariantSummary
+from crazy8_sdk.client.results import (
+    Comparison,
+    Estimate,
+    GameSummary,
+    HeadToHead,
+    Rating,
+    Rows,
+    TournamentInfo,
+    VariantSummary,
+)
 from crazy8_sdk.game.rules import Rules, stored_rules
 from crazy8_sdk.game.settings import RulesError
 from crazy8_sdk.v1 import arena_pb2 as pb
@@ -30,6 +39,8 @@ class Tournament:
         self.id = info.id
         self.info = info
         """As last heard; `refresh`, `watch` and `wait` bring it up to date."""
+        self.expected: Estimate | None = None
+        """How long it was expected to take, if this handle is from starting it."""
 
     def __repr__(self) -> str:
         return f"<Tournament {self.id} {self.info.status}, {self.info.games_played} of {self.info.games} games>"

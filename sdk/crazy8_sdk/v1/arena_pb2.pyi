@@ -419,6 +419,10 @@ class Estimate(google.protobuf.message.Message):
     WORKERS_FIELD_NUMBER: builtins.int
     FASTEST_SECONDS_FIELD_NUMBER: builtins.int
     SLOWEST_SECONDS_FIELD_NUMBER: builtins.int
+    SECONDS_FIELD_NUMBER: builtins.int
+    WAITING_SECONDS_FIELD_NUMBER: builtins.int
+    DEALS_FIELD_NUMBER: builtins.int
+    SAMPLED_TABLES_FIELD_NUMBER: builtins.int
     games: builtins.int
     matches: builtins.int
     tables: builtins.int
@@ -427,6 +431,13 @@ class Estimate(google.protobuf.message.Message):
     """Roughly, if the bots answer at once."""
     slowest_seconds: builtins.float
     """Roughly, if the bots use all their time."""
+    seconds: builtins.float
+    """At the bots' measured speed, beside what else is running."""
+    waiting_seconds: builtins.float
+    """How much of that is for other tournaments."""
+    deals: builtins.int
+    """The keys `deals` and `tables`, as given or as `time` chose them."""
+    sampled_tables: builtins.int
     def __init__(
         self,
         *,
@@ -436,8 +447,21 @@ class Estimate(google.protobuf.message.Message):
         workers: builtins.int = ...,
         fastest_seconds: builtins.float = ...,
         slowest_seconds: builtins.float = ...,
+        seconds: builtins.float | None = ...,
+        waiting_seconds: builtins.float | None = ...,
+        deals: builtins.int | None = ...,
+        sampled_tables: builtins.int | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["fastest_seconds", b"fastest_seconds", "games", b"games", "matches", b"matches", "slowest_seconds", b"slowest_seconds", "tables", b"tables", "workers", b"workers"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_deals", b"_deals", "_sampled_tables", b"_sampled_tables", "_seconds", b"_seconds", "_waiting_seconds", b"_waiting_seconds", "deals", b"deals", "sampled_tables", b"sampled_tables", "seconds", b"seconds", "waiting_seconds", b"waiting_seconds"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_deals", b"_deals", "_sampled_tables", b"_sampled_tables", "_seconds", b"_seconds", "_waiting_seconds", b"_waiting_seconds", "deals", b"deals", "fastest_seconds", b"fastest_seconds", "games", b"games", "matches", b"matches", "sampled_tables", b"sampled_tables", "seconds", b"seconds", "slowest_seconds", b"slowest_seconds", "tables", b"tables", "waiting_seconds", b"waiting_seconds", "workers", b"workers"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_deals", b"_deals"]) -> typing.Literal["deals"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_sampled_tables", b"_sampled_tables"]) -> typing.Literal["sampled_tables"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_seconds", b"_seconds"]) -> typing.Literal["seconds"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_waiting_seconds", b"_waiting_seconds"]) -> typing.Literal["waiting_seconds"] | None: ...
 
 global___Estimate = Estimate
 
@@ -482,18 +506,24 @@ class StartTournamentResponse(google.protobuf.message.Message):
 
     TOURNAMENT_FIELD_NUMBER: builtins.int
     ESTIMATE_FIELD_NUMBER: builtins.int
+    EXPECTED_FIELD_NUMBER: builtins.int
     @property
     def tournament(self) -> global___TournamentInfo: ...
     @property
     def estimate(self) -> global___Estimate: ...
+    @property
+    def expected(self) -> global___Estimate:
+        """Beside a tournament. Its bots are timed only if it could take hours."""
+
     def __init__(
         self,
         *,
         tournament: global___TournamentInfo | None = ...,
         estimate: global___Estimate | None = ...,
+        expected: global___Estimate | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["estimate", b"estimate", "outcome", b"outcome", "tournament", b"tournament"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["estimate", b"estimate", "outcome", b"outcome", "tournament", b"tournament"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["estimate", b"estimate", "expected", b"expected", "outcome", b"outcome", "tournament", b"tournament"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["estimate", b"estimate", "expected", b"expected", "outcome", b"outcome", "tournament", b"tournament"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["outcome", b"outcome"]) -> typing.Literal["tournament", "estimate"] | None: ...
 
 global___StartTournamentResponse = StartTournamentResponse

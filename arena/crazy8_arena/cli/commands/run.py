@@ -17,13 +17,12 @@ from crazy8_arena.cli.options import (
     VariantsOption,
     WorkersOption,
 )
+from crazy8_arena.cli.render.estimate import announce, show_estimate
 from crazy8_arena.cli.render.follow import follow
-from crazy8_arena.cli.render.output import Format, say, show_one
+from crazy8_arena.cli.render.output import Format, say
 from crazy8_arena.cli.session import connect
 from crazy8_arena.errors import BadInput
-from crazy8_arena.text import duration
 from crazy8_sdk.client.files import read_toml
-from crazy8_sdk.client.results import Estimate
 
 _DEMO: dict[str, Any] = {
     "name": "demo",
@@ -54,6 +53,9 @@ def run(
         typer.Option(metavar="N", help="Deals for each table and variant, each played from every seat. Default: 500."),
     ] = None,
     tables: Annotated[int | None, typer.Option(metavar="N", help="Play a balanced sample of this many tables.")] = None,
+    time: Annotated[
+        str | None, typer.Option(metavar="30m", help="Choose the deals and tables that fit in this time.")
+    ] = None,
     seed: Annotated[str | None, typer.Option(metavar="S", help="The same seed gives the same games.")] = None,
     same_deals: SameDealsOption = False,
     gauntlet: Annotated[
@@ -66,7 +68,7 @@ def run(
     workers: WorkersOption = None,
     runner: RunnerOption = None,
     cluster: ClusterOption = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only print its size and how long it could take.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only print its size and how long it would take.")] = False,
     format: FormatOption = Format.TABLE,
 ) -> None:
     files = [word for word in bots if word.lower().endswith(".toml") and word.rpartition("/")[2] != "bot.toml"]
@@ -79,6 +81,7 @@ def run(
         "players": players or None,
         "deals": deals,
         "tables": tables,
+        "time": time,
         "seed": seed,
         "same_deals": same_deals or None,
         "gauntlet": gauntlet or None,
@@ -87,11 +90,15 @@ def run(
         "workers": workers,
         "runner": runner,
     }
-    with connect(context, plays=not dry_run, workers=workers or _workers_in(file), cluster=cluster) as session:
+    written = read_toml(Path(file)) if file else {}
+    with connect(context, plays=not dry_run, workers=workers or _workers_in(written), cluster=cluster) as session:
         if dry_run:
-            _show_estimate(session.client.estimate(file, **settings), format)
+            show_estimate(session.client.estimate(file, **settings), format)
         else:
-            follow(session.client.run(file, **settings), session.embedded, format)
+            tournament = session.client.run(file, **settings)
+            if tournament.expected:
+                announce(tournament.expected, fitted=bool(time or "time" in written))
+            follow(tournament, session.embedded, format)
 
 
 def resume(
@@ -105,21 +112,7 @@ def resume(
         follow(session.client.resume(id), session.embedded, format)
 
 
-def _workers_in(file: str | None) -> int | None:
+def _workers_in(written: dict[str, Any]) -> int | None:
     """An arena started for this command is sized before it reads the file, which it then checks in full."""
-
-    workers = read_toml(Path(file)).get("workers") if file else None
+    workers = written.get("workers")
     return workers if isinstance(workers, int) and 0 < workers <= 1024 else None
-
-
-def _show_estimate(estimate: Estimate, format: Format) -> None:
-
-    lines = {
-        "Games": f"{estimate.games:,}",
-        "Matches": f"{estimate.matches:,}",
-        "Tables": f"{estimate.tables:,}",
-        "Workers": estimate.workers,
-        "Time": f"about {duration(estimate.fastest_seconds)} with quick bots; "
-        f"{duration(estimate.slowest_seconds)} if they use their whole clock",
-    }
-    show_one(estimate, lines, format)

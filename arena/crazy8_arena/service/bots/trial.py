@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import product
 from time import monotonic
+from typing import TypeVar
 
 from crazy8_arena.bots.package import Package
 from crazy8_arena.errors import ArenaFailure, BadInput
-from crazy8_arena.match.job import HeatJob, HeatResult, TimeControl, one_match
+from crazy8_arena.match.job import HeatJob, HeatResult, Pace, SeatReport, Sitting, TimeControl, one_match
 from crazy8_arena.runners.base import RunnerSpec
 from crazy8_arena.store.paces import Paces
 from crazy8_arena.workers.pool import REPLAYS, Pool
@@ -25,6 +28,7 @@ _ENOUGH_SECONDS = 60.0
 _TRIED_AT_ONCE = 8
 _DEALS = 10
 _DEALS_OF_LONG_GAMES = 2
+_Bot = TypeVar("_Bot")
 
 
 class Trial:
@@ -40,15 +44,14 @@ class Trial:
 
     def require_start(self, bots: Mapping[str, Package]) -> None:
         """Raise `BadInput`, with the bot's own error, unless every bot loads and greets."""
-        names = list(bots)
-        # A match of no games only starts its bots, side by side.
-        for first in range(0, len(names), _TRIED_AT_ONCE):
-            group = names[first : first + _TRIED_AT_ONCE]
-            group += group[:1] * (len(group) == 1)
-            result = self._play("classic", Rules(), [bots[name] for name in group], deals=0)
-            for name, seat in zip(group, result.seats, strict=True):
-                if error := seat.start_error:
-                    raise BadInput(f"{name} cannot start:\n{error}{_advice(error, bots[name])}")
+        for name, seat in self._together(dict.fromkeys(bots, 0), bots.__getitem__, "classic", Rules(), 2):
+            if error := seat.start_error:
+                raise BadInput(f"{name} cannot start:\n{error}{_advice(error, bots[name])}")
+
+    def time(self, deals: Mapping[Package, int], variant: str, rules: Rules, players: int) -> dict[str, Pace]:
+        """The pace of each bot that starts, by hash, from at most so many deals."""
+        seats = self._together(deals, lambda bot: bot, variant, rules, players)
+        return {bot.hash: seat.pace for bot, seat in seats if not seat.start_error}
 
     def check(
         self, name: str, bot: Package, opponent: Package, variants: Mapping[str, Rules], players: Sequence[int]
@@ -95,8 +98,26 @@ class Trial:
             "Unless the machine was busy, it will run out of time in a tournament's longer matches."
         )
 
+    def _together(
+        self, deals: Mapping[_Bot, int], package: Callable[[_Bot], Package], variant: str, rules: Rules, players: int
+    ) -> list[tuple[_Bot, SeatReport]]:
+        """Seats the bots at tables, on all workers. A match of no deals only starts its bots."""
+        bots = sorted(deals, key=deals.__getitem__)
+        bots += bots[-1:] * (-len(bots) % players)
+        tables = [tuple(range(first, first + players)) for first in range(0, len(bots), players)]
+        sittings = [Sitting(table, range(deals[bots[table[0]]])) for table in tables]
+        step, packages = max(1, _TRIED_AT_ONCE // players), dict(enumerate(map(package, bots)))
+        job = HeatJob(variant, rules, secrets.token_hex(16), packages, (), self._clock, self._runner)
+        jobs = [replace(job, sittings=tuple(sittings[at : at + step])) for at in range(0, len(sittings), step)]
+        with ThreadPoolExecutor(max(1, self._pool.capacity())) as threads:
+            seats = [seat for result in threads.map(self._replaying, jobs) for seat in result.seats]
+        return [(bots[seat.bot], seat) for seat in sorted(seats, key=lambda seat: seat.bot)]
+
     def _play(self, variant: str, rules: Rules, seats: Sequence[Package], deals: int) -> HeatResult:
-        job = one_match(variant, rules, secrets.token_hex(16), seats, range(deals), self._clock, self._runner)
+        seed = secrets.token_hex(16)
+        return self._replaying(one_match(variant, rules, seed, seats, range(deals), self._clock, self._runner))
+
+    def _replaying(self, job: HeatJob) -> HeatResult:
         for _ in range(REPLAYS):
             try:
                 return self._play_once(job)

@@ -13,7 +13,7 @@ from crazy8_arena.service.options import Quotas
 from crazy8_arena.store.database import timestamp
 from crazy8_arena.store.store import Store
 from crazy8_arena.store.tournaments import StoredTournament
-from crazy8_arena.tournament.estimate import usual_moves
+from crazy8_arena.tournament.estimate import usual_game
 from crazy8_sdk.game.presets import PRESETS
 from crazy8_sdk.game.rules import Rules
 
@@ -86,7 +86,7 @@ def check_rules(variants: Mapping[str, Rules], players: Sequence[int], ladder: C
             if getattr(rules, setting) > most:
                 raise OverLimit(f"{name}: {setting} may be at most {most:,} in a private tournament")
         for size in sorted(set(players)):
-            if usual_moves(rules, size) > MOST_MOVES_PER_GAME:
+            if usual_game(rules, size).moves > MOST_MOVES_PER_GAME:
                 raise OverLimit(
                     f"a game of {name} for {size} lasts over {MOST_MOVES_PER_GAME:,} moves, which is the limit for "
                     "house rules in a private tournament; lower its target, round_limit or move_limit"
@@ -95,7 +95,7 @@ def check_rules(variants: Mapping[str, Rules], players: Sequence[int], ladder: C
 
 def match_length(variants: Mapping[str, Rules], players: Sequence[int], asked: int | None) -> int:
     """In deals: few, so that nobody waits long for a worker. It follows from the rules, never from the workers."""
-    longest = max(usual_moves(rules, size) for rules, size in product(variants.values(), set(players)))
+    longest = max(usual_game(rules, size).moves for rules, size in product(variants.values(), set(players)))
     most = max(1, min(MOST_DEALS_PER_MATCH, int(MOST_MOVES_PER_MATCH / max(1, longest))))
     if asked and asked > most:
         raise OverLimit(f"deals_per_match may be at most {most} in a private tournament with these rules")

@@ -84,6 +84,10 @@ class Director:
         with self._changed:
             return number in self._running or any(waiting.number == number for waiting in self._queue)
 
+    def live(self) -> list[StoredTournament]:
+        """Those that run or wait, as they stand now."""
+        return self._store.tournaments.find(live=True) if not self.idle else []
+
     @property
     def capacity(self) -> int:
         return self._pool.capacity()

@@ -22,11 +22,12 @@ from crazy8_arena.service.people import quotas
 from crazy8_arena.service.people.access import Caller
 from crazy8_arena.service.tournaments.conductor import Conductor
 from crazy8_arena.service.tournaments.director import Director
+from crazy8_arena.service.tournaments.forecast import Forecast
 from crazy8_arena.store.store import Store
 from crazy8_arena.store.tournaments import StoredTournament
 from crazy8_arena.tournament.config import MAX_BOTS, TournamentConfig, read_config
-from crazy8_arena.tournament.estimate import estimate
-from crazy8_arena.tournament.formats.base import Format, Request, versus
+from crazy8_arena.tournament.fitting import fit, smallest
+from crazy8_arena.tournament.formats.base import Arrangement, Format, Request, versus
 from crazy8_arena.tournament.formats.registry import FORMATS
 from crazy8_arena.tournament.plan import Entrant, Plan
 from crazy8_arena.tournament.schedule import Schedule
@@ -50,6 +51,7 @@ class Draft:
     kind: str
     runner: RunnerSpec
     name: str
+    forecast: Forecast
 
 
 class Order(NamedTuple):
@@ -76,15 +78,18 @@ class Drafts:
         self._catalogue, self._uploads, self._runners = catalogue, uploads, runners
         self._trials, self._director = trials, director
 
-    def start(self, caller: Caller, order: Order) -> StoredTournament:
+    def start(self, caller: Caller, order: Order) -> tuple[StoredTournament, Estimate]:
         with self._store.packages.staging() as staging:
-            return self._launch(caller, self.draft(caller, order, staging))
+            draft = self.draft(caller, order, staging)
+            draft.forecast.time_bots_if_long(draft.plan.schedule)
+            estimate = draft.forecast.estimate(draft.plan.schedule)
+            return self._launch(caller, draft), estimate
 
     def estimate(self, caller: Caller, order: Order) -> Estimate:
         with self._store.packages.staging() as staging:
             draft = self.draft(caller, order, staging)
-        capacity = self._director.capacity
-        return estimate(draft.plan, min(draft.config.workers or capacity, capacity), draft.runner.name)
+            draft.forecast.time_bots()
+        return draft.forecast.estimate(draft.plan.schedule)
 
     def draft(self, caller: Caller, order: Order, staging: Path) -> Draft:
         config, format = read_config(TournamentConfig, order.settings), order.format
@@ -107,10 +112,16 @@ class Drafts:
         if len(bots) > MAX_BOTS:
             raise OverLimit(f"that is {len(bots)} bots; the limit is {MAX_BOTS}")
         request = Request(config, [bot.name for bot in bots], tuple(variants), gauntlet, order.options)
-        entrants, schedule, terms, name = format.arrange(self._within_quota(caller, request, variants))
+        request = self._within_quota(caller, request, variants)
         settings = {variant: rules.to_dict() for variant, rules in variants.items()}
-        plan = Plan((), settings, schedule, config.clock.control(), format, terms)
-        self._check_quota(caller, plan)
+
+        def planned(config: TournamentConfig) -> tuple[Plan, Arrangement]:
+            arranged = format.arrange(replace(request, config=config))
+            plan = Plan((), settings, arranged.schedule, config.clock.control(), format, arranged.terms)
+            self._check_quota(caller, plan)
+            return plan, arranged
+
+        plan, (entrants, _, _, name) = planned(smallest(config, len(bots)))
         runner = self._runners.choose(
             config.runner,
             trusted=all(bot.trusted for bot in bots),
@@ -122,14 +133,22 @@ class Drafts:
         if public:
             self._catalogue.require_qualified(bots)
         name = plain_name("a tournament's name", config.name or name or versus(request.names))
-        return Draft(config, [bots[at] for at in entrants], plan, "public" if public else "private", runner, name)
+        seated = [bots[at] for at in entrants]
+        trial, packages = self._trials(runner, plan.clock), [bot.package for bot in seated]
+        forecast = Forecast(self._store, self._director, trial, packages, plan, config.workers)
+        if config.time:
+            forecast.time_bots()
+            plan, _ = planned(fit(config, len(bots), lambda config: forecast.cost(planned(config)[0].schedule)))
+        return Draft(config, seated, plan, "public" if public else "private", runner, name, forecast)
 
     def _launch(self, caller: Caller, draft: Draft) -> StoredTournament:
         # On a hosted arena one entrant's broken bot must not stop everyone's tournament: it forfeits instead.
         untried = {
             bot.ref: bot.package
             for bot in draft.bots
-            if bot.owner != SAMPLE_OWNER and not (bot.version and bot.version.submitted)
+            if bot.owner != SAMPLE_OWNER
+            and not (bot.version and bot.version.submitted)
+            and bot.package.hash not in draft.forecast.started
         }
         self._trials(draft.runner, draft.plan.clock).require_start(untried)
         schedule = self._within_memory(draft)

@@ -123,7 +123,7 @@ def test_after_two_replays_the_tournament_pauses_and_says_why(client, gate):
     for attempt in (1, 2, 3):
         started(attempt)
         kill_workers()
-    with pytest.raises(ArenaError, match="paused: .* match 0 failed 3 times: a worker process died"):
+    with pytest.raises(ArenaError, match=r"paused: .* match 0 failed 3 times: a worker process died"):
         tournament.wait()
     go.touch()
     assert client.resume().wait().info.games_played == 20

@@ -1,0 +1,113 @@
+"""How long a tournament will take here and now: with its own bots, beside whatever else is running."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from crazy8_arena.bots.package import Package
+from crazy8_arena.match.job import Pace
+from crazy8_arena.service.bots.trial import Trial
+from crazy8_arena.service.tournaments.director import Director
+from crazy8_arena.store.store import Store
+from crazy8_arena.store.tournaments import StoredTournament
+from crazy8_arena.text import HOURS
+from crazy8_arena.tournament.estimate import Work, usual_game, work
+from crazy8_arena.tournament.fitting import Cost
+from crazy8_arena.tournament.plan import Plan
+from crazy8_arena.tournament.schedule import Schedule
+from crazy8_sdk.client.results import Estimate
+
+# A call costs as much as dozens of quick choices, so a quick bot is timed on many games at once.
+_ENOUGH_CHOICES = 1000
+_ENOUGH_SECONDS = 0.3
+_UNKNOWN = Pace(None, 0.1, None)
+
+
+class Forecast:
+    def __init__(
+        self, store: Store, director: Director, trial: Trial, bots: Sequence[Package], plan: Plan, workers: int | None
+    ) -> None:
+        """`bots` are by entrant."""
+        self._store, self._director, self._trial = store, director, trial
+        self._bots, self._plan = bots, plan
+        self._workers = max(1, min(workers or director.capacity, director.capacity))
+        self._paces = store.paces.of(bot.hash for bot in bots)
+        # Bots are timed in the plan's first variant, at its first table size.
+        self._variant, self._rules = next(iter(plan.rules.items()))
+        self._size = plan.schedule.players[0]
+        self.started: set[str] = set()
+        """The hashes of bots that have just been seen to start."""
+
+    def time_bots(self) -> None:
+        """A short trial for each bot whose speed is not known from its games."""
+        self._time_roughly()
+        choices = max(1, usual_game(self._rules, self._size).choices / self._size)
+        deals = {}
+        for bot, pace in zip(self._bots, self._known, strict=True):
+            enough = min(_ENOUGH_CHOICES, _ENOUGH_SECONDS / pace.choice_seconds) if pace.choice_seconds else 0
+            if pace.choices < enough / 2:
+                deals[bot] = max(1, round(enough / choices))
+        self._time(deals)
+
+    def time_bots_if_long(self, schedule: Schedule) -> None:
+        """No more than it takes to tell whether the schedule would take hours."""
+        if self.estimate(schedule).slowest_seconds > HOURS:
+            self._time_roughly()
+            if self._seconds(self._work(schedule)) > HOURS:
+                self.time_bots()
+
+    def estimate(self, schedule: Schedule) -> Estimate:
+        own = self._work(schedule)
+        workers = min(self._workers, max(1, round(own.heats)))
+        quickest, slowest = (
+            work(schedule, self._plan.rules, [pace._replace(choice_seconds=seconds) for pace in self._known])
+            for seconds in (0, self._plan.clock.move_ms / 1000)
+        )
+        seconds = self._seconds(own)
+        return Estimate(
+            games=schedule.games,
+            matches=schedule.match_count,
+            tables=sum(map(schedule.table_count, schedule.players)),
+            workers=workers,
+            fastest_seconds=round(quickest.seconds(workers), 1),
+            slowest_seconds=round(max(seconds, self._seconds(slowest)), 1),
+            seconds=round(seconds, 1),
+            waiting_seconds=round(seconds - own.seconds(self._workers), 1),
+            deals=schedule.deals,
+            sampled_tables=schedule.tables,
+        )
+
+    def cost(self, schedule: Schedule) -> Cost:
+        own = self._work(schedule)
+        return Cost(self._seconds(own), own.starting / own.total)
+
+    def _seconds(self, own: Work) -> float:
+        return max(own.seconds(self._workers), own.seconds(max(1, self._director.capacity), self._others))
+
+    def _work(self, schedule: Schedule) -> Work:
+        return work(schedule, self._plan.rules, self._known)
+
+    @property
+    def _known(self) -> list[Pace]:
+        return [self._paces.get(bot.hash, _UNKNOWN) for bot in self._bots]
+
+    @cached_property
+    def _others(self) -> list[Work]:
+        return list(map(self._left_of, self._director.live()))
+
+    def _left_of(self, other: StoredTournament) -> Work:
+        plan = other.plan
+        paces = self._store.paces.of(bot.hash for bot in plan.entrants)
+        whole = work(plan.schedule, plan.rules, [paces.get(bot.hash, _UNKNOWN) for bot in plan.entrants])
+        played = other.games_played + self._director.games_in_flight(other.number)
+        return whole.part(max(0, 1 - played / plan.schedule.games))
+
+    def _time_roughly(self) -> None:
+        unknown = [bot for bot, pace in zip(self._bots, self._known, strict=True) if pace.choice_seconds is None]
+        self._time({bot: 1 for bot in unknown if bot.hash not in self.started})
+
+    def _time(self, deals: dict[Package, int]) -> None:
+        timed = self._trial.time(deals, self._variant, self._rules, self._size)
+        self._paces |= timed
+        self.started |= timed.keys()
