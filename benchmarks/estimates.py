@@ -47,7 +47,8 @@ def main() -> None:
         ):
             bots = students(Path(folder), count, slow)
             if busy:
-                client.run(bots=["random", "greedy", "tracker"], deals=100_000)
+                other = client.run(bots=["random", "greedy", "tracker"], deals=100_000)
+                next(info for info in other.watch() if info.matches_played)
             began = time.perf_counter()
             estimate = client.estimate(bots=bots, **settings).seconds
             estimating = time.perf_counter() - began

@@ -109,6 +109,8 @@ class SeatReport:
     asked: int = 0
     seconds: float = field(default=0.0, compare=False)
     """Spent waiting for its answers."""
+    call_seconds: float = field(default=0.0, compare=False)
+    """The part of those that the calls would have taken with no turns in them."""
     start_seconds: float = field(default=0.0, compare=False)
     """What its last start added to the heat, in which bots load side by side."""
     memory: int | None = field(default=None, compare=False)
@@ -116,7 +118,8 @@ class SeatReport:
 
     @property
     def pace(self) -> Pace:
-        return Pace(self.seconds / self.asked if self.asked else None, self.start_seconds, self.memory, self.asked)
+        choice_seconds = (self.seconds - self.call_seconds) / self.asked if self.asked else None
+        return Pace(choice_seconds, self.start_seconds + self.call_seconds, self.memory, self.asked)
 
 
 class HeatResult(NamedTuple):
@@ -129,8 +132,9 @@ class Pace(NamedTuple):
     """How fast and how large a bot has proved to be."""
 
     choice_seconds: float | None
-    """By the wall clock, the calls included. `None` if it has only been started."""
+    """By the wall clock. `None` if it has only been started."""
     start_seconds: float
+    """What one more process of it adds to a heat: its start, and its calls, which are as many for few games as many."""
     memory: int | None
     """In bytes: the most that it has been seen to hold."""
     choices: float = 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from statistics import linear_regression
 from time import monotonic
 
 from crazy8_arena.match.job import Fault, FaultKind, HeatJob, Note, SeatReport
@@ -21,6 +22,7 @@ FREE_RESTARTS = 5
 RESTARTS_PER_GAME = 0.02
 START_ATTEMPTS = 2
 NOTE_BYTES_PER_GAME = 4000
+_LONGEST_CALL = 0.003
 _FULL_DETAILS = 20
 _DETAIL_LENGTH = 4000
 _PROBLEMS = {bot_pb2.PROBLEM_KIND_ILLEGAL: FaultKind.ILLEGAL, bot_pb2.PROBLEM_KIND_MEMORY: FaultKind.MEMORY}
@@ -46,6 +48,7 @@ class Seat:
         self._setup.seed = self._deals.bot_seed(-1 - first.deals.start, report.seat)
         self._process: BotProcess | None = None
         self._games = self._restarts = 0
+        self._calls: list[tuple[int, float]] = []  # the turns and seconds of each
         self._forfeit: str | None = None
         self._heard: dict[LiveGame, int] = {}  # how many events this process has been sent
         self._results: list[bytes] = []
@@ -82,6 +85,8 @@ class Seat:
                     self._process, self._forfeit, self.report.start_error = None, broken.detail, broken.detail
 
     def finish(self) -> None:
+        self.report.seconds = sum(seconds for _, seconds in self._calls)
+        self.report.call_seconds = min(self.report.seconds, len(self._calls) * _cost_of_a_call(self._calls))
         if self._process:
             self.report.memory = self._process.memory()
             self._process.finish(self._results)
@@ -147,7 +152,7 @@ class Seat:
         except Broken as broken:
             self._restart(broken)
             return answered, broken
-        self.report.seconds += monotonic() - began
+        self._calls.append((len(turns), monotonic() - began))
         return answered, None
 
     def _find_culprit(self, suspects: list[LiveGame], broken: Broken) -> list[LiveGame]:
@@ -197,3 +202,11 @@ class Seat:
             game.faulted += (self._seat,)
             self.report.faults += 1
             game.match.faults.append(Fault(game.number, self._seat, kind, game.state.round, game.state.moves, detail))
+
+
+def _cost_of_a_call(calls: Sequence[tuple[int, float]]) -> float:
+    """What a call takes however few its turns. No more than `_LONGEST_CALL`: the rest is a slow bot's noise."""
+    if len({turns for turns, _ in calls}) < 2:
+        return 0
+    fitted = linear_regression([turns for turns, _ in calls], [seconds for _, seconds in calls])
+    return min(max(0, fitted.intercept), _LONGEST_CALL)

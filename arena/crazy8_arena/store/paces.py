@@ -16,7 +16,13 @@ class Paces:
 
     def observe(self, job: HeatJob, result: HeatResult) -> None:
         seen = [
-            (job.bots[seat.bot].hash, seat.seconds, seat.asked, seat.start_seconds, seat.memory)
+            (
+                job.bots[seat.bot].hash,
+                seat.seconds - seat.call_seconds,
+                seat.asked,
+                seat.pace.start_seconds,
+                seat.memory,
+            )
             for seat in result.seats
             if not seat.start_error
         ]

@@ -17,9 +17,8 @@ from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.game.shuffle import Deals
 from crazy8_sdk.game.table import table_for
 
-# In moves of the bare engine, so that they follow the machine: refereeing a move, and one call to a bot.
+# Refereeing a game costs about this many games of the bare engine.
 _REFEREEING = 2
-_CALL = 60
 _SAMPLED_MOVES = 3000
 _SAMPLED_MATCHES = 1000
 
@@ -66,15 +65,13 @@ def work(schedule: Schedule, rules: Mapping[str, Rules], paces: Sequence[Pace]) 
         for variant in schedule.variants:
             game = usual_game(rules[variant], size)
             refereeing, choices = _REFEREEING * game.engine_seconds, game.choices / size
-            # However many games a process has at once, it is called about as often as the longest has moves.
-            a_start = start_seconds + _CALL * game.engine_seconds
             playing += alone.games * (refereeing + choices * _round_the_table(schedule, size, choice_seconds))
-            starting += scale * sum(starts) * a_start
+            starting += scale * sum(starts) * start_seconds
             heats += scale * len(sample)
             for heat, processes in zip(sample, starts, strict=True):
                 thinking = sum(len(match.deals) * choice_seconds[bot] for match in heat for bot in match.seating)
                 games = sum(len(match.deals) for match in heat)
-                longest = max(longest, games * refereeing + choices * thinking + processes * a_start)
+                longest = max(longest, games * refereeing + choices * thinking + processes * start_seconds)
     return Work(playing, starting, longest, heats)
 
 

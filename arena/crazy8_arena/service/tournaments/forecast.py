@@ -18,7 +18,7 @@ from crazy8_arena.tournament.plan import Plan
 from crazy8_arena.tournament.schedule import Schedule
 from crazy8_sdk.client.results import Estimate
 
-# A call costs as much as dozens of quick choices, so a quick bot is timed on many games at once.
+# Calls and warming up drown a quick bot's first choices, so it is timed again on many games at once.
 _ENOUGH_CHOICES = 1000
 _ENOUGH_SECONDS = 0.3
 _UNKNOWN = Pace(None, 0.1, None)
