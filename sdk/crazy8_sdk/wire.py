@@ -15,6 +15,8 @@ from crazy8_sdk.v1 import bot_pb2, game_pb2
 
 PROTOCOL_VERSION = 1
 ADDRESS_VARIABLE = "CRAZY8_BOT_ADDRESS"
+# A bot may be paused for long between its turns, with a ping or a change of settings still unanswered.
+PATIENT_OPTIONS = [("grpc.http2.ping_timeout_ms", 2**31 - 1), ("grpc.http2.settings_timeout", 2**31 - 1)]
 
 _ENDINGS = {
     Ending.OUT: game_pb2.ENDING_OUT,

@@ -9,6 +9,7 @@ import threading
 import grpc
 
 from crazy8_sdk.v1 import bot_pb2
+from crazy8_sdk.wire import PATIENT_OPTIONS
 
 _METHOD = "/crazy8_sdk.v1.BotService/Play"
 _OPTIONS = [
@@ -17,6 +18,7 @@ _OPTIONS = [
     ("grpc.use_local_subchannel_pool", 1),
     # The default is the socket's path, which some HTTP/2 servers refuse as a host name.
     ("grpc.default_authority", "localhost"),
+    *PATIENT_OPTIONS,
 ]
 
 

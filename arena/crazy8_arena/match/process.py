@@ -1,22 +1,26 @@
 """One life of a bot's process: starting it, asking it things on the clock, and ending it.
 
-It is paused whenever it owes nothing, so that its threads cannot take the core from the bot whose clock is running.
+Whenever it owes nothing it is among the `IdleBots`, and may be paused.
 """
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 from crazy8_arena.bots.package import Package
 from crazy8_arena.match import messages
 from crazy8_arena.match.clock import Clock, OutOfTime
 from crazy8_arena.match.connection import Closed, Connection
+from crazy8_arena.match.idle import IdleBots
 from crazy8_arena.match.job import FaultKind
 from crazy8_arena.match.starvation import StarvationMeter
 from crazy8_arena.runners.base import Runner
 from crazy8_arena.runners.log import Log
 from crazy8_sdk.v1 import bot_pb2
+
+T = TypeVar("T")
 
 _REQUEST_BYTES = 1 << 20
 _OUTPUT_SHOWN = 3000
@@ -37,6 +41,7 @@ class BotProcess:
         self._log_start = log.mark()
         self._setup = setup
         self._bot = runner.start(package, log)
+        self._idle = IdleBots.of_this_thread()
         self._connection: Connection | None = None
         self._clock = Clock(setup.start_ms / 1000, 0, StarvationMeter(None).starved)
         self._max_batch = 1
@@ -47,49 +52,65 @@ class BotProcess:
         setup = self._setup
         starting = Clock(setup.start_ms / 1000, 0, StarvationMeter(self._bot.pid()).starved)
         with self._blaming(f"did not start within {setup.start_ms / 1000:g} s"):
-            self._connection = Connection(starting.wait(self._listening))
+            self._connection = Connection(starting.wait(self._alone(self._listening)))
             self._connection.send(bot_pb2.PlayRequest(setup=setup).SerializeToString())
-            response = starting.wait(self._connection.receive)
+            response = starting.wait(self._alone(self._connection.receive))
         if not response.HasField("greeting"):
             raise self._broken(FaultKind.ILLEGAL, "did not answer the setup with a greeting")
         self._max_batch = max(1, response.greeting.max_batch)
         meter = StarvationMeter(self._bot.pid())
         self._clock = Clock(setup.reserve_ms / 1000, setup.move_ms / 1000, meter.starved)
+        self._idle.add(self._bot)
 
     def ask(self, results: Sequence[bytes], turns: Sequence[bytes]) -> Iterator[bot_pb2.Answers]:
         """Yields answers as they arrive, until every turn has one."""
         assert self._connection is not None
         setup = self._setup
         late = f"ran out of time (a reserve of {setup.reserve_ms} ms that regains {setup.move_ms} ms a move)"
+        receive = self._wake()
         carried = self._send_results(results)
         with self._blaming(late):
             for batch in _batches(turns, self._max_batch):
                 self._connection.send(messages.request([*carried, *batch], self._clock.left))
                 carried, owed = (), len(batch)
                 while owed:
-                    answers = self._receive(owed)
+                    answers = self._receive(receive, owed)
                     owed -= len(answers.choices)
                     yield answers
+        self._idle.add(self._bot)
 
     def memory(self) -> int | None:
-        return None
+        return self._bot.memory()
 
     def finish(self, results: Sequence[bytes]) -> None:
         """Let the bot hear the last results. The games are over, so nothing it does now is a fault."""
         assert self._connection is not None
+        receive = self._wake()
         if carried := self._send_results(results):
             self._connection.send(messages.request(carried, self._clock.left))
         self._connection.finish_sending()
-        with contextlib.suppress(Closed, OutOfTime, Broken):
-            while True:
-                self._receive(0)
+        with contextlib.suppress(Broken):
+            with contextlib.suppress(Closed, OutOfTime):
+                while True:
+                    self._receive(receive, 0)
+            self._idle.add(self._bot)
 
     def stop(self) -> None:
+        self._idle.forget(self._bot)
         self._bot.stop()
         if self._connection:
             self._connection.close()
             self._connection = None
         self._log.settle()
+
+    def _alone(self, poll: Callable[[float], T | None]) -> Callable[[float], T | None]:
+        return self._idle.pausing(poll, self._setup.move_ms / 1000)
+
+    def _wake(self) -> Callable[[float], bot_pb2.PlayResponse | None]:
+        """Returns how to wait for its answers."""
+        assert self._connection is not None
+        self._idle.wake(self._bot)
+        return self._alone(self._connection.receive)
 
     def _listening(self, timeout: float) -> str | None:
         address = self._bot.address()
@@ -106,9 +127,8 @@ class BotProcess:
             self._connection.send(messages.request(batch, self._clock.left))
         return batches[-1] if batches else ()
 
-    def _receive(self, owed: int) -> bot_pb2.Answers:
-        assert self._connection is not None
-        answers = self._clock.wait(self._connection.receive).answers
+    def _receive(self, receive: Callable[[float], bot_pb2.PlayResponse | None], owed: int) -> bot_pb2.Answers:
+        answers = self._clock.wait(receive).answers
         if len(answers.choices) > owed:
             raise self._broken(FaultKind.ILLEGAL, f"sent {len(answers.choices)} answers to {owed} turns")
         read = min(answers.results_read, self._unread_results)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import heapq
 import os
 import time
-from collections.abc import Iterator
+
+from crazy8_arena.runners import family
 
 _TICK = 1 / os.sysconf("SC_CLK_TCK")
 # Positions in /proc/PID/stat, counted from the field after the command's name.
@@ -51,8 +52,8 @@ def _sample(pid: int) -> tuple[dict[str, float], dict[str, float]]:
     own = _stat("/proc/self")
     cpu = {}
     # An answer that waits for this process to be scheduled is not late either.
-    waits = {thread: _run_queue_wait(thread) for thread in _threads("self")}
-    for process, threads in _family(str(pid)):
+    waits = {thread: _run_queue_wait(thread) for thread in family.threads("self")}
+    for process, threads in family.with_threads(str(pid)):
         cpu[process] = sum(map(int, _stat(f"/proc/{process}")[_CPU_TIMES])) * _TICK
         for thread in threads:
             stat = _stat(thread)
@@ -62,35 +63,10 @@ def _sample(pid: int) -> tuple[dict[str, float], dict[str, float]]:
     return cpu, waits
 
 
-def _read(path: str) -> bytes:
-    try:
-        with open(path, "rb", buffering=0) as file:
-            return file.read(4096)
-    except OSError:  # it has ended, or there is no /proc
-        return b""
-
-
 def _stat(folder: str) -> list[bytes]:
-    return _read(f"{folder}/stat").rpartition(b")")[2].split()
+    return family.read(f"{folder}/stat").rpartition(b")")[2].split()
 
 
 def _run_queue_wait(thread: str) -> float:
-    fields = _read(f"{thread}/schedstat").split()
+    fields = family.read(f"{thread}/schedstat").split()
     return int(fields[1]) / 1e9 if fields else 0.0
-
-
-def _threads(process: str) -> list[str]:
-    try:
-        return [f"/proc/{process}/task/{thread}" for thread in os.listdir(f"/proc/{process}/task")]
-    except OSError:
-        return []
-
-
-def _family(root: str) -> Iterator[tuple[str, list[str]]]:
-    waiting = [root]
-    while waiting:
-        process = waiting.pop()
-        threads = _threads(process)
-        yield process, threads
-        for thread in threads:
-            waiting += _read(f"{thread}/children").decode().split()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from crazy8_arena.bots.package import Package
+from crazy8_arena.runners.inside.reports import DEFIED, OUT_OF_MEMORY
 from crazy8_arena.runners.log import Log
 from crazy8_sdk.wire import ADDRESS_VARIABLE
 
@@ -80,6 +81,15 @@ class Exit:
     def over_memory(limit_mb: int) -> Exit:
         return Exit(f"ran out of memory (the limit is {limit_mb} MB)", out_of_memory=True)
 
+    @staticmethod
+    def from_report(report: bytes, last_output: str, limit_mb: int) -> Exit:
+        """`report` is from the first process of a sandbox or container."""
+        if report == OUT_OF_MEMORY:
+            return Exit.over_memory(limit_mb)
+        if report == DEFIED:
+            return Exit("kept running while it was paused between its turns")
+        return Exit.from_status(int(report)).or_memory(last_output, limit_mb)
+
     def or_memory(self, last_output: str, limit_mb: int) -> Exit:
         """A bot that is refused memory ends itself, and only its output says why."""
         last_lines = "\n".join(last_output.splitlines()[-2:])
@@ -98,6 +108,15 @@ class RunningBot(Protocol):
 
     def pid(self) -> int | None:
         """The host process that all the bot's processes descend from, if it can be seen from here."""
+
+    def pause(self) -> None:
+        """Keep the bot and all that it started from running. Cheap: it neither waits for that nor raises."""
+
+    def resume(self) -> None:
+        """Undo `pause`, as cheaply. A paused bot can be stopped without it."""
+
+    def memory(self) -> int | None:
+        """The bytes that the bot and all that it started now hold, if that can be found out."""
 
     def stop(self) -> None:
         """End the bot and all that it started. Never raises, and may be called twice."""

@@ -21,11 +21,11 @@ from crazy8_sdk.bot import Bot
 from crazy8_sdk.loading import explain_error, explain_stack, load_as_main
 from crazy8_sdk.serving.session import Session
 from crazy8_sdk.v1 import bot_pb2, bot_pb2_grpc
-from crazy8_sdk.wire import ADDRESS_VARIABLE
+from crazy8_sdk.wire import ADDRESS_VARIABLE, PATIENT_OPTIONS
 
 _MAX_BATCH = 4096
 _WATCH_EVERY = 0.1
-_OPTIONS = [("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", -1)]
+_OPTIONS = [("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", -1), *PATIENT_OPTIONS]
 
 
 class _Service(bot_pb2_grpc.BotServiceServicer):

@@ -40,6 +40,7 @@ log = Log()
 bot = runner_for(spec).start(package, log)
 while "said" not in log.text() and not bot.exit(0.02):
     pass
+bot.pause()
 print(bot.pid(), flush=True)
 time.sleep(600)
 """
@@ -139,7 +140,7 @@ def test_stop_ends_every_process_and_closes_the_address(bench):
     assert bench.way == "sandbox" or containers_of(bench.spec.arena_id) == []
 
 
-def test_bots_die_when_the_arena_is_killed(bench):
+def test_bots_die_when_the_arena_is_killed_even_if_paused(bench):
     script = "trap '' TERM HUP; setsid sleep 600 & echo said; sleep 600"
     if bench.way == "image":
         package = bench.files({}, image=derived_image("stubborn", f"FROM {bench.spec.image}\nCMD {script}"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import marshal
 import os
+import queue
 import shutil
 import socket
 import threading
@@ -21,6 +22,7 @@ from crazy8_arena.runners.log import Log
 from crazy8_arena.sockets import socket_folder
 
 _LARGEST_PAGE = 1 << 16
+_MEASURE_TIMEOUT = 2
 
 
 def size_in_memory(folder: Path) -> int:
@@ -36,7 +38,8 @@ def _contents(folder: Path) -> list[Path]:
 @cache
 def _relay_sources() -> dict[str, str]:
     folder = Path(relay.__file__).parent
-    return {"inside": ""} | {f"inside.{name}": (folder / f"{name}.py").read_text() for name in ("bot", "relay")}
+    in_order = ("reports", "usage", "pause", "bot", "relay")
+    return {"inside": ""} | {f"inside.{name}": (folder / f"{name}.py").read_text() for name in in_order}
 
 
 def _orders(package: Package) -> Iterator[object]:
@@ -58,12 +61,14 @@ class Tunnel:
         self.address: str | None = None
         self.ready = False
         self.exit_report: bytes | None = None
-        """The bot's exit status or "memory", from the relay."""
+        """The bot's exit status or one of `inside.reports`, from the relay."""
         self.error: OSError | None = None
         """What went wrong on our own side."""
         self.ended = threading.Event()
         self.ready_or_ended = threading.Event()
         self._container, self._log = container, log
+        self._sending = threading.Lock()
+        self._measured: queue.SimpleQueue[int | None] = queue.SimpleQueue()
         self._grpc: socket.socket | None = None
         self._listener: threading.Thread | None = None
         self._reader = threading.Thread(target=self._read, daemon=True)
@@ -75,6 +80,18 @@ class Tunnel:
                 self._container.stdio.sendall(marshal.dumps(piece, 4))  # type: ignore[arg-type]
             except ConnectionError:
                 return  # the container has ended, and its output says why
+
+    def tell(self, kind: bytes, data: bytes = b"") -> None:
+        """If the relay has gone, reading will tell."""
+        with self._sending, contextlib.suppress(OSError):
+            self._container.stdio.sendall(relay.frame(kind, data))
+
+    def memory(self) -> int | None:
+        self.tell(relay.MEMORY)
+        try:
+            return self._measured.get(timeout=0 if self.ended.is_set() else _MEASURE_TIMEOUT)
+        except queue.Empty:
+            return None
 
     def close(self) -> None:
         self._container.hang_up()
@@ -97,26 +114,23 @@ class Tunnel:
         finally:
             self.ended.set()
             self.ready_or_ended.set()
+            self._measured.put(None)
             self._hang_up()
 
     def _take_frames(self, frames: bytearray) -> None:
-        while len(frames) >= relay.HEADER.size:
-            kind, size = relay.HEADER.unpack_from(frames)
-            end = relay.HEADER.size + size
-            if len(frames) < end:
-                return
-            data = frames[relay.HEADER.size : end]
-            del frames[:end]
+        for kind, data in relay.take_frames(frames):
             if kind == relay.DATA and self._grpc:
                 with contextlib.suppress(OSError):
                     self._grpc.sendall(data)
             elif kind == relay.READY:
                 self.ready = True
                 self.ready_or_ended.set()
+            elif kind == relay.MEMORY:
+                self._measured.put(int(data) or None)
             elif kind == relay.LISTENING:
                 self._listen()
             elif kind in (relay.CLOSED, relay.ENDED):
-                self.exit_report = bytes(data) or None
+                self.exit_report = data or None
                 self._hang_up()
 
     def _listen(self) -> None:
@@ -138,7 +152,7 @@ class Tunnel:
         if self._grpc:
             with self._grpc, contextlib.suppress(OSError):
                 while not self.ended.is_set() and (data := self._grpc.recv(relay.CHUNK)):
-                    self._container.stdio.sendall(data)
+                    self.tell(relay.DATA, data)
 
     def _hang_up(self) -> None:
         if self._grpc:

@@ -1,6 +1,6 @@
 """The first process of a container: it starts the bot, and carries its gRPC bytes over stdin and stdout.
 
-Stdin brings the orders, the bot's files, and then the arena's bytes; when it closes, the relay ends, and the kernel
+Stdin brings the orders, the bot's files, and then frames; when it closes, the relay ends, and the kernel
 kills the rest. Stdout takes frames. The bot's output goes to stderr. Beside a bot that is an image of its own, the
 relay has no files and starts nothing.
 """
@@ -15,12 +15,18 @@ import signal
 import socket
 import struct
 import sys
+import time
+from collections.abc import Iterator
 
+from . import usage
 from .bot import become_bot
+from .pause import Pause
+from .reports import DEFIED, OUT_OF_MEMORY
 
 HEADER = struct.Struct("!cI")
-# READY says that only the bot's code is left to run. ENDED holds its exit status, or "memory".
-READY, LISTENING, DATA, CLOSED, ENDED = b"R", b"L", b"D", b"C", b"E"
+# READY says that only the bot's code is left to run. ENDED holds its exit status, or one of `reports`.
+# The arena sends DATA, the orders of `pause`, and MEMORY, which is answered with the bytes in use.
+READY, LISTENING, DATA, CLOSED, ENDED, MEMORY = b"R", b"L", b"D", b"C", b"E", b"M"
 BOT_USER, _RELAY_USER = 65534, 65533
 CHUNK = 1 << 18
 
@@ -77,10 +83,25 @@ def _start(folder: str, entry: str | None, command: list[str] | None) -> int:
     return 0
 
 
+def frame(kind: bytes, data: bytes = b"") -> bytes:
+    return HEADER.pack(kind, len(data)) + data
+
+
+def take_frames(received: bytearray) -> Iterator[tuple[bytes, bytes]]:
+    """Removes and yields the whole frames that it starts with."""
+    while len(received) >= HEADER.size:
+        kind, size = HEADER.unpack_from(received)
+        if len(received) < (end := HEADER.size + size):
+            return
+        data = bytes(received[HEADER.size : end])
+        del received[:end]
+        yield kind, data
+
+
 def _send(kind: bytes, data: bytes = b"") -> None:
-    frame = memoryview(HEADER.pack(kind, len(data)) + data)
-    while frame:
-        frame = frame[os.write(1, frame) :]
+    unsent = memoryview(frame(kind, data))
+    while unsent:
+        unsent = unsent[os.write(1, unsent) :]
 
 
 def _killed_for_memory() -> bool:
@@ -96,7 +117,8 @@ class _Relay:
         self._socket = socket.socket(socket.AF_UNIX)
         self._socket.setblocking(False)
         self._dialling, self._open = True, False
-        self._unread = bytearray()
+        self._received, self._unread = bytearray(), bytearray()
+        self._pause, self._next_look = Pause(), 0.0
         self._woken, waker = os.pipe()
         os.set_blocking(waker, False)
         signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
@@ -109,7 +131,7 @@ class _Relay:
                 self._dialling = False
                 _send(LISTENING)
             bot = [self._socket.fileno()] if self._open else []
-            timeout = _DIAL_EVERY if self._dialling else None
+            timeout = _DIAL_EVERY if self._dialling else usage.LOOK_EVERY if self._pause.on else None
             readable = select.select([0, self._woken, *bot], bot if self._unread else [], [], timeout)[0]
             # Stdin is read even if the bot reads nothing, or its end could not be seen.
             if 0 in readable and not self._read_arena():
@@ -118,13 +140,23 @@ class _Relay:
                 self._exchange()
             if self._woken in readable and self._reap():
                 return
+            if time.monotonic() >= self._next_look:
+                self._next_look = time.monotonic() + usage.LOOK_EVERY
+                if self._pause.is_defied():
+                    _send(ENDED, DEFIED)
+                    return
 
     def _read_arena(self) -> bool:
         data = os.read(0, CHUNK)
-        # Only once the arena has spoken is there anyone to pass the bot's bytes to.
-        self._open = self._socket.fileno() != -1
-        if self._open:
-            self._unread += data
+        self._received += data
+        for kind, content in take_frames(self._received):
+            if kind == MEMORY:
+                _send(MEMORY, b"%d" % usage.memory_in_use())
+            elif kind != DATA:
+                self._pause.obey(kind)
+            elif self._socket.fileno() != -1:
+                self._open = True  # only once the arena has spoken is there anyone to pass the bot's bytes to
+                self._unread += content
         return bool(data)
 
     def _exchange(self) -> None:
@@ -162,6 +194,7 @@ class _Relay:
                 if ended[0] == self._bot:
                     if self._open:
                         self._read_bot()
-                    _send(ENDED, b"memory" if _killed_for_memory() else b"%d" % os.waitstatus_to_exitcode(ended[1]))
+                    status = b"%d" % os.waitstatus_to_exitcode(ended[1])
+                    _send(ENDED, OUT_OF_MEMORY if _killed_for_memory() else status)
                     return True
         return False

@@ -1,4 +1,4 @@
-"""What the processes of a sandbox use, as its first process reads it from /proc."""
+"""What the processes of a sandbox or container use, as its first process reads it from /proc."""
 
 from __future__ import annotations
 
@@ -6,20 +6,44 @@ import contextlib
 import os
 import time
 
+LOOK_EVERY = 0.05
+
 _TICK = 1 / os.sysconf("SC_CLK_TCK")
 _KERNEL_BYTES_PER_FILE = 1024
 _CPU_GRACE = 0.1
+_RESIDENT = (b"RssAnon:", b"VmSwap:", b"VmPTE:")
 
 
 def bot_processes() -> list[str]:
     return [name for name in os.listdir("/proc") if name.isdigit() and name != "1"]
 
 
+class Activity:
+    """The CPU time of each process at one moment."""
+
+    def __init__(self) -> None:
+        self._newest = _read("/proc/loadavg").split()[-1:]
+        self.cpu: dict[str, float] = {}
+        for process in bot_processes():
+            with contextlib.suppress(OSError):
+                self.cpu[process] = time.clock_gettime(~int(process) << 3 | 2)  # as clock_getcpuclockid makes it
+
+    def cpu_since(self, earlier: Activity) -> float | None:
+        """`None` if processes or threads have come or gone, for they may have taken their time with them."""
+        if self._newest != earlier._newest or self.cpu.keys() != earlier.cpu.keys():
+            return None
+        return sum(seconds - earlier.cpu[process] for process, seconds in self.cpu.items())
+
+
+def memory_in_use() -> int:
+    return sum(_memory(process, "status", _RESIDENT) for process in bot_processes())
+
+
 def over_memory(processes: list[str], limit: int, scratch: str) -> bool:
     """Scratch files count, as they do in a container: they are held in memory."""
     disk = os.statvfs(scratch)
     limit -= (disk.f_blocks - disk.f_bfree) * disk.f_frsize + (disk.f_files - disk.f_ffree) * _KERNEL_BYTES_PER_FILE
-    resident = {process: _memory(process, "status", (b"RssAnon:", b"VmSwap:", b"VmPTE:")) for process in processes}
+    resident = {process: _memory(process, "status", _RESIDENT) for process in processes}
     if sum(resident.values()) <= limit:
         return False
     # Forks share pages. Counting each page once is slow, so it is done only now.

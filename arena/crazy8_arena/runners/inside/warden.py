@@ -4,7 +4,8 @@ The kernel lets nothing in the sandbox signal its first process, and kills the r
 when the bot does, or when its connection to the arena closes for any reason.
 
 It sends two messages to the arena. The first carries a descriptor of the scratch folder, and says that everything
-is set up and only the bot's code is left to run. The second is the bot's exit status, or "memory".
+is set up and only the bot's code is left to run. The second is the bot's exit status, or one of `reports`.
+The arena sends its orders, and then only those of `pause`.
 """
 
 from __future__ import annotations
@@ -18,16 +19,17 @@ import select
 import signal
 import socket
 import sys
+import time
 
 from . import usage
 from .bot import become_bot
-
-OUT_OF_MEMORY = b"memory"
+from .pause import Pause
+from .reports import DEFIED, OUT_OF_MEMORY
 
 _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 4, 22, 2
 _CLONE_NEWUSER = 0x10000000
 _NOBODY = 65534
-_WATCH_EVERY = 0.05
+_PIDFD_OPEN = 434  # on every machine; `os` lacks it in a Python that was built for old kernels
 _LIBC = ctypes.CDLL(None, use_errno=True)
 
 
@@ -53,11 +55,15 @@ def main() -> None:
         become_bot(orders["entry"], orders["command"])
     if exit_report := _watch(bot, arena, orders["memory"], orders["cores"], orders["scratch"]):
         arena.send(exit_report)
+        # Orders left unread would reset the connection, and the arena would hear that before the report.
+        arena.shutdown(socket.SHUT_RD)
+        while arena.recv(1):
+            pass
     os._exit(0)
 
 
 def _check(result: int) -> None:
-    if result != 0:
+    if result < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
@@ -91,18 +97,28 @@ def _restrict(rlimits: dict[int, int], instructions: bytes) -> None:
 
 
 def _watch(bot: int, arena: socket.socket, memory: int, cores: list[int], scratch: str) -> bytes | None:
-    events = select.poll()
-    for descriptor in (arena.fileno(), os.pidfd_open(bot)):
-        events.register(descriptor, select.POLLIN)
-    core_limit, times_over = usage.CoreLimit(cores), 0
-    while arena.fileno() not in dict(events.poll(_WATCH_EVERY * 1000)):
+    _check(ending := _LIBC.syscall(_PIDFD_OPEN, bot, 0))
+    pause, core_limit, times_over = Pause(), usage.CoreLimit(cores), 0
+    seen, next_look = usage.Activity(), time.monotonic() + usage.LOOK_EVERY
+    while True:
+        if arena in select.select([arena, ending], [], [], max(0.0, next_look - time.monotonic()))[0]:
+            if not (order := arena.recv(1)):
+                return None
+            pause.obey(order)
         while (ended := os.waitpid(-1, os.WNOHANG))[0]:
             if ended[0] == bot:
                 return b"%d" % os.waitstatus_to_exitcode(ended[1])
-        processes = usage.bot_processes()
+        if time.monotonic() < next_look:
+            continue
+        next_look = time.monotonic() + usage.LOOK_EVERY
+        if pause.is_defied():
+            return DEFIED
+        activity = usage.Activity()
+        if activity.cpu_since(seen) == 0 and not times_over:
+            continue  # what has not run has not grown
+        seen, processes = activity, list(activity.cpu)
         # Twice running, because a child shows all its parent's memory for a moment while it starts a program.
         times_over = times_over + 1 if usage.over_memory(processes, memory, scratch) else 0
         if times_over >= 2:
             return OUT_OF_MEMORY
         core_limit.enforce(processes)
-    return None

@@ -6,6 +6,7 @@ import contextlib
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from crazy8_arena.errors import ArenaFailure
+from crazy8_arena.runners import family
 from crazy8_arena.runners.base import BOT_ENVIRONMENT
 from crazy8_arena.runners.log import Log
 
@@ -26,13 +28,26 @@ class ProcessTree:
     def __init__(self, keeper: socket.socket) -> None:
         self._keeper = keeper
         self._received = b""
-        self.pid = self._number(0, _LAUNCH_TIMEOUT)
-        if self.pid is None:
+        self._paused: list[int] = []
+        if (pid := self._number(0, _LAUNCH_TIMEOUT)) is None:
             raise ArenaFailure("the bot launcher does not answer")
+        self.pid = pid
 
     def status(self, wait: float = 0) -> int | None:
         """The exit status, negative for a signal; `None` if it still runs after `wait` seconds."""
         return self._number(1, wait)
+
+    def pause(self) -> None:
+        """The keeper runs on, so that it can still end the rest."""
+        self._paused = family.descendants(self.pid)
+        _signal(self._paused, signal.SIGSTOP)
+
+    def resume(self) -> None:
+        _signal(self._paused, signal.SIGCONT)
+        self._paused = []
+
+    def memory(self) -> int | None:
+        return family.memory_below(self.pid)
 
     def stop(self) -> None:
         """Returns once every process has gone."""
@@ -55,6 +70,12 @@ class ProcessTree:
                 raise ArenaFailure("the process that watches over a bot was killed")
             self._received += data
         return int(self._received.split()[index])
+
+
+def _signal(processes: list[int], number: int) -> None:
+    for process in processes:
+        with contextlib.suppress(OSError):
+            os.kill(process, number)
 
 
 class Launcher:

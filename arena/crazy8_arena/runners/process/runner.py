@@ -29,6 +29,15 @@ class _Process:
     def pid(self) -> int | None:
         return self._tree.pid
 
+    def pause(self) -> None:
+        self._tree.pause()
+
+    def resume(self) -> None:
+        self._tree.resume()
+
+    def memory(self) -> int | None:
+        return self._tree.memory()
+
     def stop(self) -> None:
         self._tree.stop()
 

@@ -20,7 +20,7 @@ from functools import cached_property
 
 from crazy8_arena.bots.package import Package
 from crazy8_arena.errors import ArenaFailure
-from crazy8_arena.runners import probe
+from crazy8_arena.runners import family, probe
 from crazy8_arena.runners.base import (
     BOT_FOLDER,
     ISOLATED_ENVIRONMENT,
@@ -30,6 +30,7 @@ from crazy8_arena.runners.base import (
     Exit,
     RunnerSpec,
 )
+from crazy8_arena.runners.inside.pause import PAUSE, RESUME
 from crazy8_arena.runners.log import Log
 from crazy8_arena.runners.sandbox.mounts import OWN_CODE, Interpreter, Mounts
 from crazy8_arena.runners.sandbox.syscalls import syscall_filter
@@ -75,12 +76,25 @@ class _Sandbox:
     def exit(self, wait: float = 0) -> Exit | None:
         if self._exit is None and self._set_up():
             self._warden.settimeout(wait)
-            with contextlib.suppress(TimeoutError, BlockingIOError):
+            try:
                 self._exit = self._explain(self._warden.recv(64))
+            except ConnectionResetError:  # it was killed with orders unread
+                self._exit = self._explain(b"")
+            except (TimeoutError, BlockingIOError):
+                pass
         return self._exit
 
     def pid(self) -> int | None:
         return self._process.pid
+
+    def pause(self) -> None:
+        self._tell(PAUSE)
+
+    def resume(self) -> None:
+        self._tell(RESUME)
+
+    def memory(self) -> int | None:
+        return family.memory_below(self._process.pid)
 
     def stop(self) -> None:
         self._exit = self._exit or Exit("was stopped")
@@ -96,6 +110,11 @@ class _Sandbox:
             # Frees the scratch space, but not the number: gRPC may dial it again, and must not reach another bot.
             with contextlib.suppress(OSError), open(os.devnull) as nothing:
                 os.dup2(nothing.fileno(), self._socket, inheritable=False)
+
+    def _tell(self, order: bytes) -> None:
+        with contextlib.suppress(OSError):  # if the warden has gone, `exit` will tell
+            self._warden.settimeout(_SETUP_TIMEOUT)
+            self._warden.send(order)
 
     def _set_up(self) -> bool:
         """Waits for the sandbox, whose time is not the bot's. Nothing of the bot's has run if this fails."""
@@ -115,10 +134,8 @@ class _Sandbox:
     def _explain(self, exit_report: bytes) -> Exit:
         status = self._process.wait()
         self._log.settle()
-        if exit_report == b"memory":
-            return Exit.over_memory(self._memory_mb)
         if exit_report:
-            return Exit.from_status(int(exit_report)).or_memory(self._log.since(self._log_start, 500), self._memory_mb)
+            return Exit.from_report(exit_report, self._log.since(self._log_start, 500), self._memory_mb)
         if status < 0 or status == 128 + signal.SIGKILL:  # signals that nothing in the sandbox can send
             raise ArenaFailure("a bot's sandbox was killed from outside")
         return Exit("broke its sandbox")
