@@ -6,7 +6,7 @@ How the arena talks to a bot. Protocol version 1.
 A bot is a gRPC server. The arena starts it with the environment variable CRAZY8_BOT_ADDRESS set to
 "unix:" followed by a socket path. The bot loads what it needs, and then listens there, without TLS.
 Its command runs in its own folder, without a shell. The arena finds that it listens by opening and closing
-empty connections. It then makes one `Play` call, plays one match over it, and ends the process.
+empty connections. It then makes one `Play` call, plays one heat over it, and ends the process.
 
   arena: setup           bot: greeting
   arena: batch           bot: answers
@@ -15,8 +15,8 @@ empty connections. It then makes one `Play` call, plays one match over it, and e
 
 The shortest bot answers the setup with an empty greeting, and each turn with the choice 0.
 
-A match is many games of one variant, all from one seat, played side by side. You are only asked when
-there is a choice; forced moves, yours too, are made for you and appear among the events.
+A heat is many games of one variant, all from one seat, played side by side, and perhaps against several opponents.
+You are only asked when there is a choice; forced moves, yours too, are made for you and appear among the events.
 
 The clock. You have `start_ms` to listen and greet. After that a reserve of `reserve_ms` runs down
 whenever you owe answers, and regains `move_ms` for each answer, up to its full size.
@@ -118,7 +118,7 @@ global___PlayResponse = PlayResponse
 
 @typing.final
 class Setup(google.protobuf.message.Message):
-    """What stays the same for the whole match."""
+    """What stays the same for the whole heat."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -246,7 +246,7 @@ class Turn(google.protobuf.message.Message):
     MOVE_FIELD_NUMBER: builtins.int
     EVENTS_FIELD_NUMBER: builtins.int
     game: builtins.int
-    """Which game of the match. It says nothing about the cards."""
+    """Which of this process's games. It says nothing about the cards."""
     seed: builtins.int
     """Seed your randomness for this game with it, and tournaments can be repeated exactly.
     Set only in the first message that you get about a game.

@@ -25,7 +25,7 @@ class BotServiceServicer(object):
     """Missing associated documentation comment in .proto file."""
 
     def Play(self, request_iterator, context):
-        """One match.
+        """One heat.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
