@@ -6,7 +6,7 @@ FROM ${BASE}
 
 # Containers are read-only, so whatever is not compiled here is compiled again for every match.
 ARG LIBRARIES=""
-RUN python3 -m pip install --no-cache-dir "grpcio>=1.66" "protobuf>=4.25" "numpy>=1.26" ${LIBRARIES} \
+RUN python3 -m pip install --no-cache-dir "grpcio>=1.66" "protobuf>=5.27.2" "numpy>=1.26" ${LIBRARIES} \
     && python3 -m compileall -q -x '/(tests?|lib2to3|site-packages)/' \
         "$(python3 -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')"
 
