@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from typing import Literal
 
 from crazy8_arena.errors import BadInput
 
@@ -14,15 +15,21 @@ MAX_BOT_NAME = 40
 MAX_NAME = 80
 # Invisible, but part of Persian spelling and of emoji.
 _JOINERS = dict.fromkeys((0x200C, 0x200D))
+_LONGEST_NORMALISED = 1000
+
+
+def normalised(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """Text that is too long for any name is left as it is, since a run of accents costs the square of its length."""
+    return unicodedata.normalize(form, text) if len(text) <= _LONGEST_NORMALISED else text
 
 
 def key(name: str) -> str:
     """What names are compared by: letter case, joiners and the way accents are encoded do not count."""
-    return unicodedata.normalize("NFKC", name).translate(_JOINERS).strip().casefold()
+    return normalised("NFKC", name).translate(_JOINERS).strip().casefold()
 
 
 def plain_name(what: str, name: str, longest: int = MAX_NAME) -> str:
-    name = " ".join(unicodedata.normalize("NFC", name).split())
+    name = " ".join(normalised("NFC", name).split())
     visible = name.translate(_JOINERS).strip()
     if not 0 < len(name) <= longest or not (visible and visible.isprintable()):
         raise BadInput(f"{what} must be 1 to {longest} printable characters, not {name[:100]!r}")

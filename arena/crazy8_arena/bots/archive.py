@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import errno
+import io
 import os
 import posixpath
 import stat
 import struct
-import unicodedata
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
@@ -15,11 +15,14 @@ from typing import IO
 
 from crazy8_arena.bots.manifest import files_in
 from crazy8_arena.errors import BadInput, OverLimit
+from crazy8_arena.names import normalised
 from crazy8_sdk.client.packing import MAX_FILES, MAX_UNPACKED_MB, is_clutter
 
 # Clutter does not count against MAX_FILES, but reading the index of a zip costs memory for every entry.
 _MAX_INDEX_BYTES = 8 << 20
 _MAX_DEPTH = 32
+_MAX_FOLDERS = 10_000
+_MAX_LINK_BYTES = 4096
 _MAX_OFFSET = 1 << 32
 _UTF8_NAMES = 0x800
 _DOS_FOLDER = 0x10
@@ -28,9 +31,8 @@ _Members = dict[PurePosixPath, zipfile.ZipInfo]
 
 def unpack(source: Path, folder: Path) -> None:
     """Fill the new `folder` with plain files. Every one is executable, since zips often lose that bit."""
-    _check_index_size(source)
     try:
-        with zipfile.ZipFile(source) as archive:
+        with _SmallReads(io.FileIO(source)) as file, zipfile.ZipFile(file) as archive:
             members = _unwrapped(_without_links(archive, _members(archive)))
             _check_size(members)
             for path, member in members.items():
@@ -53,17 +55,13 @@ def pack(folder: Path, target: IO[bytes]) -> None:
             archive.write(path, path.relative_to(folder))
 
 
-def _check_index_size(source: Path) -> None:
-    with source.open("rb") as file:
-        file.seek(max(0, source.stat().st_size - 66_000))
-        tail = file.read()
-    for signature, layout in ((b"PK\x05\x06", "<12xI"), (b"PK\x06\x06", "<40xQ")):
-        start = tail.rfind(signature)
-        if start >= 0 and len(tail) - start >= struct.calcsize(layout):
-            (size,) = struct.unpack_from(layout, tail, start)
-            # A real index is smaller than its file; anything else is a placeholder, or data that looks like one.
-            if _MAX_INDEX_BYTES < size < source.stat().st_size:
-                raise OverLimit(f"the zip holds far more than the limit of {MAX_FILES} files")
+class _SmallReads(io.BufferedReader):
+    """`zipfile` takes the whole index in one read, so this bounds it wherever the zip says that it lies."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if size is not None and size > _MAX_INDEX_BYTES:
+            raise OverLimit(f"the zip holds far more than the limit of {MAX_FILES} files")
+        return super().read(size)
 
 
 def _name(member: zipfile.ZipInfo) -> PurePosixPath:
@@ -73,7 +71,7 @@ def _name(member: zipfile.ZipInfo) -> PurePosixPath:
             name = name.encode("cp437").decode()
         except UnicodeError:
             name = member.filename
-    path = PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/"))
+    path = PurePosixPath(normalised("NFC", name).replace("\\", "/"))
     if path.is_absolute() or ".." in path.parts or (path.parts and path.parts[0].endswith(":")):
         raise BadInput(f"the zip holds a path that leaves it: {name[:200]!r}")
     too_long = len(str(path).encode()) > 1000 or any(len(part.encode()) > 255 for part in path.parts)
@@ -114,7 +112,11 @@ def _members(archive: zipfile.ZipFile) -> _Members:
 def _check_size(members: _Members) -> None:
     if len(members) > MAX_FILES:
         raise OverLimit(f"the upload holds {len(members)} files; the limit is {MAX_FILES}")
-    size = sum(member.file_size for member in members.values())
+    folders = len({folder for path in members for folder in path.parents}) - 1
+    if folders > _MAX_FOLDERS:
+        raise OverLimit(f"the upload holds {folders:,} folders; the limit is {_MAX_FOLDERS:,}")
+    # Entries can share one long stream that inflates to nothing, so what must be read counts too.
+    size = max(sum(m.file_size for m in members.values()), sum(m.compress_size for m in members.values()))
     if size > MAX_UNPACKED_MB << 20:
         raise OverLimit(f"the upload unpacks to {size / (1 << 20):.1f} MB; the limit is {MAX_UNPACKED_MB} MB")
 
@@ -130,6 +132,8 @@ def _without_links(archive: zipfile.ZipFile, members: _Members) -> _Members:
                 break
             if not stat.S_ISLNK(member.external_attr >> 16):
                 return member
+            if member.compress_size > _MAX_LINK_BYTES:
+                break
             with archive.open(member) as link:
                 at = PurePosixPath(posixpath.normpath(at.parent / link.read(1000).decode(errors="replace")))
         raise BadInput(f"{path} is a link that leaves the zip, or leads to no file in it")

@@ -14,6 +14,7 @@ from crazy8_sdk.client.packing import MANIFEST, read_manifest
 from crazy8_sdk.suggest import unknown
 
 _WAYS = ("entry", "command", "image")
+_LONGEST_COMMAND = 8000
 _IMAGE = re.compile(r"[A-Za-z0-9][A-Za-z0-9._/:@-]{0,254}")
 
 
@@ -82,6 +83,8 @@ def _hint(folder: Path) -> str:
 
 
 def _command(folder: Path, command: object) -> tuple[str, ...]:
+    if len(str(command)) > _LONGEST_COMMAND:  # before splitting, which costs the square of a word's length
+        raise BadInput(f"{MANIFEST}: the command is longer than the limit of {_LONGEST_COMMAND:,} characters")
     try:
         words = shlex.split(command) if isinstance(command, str) else command
     except ValueError as error:
@@ -89,8 +92,8 @@ def _command(folder: Path, command: object) -> tuple[str, ...]:
     if not isinstance(words, list) or not words or not all(isinstance(word, str | int | float) for word in words):
         raise BadInput(f'{MANIFEST}: command must be a list of words, like ["./bot", "--fast"]')
     program, *arguments = (str(word) for word in words)
-    if not program or any("\0" in word for word in (program, *arguments)) or len(str(words)) > 8000:
-        raise BadInput(f"{MANIFEST}: the command is empty, too long, or holds a NUL character")
+    if not program or any("\0" in word for word in (program, *arguments)):
+        raise BadInput(f"{MANIFEST}: the command is empty, or holds a NUL character")
     if _holds(folder, program.replace("\\", "/")):
         program = "./" + str(PurePosixPath(program.replace("\\", "/")))
     return (program, *arguments)

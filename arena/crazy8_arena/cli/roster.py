@@ -1,22 +1,21 @@
-"""User names from a class list, as spreadsheets and learning platforms save it."""
+"""The people of a class list, as spreadsheets and learning platforms save it."""
 
 from __future__ import annotations
 
-import csv
-import io
+import codecs
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from crazy8_arena.cli.render.output import say
+from crazy8_arena.cli.sheet import Row, heading, read_sheet
 from crazy8_arena.errors import BadInput
 from crazy8_arena.names import key, plain_name
-from crazy8_sdk.client.files import read_text
+from crazy8_arena.text import counted
+from crazy8_sdk.client.files import decode, read_bytes
 from crazy8_sdk.suggest import unknown
 
-_DELIMITERS = ",;\t|"
-_HEADER_WITHIN = 30
 _FIRST = ("firstname", "first", "givenname", "forename")
 _LAST = ("lastname", "last", "surname", "familyname")
 # Best first. Each choice is the headings of the columns that together make a name.
@@ -26,124 +25,200 @@ _CHOICES = (
     [_FIRST, _LAST],
     [("email", "emails", "emailaddress", "mail")],
     [("id", "studentid", "userid", "idnumber", "identifier")],
+    [("sid", "orgdefinedid")],
 )
-_KNOWN = {heading for choice in _CHOICES for headings in choice for heading in headings}
+_KNOWN = {name for choice in _CHOICES for headings in choice for name in headings}
 # The first cells of rows that gradebooks add.
 _NOBODY = ("pointspossible", "studenttest", "teststudent", "total", "totals", "average", "overallaverage", "```")
+_FOOTER = re.compile(
+    r"(generated|exported|printed|downloaded|created|(last )?updated)(:| (on|at|by|from|\d))"
+    r"|(grand total|class average|end of (list|report))\b|(total|count|source|notes?)( [\w ]+)?:|total \w+$"
+    r"|page \d|\(?\d+ (students?|participants?|people|users?|rows?|records?)\b|[-=_*]{3,}$",
+    re.IGNORECASE,
+)
 _ROUNDED = re.compile(r"\d[.,]?\d*E\+\d+", re.IGNORECASE)
+_STAFF = ("instructor", "teacher", "ta", "teachingassistant", "reader", "grader")
+_MOST_NAMED = 10
 
 
-class _Row(NamedTuple):
+class Person(NamedTuple):
+    user: str
     line: int
     cells: list[str]
-
-    @property
-    def headings(self) -> list[str]:
-        return [_heading(cell) for cell in self.cells]
-
-    @property
-    def filled(self) -> int:
-        return sum(map(bool, self.cells))
+    """Their whole row: one cell for each of the roster's headings."""
 
 
-def read_roster(path: Path, column: str | None = None) -> list[str]:
-    """Without `column`, the headings decide, and the choice is announced."""
-    text = read_text(path)
+class Roster(NamedTuple):
+    header: list[str]
+    """As written. A heading may be blank or repeated, and a file with no header has only blank ones."""
+    people: list[Person]
+
+
+def read_roster(path: Path, column: str | None = None, encoding: str | None = None) -> Roster:
+    """Without `column`, the headings decide. Every choice, and every line that is left out, is announced."""
     try:
-        if text.startswith("PK\x03\x04") or "\0" in text:
-            raise BadInput("this is not a text file; save the sheet as CSV")
-        header, rows = _table(text, {_heading(column)} if column else _KNOWN)
+        title, header, rows = read_sheet(_text(path, encoding), {heading(column)} if column else _KNOWN)
+        if title:
+            say(f"The table begins on line {header and header.line}; what is above it is taken as a title.")
+        rows = list(_without_additions(header, rows))
         columns = _columns(header, rows, column)
-        users = _users(header, rows, columns)
-    except (BadInput, csv.Error) as problem:
+        _refuse_footer(rows)
+        people = _people(header, rows, columns)
+    except BadInput as problem:
         raise BadInput(f"{path}: {problem}") from None
     if header is None:
-        say(f"{path} has no known heading, so {users[0]} counts as a user. If that is a heading, give it as --column.")
-    elif not column and header.filled > len(columns):
+        first = people[0].user
+        say(f"{path} has no known heading, so {first} counts as a user. If that is a heading, give it as --column.")
+    elif not column and len(header.values) > len(columns):
         say(f"User names come from {' and '.join(header.cells[at] for at in columns)}; --column chooses another.")
-    return users
+    _announce_doubts(header, rows, people)
+    return Roster(header.cells if header else [""] * len(people[0].cells), people)
 
 
-def _heading(cell: str) -> str:
-    return re.sub(r"[\s_,.-]", "", key(cell))
+def _text(path: Path, encoding: str | None) -> str:
+    data = read_bytes(path)
+    try:
+        wanted = codecs.lookup(encoding or "utf-8").name.removesuffix("-sig")
+    except LookupError:
+        raise BadInput(f"unknown encoding {encoding!r}; write it like cp1250, mac-roman or shift-jis") from None
+    text, used = decode(data, wanted)
+    if text.startswith("PK\x03\x04") or "\0" in text:
+        raise BadInput("this is not a text file; save the sheet as CSV (for UTF-16, try --encoding utf-16-le)")
+    if used != wanted and not used.startswith("utf"):
+        if encoding:
+            raise BadInput(f"it is not written in {encoding}; give another --encoding, or save it as CSV UTF-8")
+        example = next((word for word in re.findall(r'[^\s,;|"]+', text) if not word.isascii()), "")
+        say(
+            f"{path} is not Unicode, so it was read as Western European ({used}), which gives {example[:40]!r}. "
+            "If that is wrong, name its code page, such as --encoding cp1250, or save it as CSV UTF-8."
+        )
+    return text
 
 
-def _rows(text: str, delimiter: str) -> list[_Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    rows = (_Row(reader.line_num, [cell.strip(" \t\n\xa0\u200b\ufeff") for cell in cells]) for cells in reader)
-    return [row for row in rows if row.filled]
+def _without_additions(header: Row | None, rows: Sequence[Row]) -> Iterator[Row]:
+    """The rows that are people, with the values that they would know."""
+    headings = header.headings if header else []
+    # Canvas may put a row of posting policies above its "Points Possible".
+    canvas = next((row.line for row in rows[:2] if row.headings[0] == "pointspossible"), 0)
+    brightspace = not {"orgdefinedid", "endoflineindicator"}.isdisjoint(headings)
+    for row in rows:
+        if (row.line < canvas and not row.cells[0]) or _is_nobody(row):
+            say(f"Line {row.line} ({''.join(row.values[:1])[:80]}) is left out, since it does not look like a person.")
+        elif brightspace:  # it puts a # before ids and user names
+            yield row._replace(cells=[cell.removeprefix("#") for cell in row.cells])
+        else:
+            yield row
 
 
-def _table(text: str, wanted: set[str]) -> tuple[_Row | None, list[_Row]]:
-    """The header, which may lie under a title, and the rows below it."""
-    text = re.sub(r'\A"?sep=."?$', "", text, flags=re.IGNORECASE | re.MULTILINE)
-    readings = {delimiter: _rows(text, delimiter) for delimiter in _DELIMITERS}
-    headers = [
-        (row, delimiter)
-        for delimiter, rows in readings.items()
-        for row in rows[:_HEADER_WITHIN]
-        if wanted.intersection(row.headings)
-    ]
-    if not headers:
-        return None, max(readings.values(), key=lambda rows: sum(row.filled for row in rows))
-    header, delimiter = min(headers, key=lambda found: (found[0].filled == 1, found[0].line, -len(found[0].cells)))
-    # In a single column, the comma of "Lee, Ann" separates nothing.
-    rows = readings[delimiter if len(header.cells) > 1 else "\t"]
-    return header, [row for row in rows if row.line > header.line and row.cells != header.cells]
+def _is_nobody(row: Row) -> bool:
+    first, second = heading(row.cells[0]), heading("".join(row.cells[1:2]))
+    if any(cell.endswith("_previewuser") for cell in row.cells) or "studenttest" in (first, first + second):
+        return True  # what Blackboard and Canvas enrol when a teacher looks at the course as a student
+    if not row.values or _FOOTER.match(row.values[0]) or (first in ("date", "points") and row.cells[1:3] == ["", ""]):
+        return True  # Google Classroom has the last two under its header
+    return first in _NOBODY and not any("@" in cell for cell in row.cells)
 
 
-def _columns(header: _Row | None, rows: Sequence[_Row], column: str | None) -> list[int]:
+def _refuse_footer(rows: Sequence[Row]) -> None:
+    """Lone cells that are set apart below fuller rows, and that say nothing we know a footer by."""
+    last_full = max((row.line for row in rows if len(row.values) > 1), default=0)
+    for row in rows:
+        if row.after_gap and row.line > last_full > 0:
+            raise BadInput(
+                f"line {row.line} ({row.values[0][:80]}) stands apart like a footer; "
+                "delete it, or if it is a person, delete the empty line above it"
+            )
+
+
+def _columns(header: Row | None, rows: Sequence[Row], column: str | None) -> list[int]:
     if header is None:
-        widest = max(rows[:_HEADER_WITHIN], key=lambda row: row.filled, default=_Row(0, []))
+        widest = max(rows[:30], key=lambda row: len(row.values), default=Row(0, [], "", False))
         if column:
-            raise BadInput(unknown("column", column, filter(None, widest.cells)))
+            raise BadInput(unknown("column", column, widest.values))
         used = {at for row in rows for at, cell in enumerate(row.cells) if cell}
         if len(used) <= 1:
             return list(used)
         raise _unclear(widest)
-    for choice in [[(_heading(column),)]] if column else _CHOICES:
-        found = [[at for at, heading in enumerate(header.headings) if heading in headings] for headings in choice]
+    headings = header.headings
+    if not column and {"identifier", "githubusername"} <= set(headings):
+        return [headings.index("identifier")]  # GitHub Classroom's `name` is whatever a profile says, if anything
+    for choice in [[(heading(column),)]] if column else _CHOICES:
+        found = [[at for at, name in enumerate(headings) if name in names] for names in choice]
         if any(len(alike) > 1 for alike in found):
             raise _unclear(header)
         columns = [alike[0] for alike in found if alike]
         if len(columns) == len(choice) and (column or any(_name(row, columns) for row in rows)):
             return columns
-    if header.filled > 1 and rows:
+    if len(header.values) > 1 and rows:
         raise _unclear(header)
     return [at for at, cell in enumerate(header.cells) if cell]
 
 
-def _unclear(row: _Row) -> BadInput:
-    shown = ", ".join(repr(cell[:40]) for cell in row.cells[:20] if cell)
+def _unclear(row: Row) -> BadInput:
+    shown = ", ".join(repr(cell[:40]) for cell in row.values[:20])
     return BadInput(
         f"cannot tell which column holds the users (line {row.line} has {shown}); "
         "give its heading with --column, or head it 'user'"
     )
 
 
-def _name(row: _Row, columns: Sequence[int]) -> str:
+def _name(row: Row, columns: Sequence[int]) -> str:
     return " ".join(row.cells[at] for at in columns if at < len(row.cells)).strip()
 
 
-def _users(header: _Row | None, rows: Sequence[_Row], columns: Sequence[int]) -> list[str]:
-    seen: dict[str, tuple[str, int]] = {}
+def _people(header: Row | None, rows: Sequence[Row], columns: Sequence[int]) -> list[Person]:
+    width = len(header.cells) if header else max(columns, default=0) + 1
+    if len(rows) * width > 5_000_000:
+        raise BadInput(f"it has {len(rows):,} rows of {width:,} cells; the limit is 5,000,000 cells")
+    seen: dict[str, Person] = {}
     for row in rows:
-        if row.headings[0] in _NOBODY:
-            say(f"Line {row.line} ({row.cells[0]}) is left out, since it does not look like a person.")
-            continue
-        if header and any(row.cells[len(header.cells) :]):
+        if any(row.cells[width:]):
             raise BadInput(f"line {row.line} has more cells than the heading; put quotes round any that holds a comma")
-        if not _name(row, columns):
-            raise BadInput(f"line {row.line} has no user name; fill it in, delete the line, or use another --column")
-        name = plain_name(f"the name on line {row.line}", _name(row, columns))
-        if _ROUNDED.fullmatch(name):
-            raise BadInput(f"line {row.line} has {name}, a number that a spreadsheet rounded; save that column as text")
+        name = _user(row, columns)
         if key(name) in seen:
             raise BadInput(
-                f"lines {seen[key(name)][1]} and {row.line} both name {name}, and would share their bots; "
+                f"lines {seen[key(name)].line} and {row.line} both name {name}, and would share their bots; "
                 "change one, or use another --column"
             )
-        seen[key(name)] = name, row.line
+        seen[key(name)] = Person(name, row.line, (row.cells + [""] * width)[:width])
     if not seen:
         raise BadInput("it lists nobody")
-    return [name for name, _ in seen.values()]
+    return list(seen.values())
+
+
+def _user(row: Row, columns: Sequence[int]) -> str:
+    if not _name(row, columns):
+        raise BadInput(f"line {row.line} has no user name; fill it in, delete the line, or use another --column")
+    name = plain_name(f"the name on line {row.line}", _name(row, columns))
+    if name.count('"') % 2:
+        raise BadInput(f'line {row.line} has a stray quote (") in the name {name}; remove it')
+    if _ROUNDED.fullmatch(name):
+        raise BadInput(f"line {row.line} has {name}, a number that a spreadsheet rounded; save that column as text")
+    like_a_header = row.after_gap or len(_KNOWN.intersection(row.headings)) > 1
+    if like_a_header and all(heading(_name(row, [at])) in _KNOWN for at in columns):
+        raise BadInput(f"line {row.line} looks like the header of a second table; keep one table, and nothing else")
+    return name
+
+
+def _announce_doubts(header: Row | None, rows: Sequence[Row], people: Sequence[Person]) -> None:
+    """These rows may be people, so they are kept."""
+    headings = header.headings if header else []
+    mostly_fuller = "githubusername" not in headings and 2 * sum(len(row.values) > 1 for row in rows) >= len(rows)
+    roles = [at for at, name in enumerate(headings) if name in ("role", "roles")]
+    set_apart = rows[-1].line if rows[-1].after_gap and len(rows) > 1 else 0
+    doubts = {
+        "only a name, as a label or footer would": [
+            person
+            for row, person in zip(rows, people, strict=True)
+            if len(row.values) == 1 and (mostly_fuller or row.line == set_apart)
+        ],
+        "a role on the staff": [p for p in people if any(heading(p.cells[at]) in _STAFF for at in roles)],
+        "a name that seems to have lost letters when it was saved": [
+            p for p in people if {"?", "\ufffd"} & set(p.user)
+        ],
+    }
+    for doubt, found in doubts.items():
+        if found:
+            named = ", ".join(f"{person.user} (line {person.line})" for person in found[:_MOST_NAMED])
+            more = f" and {len(found) - _MOST_NAMED:,} more" if len(found) > _MOST_NAMED else ""
+            say(f"Kept {counted(len(found), 'row')} with {doubt}: {named}{more}.")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import contextlib
 import gzip
 import io
@@ -20,6 +19,7 @@ from pydantic import TypeAdapter, ValidationError
 from crazy8_arena.errors import BadInput, Newer
 from crazy8_arena.records import EXPORT_FORMAT
 from crazy8_arena.records.schema import GameRecord
+from crazy8_sdk.client.files import decode
 from crazy8_sdk.client.packing import is_clutter
 from crazy8_sdk.game.shuffle import SHUFFLE_VERSION
 
@@ -77,8 +77,8 @@ def _open_text(path: Path, cleanup: contextlib.ExitStack) -> io.TextIOWrapper:
     elif file.peek(2).startswith(b"PK"):
         file = file if file.seekable() else cleanup.enter_context(_spooled(file))
         file = cleanup.enter_context(_only_member(path, cleanup.enter_context(zipfile.ZipFile(file))))
-    wide = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as Windows PowerShell writes
-    return cleanup.enter_context(io.TextIOWrapper(file, "utf-16" if wide else "utf-8", errors="replace"))
+    encoding = decode(file.peek(4)[:4]).encoding  # an export can be too large to decode at once
+    return cleanup.enter_context(io.TextIOWrapper(file, encoding, errors="replace"))
 
 
 @contextlib.contextmanager

@@ -20,6 +20,7 @@ from crazy8_arena.store.backup import write_backup
 from crazy8_arena.store.tournaments import LIVE
 from crazy8_arena.tournament.formats.registry import FORMATS
 from crazy8_sdk.client.convert import plain
+from crazy8_sdk.client.files import check_shape
 from crazy8_sdk.v1 import arena_pb2 as pb
 
 _PIECE = 1 << 20
@@ -36,9 +37,10 @@ def first_and_uploads(requests: Iterator[M]) -> tuple[M, Iterator[pb.Upload]]:
 
 
 def read_json(text: str) -> Any:
+    check_shape(text, "the tournament")
     try:
         return json.loads(text)
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise BadInput(f"config_json is not JSON: {error}") from None
 
 

@@ -7,27 +7,36 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from crazy8_sdk.client.errors import ArenaError
 
 MAX_TEXT_BYTES = 1 << 20
+MAX_DEPTH = 32
+MAX_ITEMS = 50_000
+MAX_WORD = 1000
 _STRING_OR_HARD_SPACE = r"""("[^"\n]*"|'[^'\n]*')|[\u00a0\u202f]"""
+# Each of these matches once it has begun, even if it is never closed, so the scan never goes back.
+_STRING_OR_COMMENT = r"""("{3}|'{3}).*?(?:\1(?:(?<=")"{1,2}|(?<=')'{1,2})?|\Z)|"[^"\n]*"?|'[^'\n]*'?|#[^\n]*"""
 
 
-def decode(data: bytes) -> str:
-    """UTF-8 or UTF-16 with any line ending; failing those, the Windows code page."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", errors="replace")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", errors="replace")
-    return re.sub(r"\r\n?", "\n", text)
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+    """As Python names it, such as `utf-8` or `cp1252`."""
 
 
-def read_text(path: Path, label: str | None = None) -> str:
+def decode(data: bytes, encoding: str = "utf-8") -> Decoded:
+    """By its byte order mark, or else as `encoding`, or else as Western European text. Line ends become `\\n`."""
+    from bs4.dammit import UnicodeDammit  # only here, since bots import the SDK without it
+
+    # Latin-1 takes any bytes, so the library never goes on to guess.
+    read = UnicodeDammit(data, user_encodings=[encoding, "cp1252", "latin-1"])
+    text = re.sub(r"\r\n?", "\n", read.unicode_markup or "")
+    return Decoded(text, codecs.lookup(read.original_encoding or encoding).name)
+
+
+def read_bytes(path: Path, label: str | None = None) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_TEXT_BYTES + 1)
@@ -35,19 +44,43 @@ def read_text(path: Path, label: str | None = None) -> str:
         raise ArenaError(f"cannot read {label or path}: {error.strerror}") from None
     if len(data) > MAX_TEXT_BYTES:
         raise ArenaError(f"{label or path} is larger than the limit of {MAX_TEXT_BYTES >> 20} MB")
-    return decode(data)
+    return data
 
 
 def read_toml(path: Path, label: str | None = None) -> dict[str, Any]:
     """The file's table, with its top-level keys in lower case."""
     # Text pasted from a web page brings no-break spaces, which TOML does not count as spaces.
-    text = re.sub(_STRING_OR_HARD_SPACE, lambda found: found[1] or " ", read_text(path, label))
+    text = re.sub(_STRING_OR_HARD_SPACE, lambda found: found[1] or " ", decode(read_bytes(path, label)).text)
+    check_shape(text, label or str(path))
     try:
         return lower_keys(tomllib.loads(text))
-    except RecursionError:
-        raise ArenaError(f"{label or path} is nested too deeply") from None
     except ValueError as error:
         raise ArenaError(f"{label or path} is not valid TOML: {error}{_hint(text, str(error))}") from None
+
+
+def check_shape(text: str, label: str) -> None:
+    """Refuse TOML or JSON that is small but costly to parse. A dotted key, for one, costs the square of its length."""
+    if len(text) > MAX_TEXT_BYTES:
+        raise ArenaError(f"{label} is larger than the limit of {MAX_TEXT_BYTES >> 20} MB")
+    unescaped = re.sub(r'\\[\\"]', "_", text)
+    bare = re.sub(_STRING_OR_COMMENT, lambda found: "\n" * found[0].count("\n"), unescaped, flags=re.DOTALL)
+    depth = dots = items = 0
+    for found in re.finditer(r"[][{}.,=\n]|[^][{}.,=\s]+", bare):
+        token, problem = found[0], None
+        depth = max(0, depth + (token in "[{") - (token in "]}"))
+        dots = 0 if token in "[]{},=\n" else dots + (token == ".")
+        items += token in "[{.,="
+        if dots >= MAX_DEPTH:
+            problem = f"has a dotted key with more than the limit of {MAX_DEPTH} parts"
+        elif depth > MAX_DEPTH:
+            problem = f"is nested more deeply than the limit of {MAX_DEPTH} levels"
+        elif len(token) > MAX_WORD:
+            problem = f"has a number or key longer than the limit of {MAX_WORD:,} characters"
+        elif items > MAX_ITEMS:
+            problem = f"has more than the limit of {MAX_ITEMS:,} keys and values"
+        if problem:
+            line = bare.count("\n", 0, found.start()) + 1
+            raise ArenaError(f"{label} {problem} (at line {line})")
 
 
 def lower_keys(table: Mapping[str, Any]) -> dict[str, Any]:

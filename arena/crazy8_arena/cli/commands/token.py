@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import io
+import sys
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -11,8 +15,11 @@ from crazy8_arena.cli.options import FormatOption
 from crazy8_arena.cli.render.output import Column, Format, say, show, show_csv
 from crazy8_arena.cli.roster import read_roster
 from crazy8_arena.cli.session import connect
-from crazy8_arena.errors import BadInput
+from crazy8_arena.errors import ArenaFailure, BadInput
 from crazy8_arena.text import counted
+from crazy8_sdk.client.admin import Admin
+from crazy8_sdk.client.errors import ArenaError
+from crazy8_sdk.client.results import Token
 
 token = typer.Typer(no_args_is_help=True)
 _COLUMNS = [
@@ -34,22 +41,57 @@ def create_token(
         typer.Option(metavar="FILE.csv", help="Make a token for everyone in this file, and print them as CSV."),
     ] = None,
     column: Annotated[str | None, typer.Option(metavar="NAME", help="The roster's column of user names.")] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The roster's code page, such as cp1250, if it is not Unicode.")
+    ] = None,
 ) -> None:
     """Make a token and print it. It cannot be shown again."""
 
-    if (user is None) == (roster is None) or (column and not roster):
-        raise BadInput("give either a USER, or --roster FILE.csv and perhaps --column")
-    users = read_roster(roster, column) if roster else [str(user)]
+    if (user is None) == (roster is None) or ((column or encoding) and not roster):
+        raise BadInput("give either a USER, or --roster FILE.csv and perhaps --column and --encoding")
+    users = [person.user for person in read_roster(roster, column, encoding).people] if roster else [str(user)]
+    if not isinstance(output := sys.stdout, io.TextIOWrapper):
+        raise ArenaFailure("the output is closed, so no token was made")
     with connect(context, writes=True) as session:
         holders = {token.user for token in session.client.admin.tokens() if not token.revoked}
-        made = session.client.admin.create_tokens(users, admin)
-    if again := [token.user for token in made if token.user in holders]:
-        who = again[0] if len(again) == 1 else f"{again[0]} and {len(again) - 1} more"
-        say(f"{who} already had a token, which still works.")
-    if roster:
-        show_csv(["user", "token"], ([token.user, token.token] for token in made))
-    else:
-        print(made[0].token)
+        made = _create(session.client.admin, users, admin)
+        with _revoked_unless_shown(session.client.admin, made):
+            if again := [token.user for token in made if token.user in holders]:
+                who = again[0] if len(again) == 1 else f"{again[0]} and {len(again) - 1} more"
+                say(f"{who} already had a token, which still works.")
+            if roster:
+                output.reconfigure(encoding="utf-8")  # any other could lose letters of a name
+                show_csv(["user", "token"], ([token.user, token.token] for token in made))
+            else:
+                print(made[0].token)
+            output.flush()
+
+
+def _create(admin: Admin, users: Sequence[str], admins: bool) -> Sequence[Token]:
+    """If the answer is lost, the tokens may have been made all the same."""
+    try:
+        return admin.create_tokens(users, admins)
+    except BaseException as failure:
+        if not isinstance(failure, ArenaError) or failure.code in ("UNAVAILABLE", "CANCELLED"):
+            say("No answer came. If `arena token list` shows new tokens, nobody has seen them: revoke them by id.")
+        raise
+
+
+@contextlib.contextmanager
+def _revoked_unless_shown(admin: Admin, made: Sequence[Token]) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as failure:
+        try:
+            for token in made:
+                admin.revoke(token.id)
+            outcome = "so all the new ones were revoked"
+        except ArenaError as error:
+            outcome = f"and ids {made[0].id} to {made[-1].id} still need `arena token revoke`: {error}"
+        with contextlib.suppress(OSError):
+            sys.stdout.close()  # else Python would try the unwritten rest again as it exits
+        why = failure.strerror if isinstance(failure, OSError) else "interrupted"
+        raise ArenaFailure(f"the tokens could not be written out ({why}), {outcome}") from failure
 
 
 @token.command("list")
