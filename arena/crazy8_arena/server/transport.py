@@ -6,16 +6,18 @@ import contextlib
 import logging
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import grpc
 from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.message import Message
 
 from crazy8_arena import errors
 from crazy8_arena.server.methods import Methods
 from crazy8_arena.service.people.access import Caller
+from crazy8_sdk.client.channel import keepalive
 from crazy8_sdk.client.errors import ArenaError
 from crazy8_sdk.game.settings import RulesError
 from crazy8_sdk.v1 import arena_pb2
@@ -35,12 +37,16 @@ _CODES = (
     (errors.NotAllowed, grpc.StatusCode.PERMISSION_DENIED),
     (errors.ArenaProblem, grpc.StatusCode.ABORTED),
 )
+_QUIET_MS = 60_000
+_ANSWER_MS = 60_000
 _OPTIONS = [
     ("grpc.so_reuseport", 0),
-    # Find clients that vanished in the middle of a stream.
-    ("grpc.keepalive_time_ms", 60_000),
-    ("grpc.keepalive_timeout_ms", 60_000),
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.min_ping_interval_without_data_ms", 5000),  # clients and proxies may ping too
 ]
+# No request needs more. A tournament's settings have limits of their own.
+MOST_CHARACTERS = 10_000
+MOST_ITEMS = 10_000
 _log = logging.getLogger(__name__)
 
 SignIn = Callable[[str | None], Caller]
@@ -53,7 +59,7 @@ def make_server(methods: Methods, sign_in: SignIn) -> grpc.Server:
     return grpc.server(
         ThreadPoolExecutor(MOST_CALLS, thread_name_prefix="rpc"),
         handlers=[grpc.method_handlers_generic_handler(SERVICE.full_name, handlers)],
-        options=_OPTIONS,
+        options=[*_OPTIONS, *keepalive(_QUIET_MS, _ANSWER_MS)],
         maximum_concurrent_rpcs=MOST_CALLS,
     )
 
@@ -71,6 +77,7 @@ class _Gate:
         """
 
         def begin(caller: Caller, requests: Iterator[Any]) -> Any:
+            requests = map(_within_limits, requests)
             request = requests if method.client_streaming else next(requests, None)
             if request is None:
                 raise errors.BadInput("the request is empty")
@@ -113,6 +120,19 @@ class _Gate:
         finally:
             with self._lock:
                 self._calls[caller.user] -= 1
+
+
+def _within_limits(request: Message) -> Message:
+    for field, value in request.ListFields():
+        values = value if isinstance(value, Sequence) and not isinstance(value, str | bytes) else [value]
+        if len(values) > MOST_ITEMS:
+            raise errors.OverLimit(f"{field.name} has {len(values):,} items; the limit is {MOST_ITEMS:,}")
+        for item in values:
+            if isinstance(item, Message):
+                _within_limits(item)
+            elif isinstance(item, str) and len(item) > MOST_CHARACTERS and field.name != "config_json":
+                raise errors.OverLimit(f"{field.name} is longer than the limit of {MOST_CHARACTERS:,} characters")
+    return request
 
 
 @contextlib.contextmanager

@@ -15,6 +15,7 @@ from crazy8_arena.errors import ArenaFailure
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("[0-9]*.sql"))
 _BUSY_SECONDS = 60
+_OLDEST_SQLITE = (3, 36)  # RETURNING came in 3.35, and shared databases in memory in 3.36
 
 
 def timestamp(when: datetime | None = None) -> str:
@@ -22,11 +23,20 @@ def timestamp(when: datetime | None = None) -> str:
     return (when or datetime.now(UTC)).astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+def require_sqlite() -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise ArenaFailure(
+            f"an arena needs SQLite {'.'.join(map(str, _OLDEST_SQLITE))} or later, and this Python has "
+            f"{sqlite3.sqlite_version}; install crazy8-arena under a Python that brings its own, from uv or conda"
+        )
+
+
 class Database:
     """Thread-safe. Readers never wait, and there is one writer at a time."""
 
     def __init__(self, path: Path | None) -> None:
         """Without a path it is an empty database in memory."""
+        require_sqlite()
         self._target = path.absolute().as_uri() if path else f"file:/empty-{id(self)}?vfs=memdb"
         self._path = path
         self._write_lock = threading.RLock()

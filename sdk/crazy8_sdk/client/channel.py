@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import ipaddress
 import os
+import re
 from collections.abc import Iterator
+from http.client import responses as http_phrases
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,27 @@ from crazy8_sdk.v1 import arena_pb2_grpc
 
 DEFAULT_PORT = 50051
 _YES = ("1", "true", "t", "yes", "y", "on")
+# An arena pings after a quiet minute, and any sign of it restarts this wait. So a healthy arena is never pinged, which
+# matters because older ones hang up on a client that pings more often than every five minutes.
+_QUIET_MS = 90_000
+_ANSWER_MS = 60_000
+_PROXY_REFUSALS = {
+    413: "the upload is larger than it allows; send a smaller bot, or ask the organiser to raise the proxy's limit",
+    429: "it has had too many requests; try again later",
+    **dict.fromkeys((401, 403, 407), "it does not let you through; ask the organiser"),
+    **dict.fromkeys((408, 504), "it gave up waiting; try again, or ask the organiser to raise the proxy's timeouts"),
+    **dict.fromkeys((500, 502, 503), "the arena behind it is not answering; try again later"),
+}
+
+
+def keepalive(quiet_ms: int, answer_ms: int) -> list[tuple[str, int]]:
+    """Options for either end: ping a connection that has been quiet, and close it if no answer comes."""
+    return [
+        ("grpc.keepalive_time_ms", quiet_ms),
+        ("grpc.keepalive_timeout_ms", answer_ms),
+        ("grpc.http2.ping_timeout_ms", answer_ms),  # the one that some versions of gRPC go by
+        ("grpc.http2.max_pings_without_data", 0),  # else a long call is pinged only twice
+    ]
 
 
 def split_address(address: str, default_port: int = DEFAULT_PORT) -> tuple[str, int]:
@@ -57,6 +80,8 @@ class Channel:
             ("grpc.use_local_subchannel_pool", 1),
             ("grpc.max_reconnect_backoff_ms", 2000),  # so that a client notices a restarted server
         ]
+        if not address.startswith("unix:"):
+            options += keepalive(_QUIET_MS, _ANSWER_MS)
         if self._tls:
             self._channel = grpc.secure_channel(address, grpc.ssl_channel_credentials(_read(ca)), options)
         else:
@@ -83,15 +108,28 @@ class Channel:
 
     def _explain(self, error: grpc.RpcError) -> ArenaError:
         message = error.details() or error.code().name
+        if status := re.match(r"(?:Stream removed \()?Received http2 header with status: (\d+)", message):
+            return self._from_proxy(int(status[1]), error.code().name)
         if error.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
             if self._address.startswith("unix:"):
                 message = "the arena has stopped; `arena resume` finishes what it was playing"
+            elif re.search("(ping|keepalive|watchdog) timeout", message, re.IGNORECASE):
+                message = f"the connection to the arena at {self._address} went silent; what it was playing carries on"
             else:
                 how = "with TLS" if self._tls else "without TLS"
                 message = f"cannot reach the arena at {self._address} {how}{self._advice(message)}: {message}"
         return ArenaError(message, error.code().name)
 
+    def _from_proxy(self, status: int, code: str) -> ArenaError:
+        """An arena never answers with an HTTP status of its own."""
+        why = _PROXY_REFUSALS.get(status, "it does not lead to an arena; check the address and the port")
+        answer = f"HTTP {status} {http_phrases.get(status, '')}".strip()
+        message = f"a proxy or web server at {self._address} answered {answer}: {why}"
+        return ArenaError(message, "RESOURCE_EXHAUSTED" if status == 413 else code)
+
     def _advice(self, details: str) -> str:
+        if "http1.x" in details or "Expected SETTINGS frame" in details:
+            return " (a web server answers there; check the port)"
         if any(sign in details for sign in ("CERTIFICATE_VERIFY", "peer certificate", "Hostname Verification")):
             return " (its certificate is not trusted for that name; give the organiser's with --ca)"
         if self._tls and "handshake" in details.lower():

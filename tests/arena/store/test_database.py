@@ -57,3 +57,11 @@ def test_a_file_that_is_no_database_is_named_and_left_alone(tmp_path):
     with pytest.raises(ArenaFailure, match=r"cannot open .*db: file is not a database"):
         Database(tmp_path / "db")
     assert (tmp_path / "db").read_text() == "my notes " * 100
+
+
+def test_an_old_sqlite_is_named_before_anything_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.34.1")
+    with pytest.raises(ArenaFailure, match=r"needs SQLite 3\.36 or later, and this Python has 3\.34\.1"):
+        Database(tmp_path / "arena.db")
+    assert not list(tmp_path.iterdir())

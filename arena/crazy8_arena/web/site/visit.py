@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hashlib import sha256
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -26,8 +27,14 @@ class Visit:
         self.arena: Arena = request.app.state.arena
         self.sessions: Sessions = request.app.state.sessions
         self.cookie: str = request.app.state.cookie
-        self.caller = self.sessions.caller(request.cookies.get(self.cookie, ""))
+        self.session = request.cookies.get(self.cookie, "")
+        self.caller = self.sessions.caller(self.session)
         self.has_ladder = self.arena.store.ladder.record() is not None
+
+    @property
+    def proof(self) -> str:
+        """What this site's forms carry. Another site cannot work it out, since it cannot read the cookie."""
+        return self.session and sha256(f"form {self.session}".encode()).hexdigest()
 
     def source(self, ref: str) -> ArenaSource:
         return ArenaSource(self.arena, self.caller, self.arena.scopes.find(self.caller, ref))
@@ -62,7 +69,12 @@ class Visit:
     def _shared(self) -> dict[str, object]:
         scope = self.request.scope
         here = scope["raw_path"] + (b"?" + scope["query_string"] if scope["query_string"] else b"")
-        return {"user": self.caller.user, "has_ladder": self.has_ladder, "here": here.decode("latin-1")}
+        return {
+            "user": self.caller.user,
+            "has_ladder": self.has_ladder,
+            "here": here.decode("latin-1"),
+            "proof": self.proof,
+        }
 
 
 Visiting = Annotated[Visit, Depends(Visit)]

@@ -1,5 +1,6 @@
 """What visitors and owners may see."""
 
+import re
 import time
 
 import pytest
@@ -106,6 +107,32 @@ def test_bad_sign_ins_set_no_cookie(site):
     ):
         answer = fetch(site.url, "/sign-in", form, **headers)
         assert (answer.status, answer.headers["set-cookie"]) == (status, None)
+
+
+def test_signing_in_and_out_behind_a_proxy_that_rewrites_the_host(site):
+    def form_of(page):
+        return {"token": secret, "proof": re.search(r'name="proof" value="(\w+)"', page.text)[1]}
+
+    def cookie_of(answer):
+        return answer.headers["set-cookie"].partition(";")[0]
+
+    def post(path, form, cookie="", **headers):
+        return fetch(site.url, path, form, origin="http://arena.example", cookie=cookie, **headers)
+
+    secret = token(site, "alice").token
+    mine, forgers = fetch(site.url, "/sign-in"), fetch(site.url, "/sign-in")
+    assert post("/sign-in", form_of(forgers), cookie_of(mine)).status == 403
+    assert post("/sign-in", form_of(forgers)).status == 403
+    assert post("/sign-in", {"token": secret, "proof": "é"}, cookie_of(mine)).status == 403
+    assert post("/sign-in", {"token": secret}).status == 403
+    assert post("/sign-in", form_of(mine), cookie_of(mine), sec_fetch_site="cross-site").status == 403
+    assert post("/sign-in", {"token": secret}, x_forwarded_host="arena.example").status == 303
+
+    session = cookie_of(post("/sign-in", form_of(mine), cookie_of(mine)))
+    assert "Sign out" not in fetch(site.url, "/", cookie=cookie_of(mine)).text
+    assert post("/sign-out", form_of(mine), session).status == 403
+    assert post("/sign-out", form_of(fetch(site.url, "/", cookie=session)), session).status == 303
+    assert "Sign out" not in fetch(site.url, "/", cookie=session).text
 
 
 def test_signing_in_returns_only_to_this_site(site):
