@@ -41,6 +41,8 @@ class HeatJob:
     shuffle: int = SHUFFLE_VERSION
     memory: int = 0
     """The bytes that its bots are expected to hold."""
+    allowances: Mapping[tuple[int, int], float] = field(default_factory=dict)
+    """By seat and bot: the seconds of play after which that process has overrun, and the heat is given up."""
 
 
 def one_match(
@@ -106,6 +108,9 @@ class SeatReport:
     faults: int = 0
     start_error: str | None = None
     """Why it could not be started, if so."""
+    overran: bool = False
+    held: float = field(default=0.0, compare=False)
+    """All the seconds for which it kept the worker waiting, failed starts and restarts included."""
     asked: int = 0
     seconds: float = field(default=0.0, compare=False)
     """Spent waiting for its answers."""
@@ -124,6 +129,7 @@ class SeatReport:
 
 class HeatResult(NamedTuple):
     matches: list[MatchResult]
+    """Empty if a process overran."""
     seats: list[SeatReport]
     """In order of seat."""
 

@@ -12,10 +12,11 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from time import monotonic
 
 from crazy8_arena.match.job import HeatJob, HeatResult, SeatReport
 from crazy8_arena.match.live import LiveGame, LiveMatch
-from crazy8_arena.match.seat import Seat
+from crazy8_arena.match.seat import Overrun, Seat
 from crazy8_arena.runners.base import Runner
 from crazy8_arena.runners.registry import runner_for
 from crazy8_sdk.game.engine import State
@@ -69,8 +70,13 @@ class _Heat:
                 for seat in (together := seats[first : first + _STARTED_AT_ONCE]):
                     seat.launch()
                 for seat in together:
+                    began = monotonic()
                     seat.connect()
-            self._play_games(seats, progress)
+                    seat.report.held += monotonic() - began
+            try:
+                self._play_games(seats, progress)
+            except Overrun:
+                return HeatResult([], [seat.report for seat in seats])
             for seat in seats:
                 seat.finish()
         return HeatResult([match.result() for match in self._matches], [seat.report for seat in seats])

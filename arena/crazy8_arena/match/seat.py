@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from statistics import linear_regression
 from time import monotonic
@@ -26,6 +27,10 @@ _LONGEST_CALL = 0.003
 _FULL_DETAILS = 20
 _DETAIL_LENGTH = 4000
 _PROBLEMS = {bot_pb2.PROBLEM_KIND_ILLEGAL: FaultKind.ILLEGAL, bot_pb2.PROBLEM_KIND_MEMORY: FaultKind.MEMORY}
+
+
+class Overrun(Exception):
+    """A process has used up its allowance. That is no fault: the bot may be within its clock."""
 
 
 class Seat:
@@ -53,6 +58,8 @@ class Seat:
         self._heard: dict[LiveGame, int] = {}  # how many events this process has been sent
         self._results: list[bytes] = []
         self._note_bytes: dict[LiveGame, int] = {}
+        self._allowance = job.allowances.get((report.seat, report.bot), math.inf)
+        self._overruns_at = math.inf
 
     def join(self, match: LiveMatch) -> None:
         """A match is joined in order of seat."""
@@ -108,7 +115,16 @@ class Seat:
     # The games
 
     def choose(self, games: Sequence[LiveGame]) -> None:
-        """Set `choice` in those games where this seat has one."""
+        """Set `choice` in those games where this seat has one. Raises `Overrun`."""
+        began = monotonic()
+        self._overruns_at = began + self._allowance
+        try:
+            self._choose(games)
+        finally:
+            self._allowance = self._overruns_at - monotonic()
+            self.report.held += monotonic() - began
+
+    def _choose(self, games: Sequence[LiveGame]) -> None:
         seat = self._seat
         games = [game for game in games if len(game.state.legal) > 1 and seat not in game.faulted]
         self.report.asked += len(games)
@@ -149,11 +165,19 @@ class Seat:
             for answers in self._process.ask(results, turns):
                 self._apply(games[answered : answered + len(answers.choices)], answers)
                 answered += len(answers.choices)
+                self._check_allowance(len(games) - answered)
         except Broken as broken:
+            self._check_allowance(len(games) - answered)
             self._restart(broken)
             return answered, broken
         self._calls.append((len(turns), monotonic() - began))
         return answered, None
+
+    def _check_allowance(self, unanswered: int) -> None:
+        if monotonic() > self._overruns_at:
+            self.report.overran = True
+            self.report.asked -= unanswered
+            raise Overrun
 
     def _find_culprit(self, suspects: list[LiveGame], broken: Broken) -> list[LiveGame]:
         """Ask the unanswered turns singly, and charge those that fail; else the first. Returns any not asked."""

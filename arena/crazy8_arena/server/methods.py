@@ -189,6 +189,10 @@ class Methods:
         self._arena.submissions.set_deadline(caller, request.deadline)
         return pb.SetDeadlineResponse()
 
+    def PauseLadder(self, caller: Caller, request: pb.PauseLadderRequest) -> pb.PauseLadderResponse:
+        self._arena.ladder.set_paused(caller, not request.resume)
+        return pb.PauseLadderResponse()
+
     def PruneGames(self, caller: Caller, request: pb.PruneGamesRequest) -> pb.PruneGamesResponse:
         return pb.PruneGamesResponse(
             pruned=plain(prune(self._arena.store, caller, request.older_than_days, request.dry_run))

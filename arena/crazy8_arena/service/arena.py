@@ -15,8 +15,9 @@ from crazy8_arena.service.bots.submissions import Submissions
 from crazy8_arena.service.bots.trial import Trial
 from crazy8_arena.service.bots.uploads import Uploads
 from crazy8_arena.service.isolation import Runners
-from crazy8_arena.service.ladder.rounds import Ladder
+from crazy8_arena.service.ladder.serving import Ladder
 from crazy8_arena.service.ladder.setup import LadderSetup
+from crazy8_arena.service.ladder.timekeeping import Timekeeping
 from crazy8_arena.service.options import Mode, Options, settled
 from crazy8_arena.service.people.access import Caller
 from crazy8_arena.service.people.tokens import Users
@@ -50,22 +51,22 @@ class Arena:
         self.scopes = Scopes(store)
         self.standings = Standings(store)
         self.games = Games(store, self.scopes, catalogue)
-        self.director = director = Director(store, pool, runners, self.standings.prepare)
+        timekeeping = Timekeeping()
+        self.director = director = Director(store, pool, runners, self.standings.prepare, timekeeping)
         self.control = Control(store, self.scopes, director, playing)
         uploads = Uploads(options.quotas.uploads_per_hour, store, options.quotas.stored_mb)
         self.drafts = Drafts(store, options, catalogue, uploads, runners, self._trial, director)
         self.submissions = Submissions(store, options, catalogue, uploads, runners, self._trial, director.notify)
         self.ladder_setup = LadderSetup(store, catalogue, uploads, runners, self._trial, self.submissions)
-        self.ladder = Ladder(store, runners, director, self.standings)
+        self.ladder = Ladder(store, runners, director, timekeeping, options.ladder)
         if playing:
             store.packages.clear_staging()
             for tournament in store.tournaments.find(live=True):
                 store.tournaments.set_status(tournament.number, "interrupted")
 
     def pick_up_work(self) -> None:
+        self.ladder.start()  # first, so that its unfinished rounds are timed from their first heat
         self.director.pick_up_work()
-        if self.options.ladder:
-            self.ladder.start(self.options.ladder)
 
     def stop_playing(self) -> None:
         self.ladder.stop()
@@ -100,6 +101,7 @@ class Arena:
             libraries=self._libraries,
             ladder_variants=tuple(ladder.settings) if ladder else (),
             ladder_players=tuple(ladder.players) if ladder else (),
+            ladder_paused=self.store.ladder.paused,
         )
 
     @property

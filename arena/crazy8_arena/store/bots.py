@@ -39,6 +39,13 @@ def _entry(row: sqlite3.Row) -> Entry:
 
 _ENTRIES = "SELECT versions.*, status, disqualified FROM entries JOIN versions ON id = version"
 
+# An owner who still waits for a first round keeps that place in the ladder's queue, whatever they submit meanwhile.
+_PLACE_HELD = (
+    "SELECT min(place) FROM entries WHERE owner = ? AND status = 'active' AND NOT EXISTS ("
+    " SELECT 1 FROM entrants JOIN tournaments ON id = tournament WHERE entrants.version = entries.version"
+    " AND challenger AND kind = 'ladder' AND tournaments.status = 'finished')"
+)
+
 
 class Bots:
     def __init__(self, database: Database) -> None:
@@ -103,12 +110,13 @@ class Bots:
                 "UPDATE versions SET submitted = 1, trusted = trusted AND ? WHERE id = ? RETURNING *",
                 (trusted, version.id),
             ).fetchall()
+            (sequence,) = sql.execute("SELECT coalesce(max(sequence), 0) + 1 FROM entries").fetchone()
+            (place,) = sql.execute(_PLACE_HELD, (owner,)).fetchone()
             sql.execute(
-                "INSERT INTO entries (key, owner, version, status, sequence)"
-                " VALUES (?, ?, ?, 'active', (SELECT coalesce(max(sequence), 0) + 1 FROM entries))"
-                " ON CONFLICT DO UPDATE"
-                " SET version = excluded.version, status = 'active', sequence = excluded.sequence",
-                (key(name), owner, version.id),
+                "INSERT INTO entries (key, owner, version, status, sequence, place) VALUES (?, ?, ?, 'active', ?, ?)"
+                " ON CONFLICT DO UPDATE SET version = excluded.version, status = 'active',"
+                " sequence = excluded.sequence, place = excluded.place",
+                (key(name), owner, version.id, sequence, place or sequence),
             )
         return _version(row)
 

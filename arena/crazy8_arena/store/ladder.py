@@ -48,17 +48,21 @@ class StoredLadder:
     def bots_per_user(self, count: int) -> None:
         self._database.set_setting("bots_per_user", str(count))
 
+    @property
+    def paused(self) -> bool:
+        return bool(self._database.setting("ladder_paused"))
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        self._database.set_setting("ladder_paused", "yes" if paused else None)
+
     def field(self, record: LadderRecord) -> list[Version]:
         """The house bots, then the active submissions, oldest first."""
         return list({v.id: v for v in (*map(self._bots.version, record.house), *self._bots.active())}.values())
 
-    def turns(self) -> dict[int, tuple[int, bool]]:
-        """By the id of each version that has had rounds of its own: the latest, and whether any has finished."""
-        rows = self._database.rows(
-            "SELECT version, max(id), max(status = 'finished') FROM tournaments JOIN entrants ON id = tournament"
-            " WHERE kind = 'ladder' AND challenger GROUP BY version"
-        )
-        return {version: (latest, bool(finished)) for version, latest, finished in rows}
+    def places(self) -> dict[int, int]:
+        """By the id of each entry's version: its place in the queue for first rounds. Lower goes first."""
+        return {row[0]: row[1] for row in self._database.rows("SELECT version, place FROM entries")}
 
     def totals(self) -> LadderTotals:
         ((*counts, created),) = self._database.rows(

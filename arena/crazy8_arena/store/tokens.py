@@ -47,6 +47,10 @@ class Tokens:
         user: str | None = self._database.value("SELECT user FROM tokens WHERE user_key = ?", key(name))
         return user
 
+    def is_admin(self, user: str) -> bool:
+        query = "SELECT 1 FROM tokens WHERE user_key = ? AND admin AND revoked IS NULL"
+        return bool(self._database.value(query, key(user)))
+
     def all(self) -> list[Token]:
         return [_token(row) for row in self._database.rows("SELECT * FROM tokens ORDER BY id")]
 

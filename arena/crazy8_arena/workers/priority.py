@@ -21,14 +21,15 @@ class _Ticket:
 
 
 class LowPriorityPool:
-    """While `contested()`, only its oldest heats are in the pool: as many as half the workers, and at least one.
+    """It keeps at most `room(workers)` heats in the pool. Of those that wait, the lowest `rank` goes next.
 
-    The others are stopped, and later played from their start, so no result depends on when that happened.
+    When the room shrinks, the newest are stopped and later played from their start, so no result depends on when.
     """
 
-    def __init__(self, pool: Pool, contested: Callable[[], bool]) -> None:
+    def __init__(self, pool: Pool, room: Callable[[int], int], rank: Callable[[HeatJob], int] = lambda job: 0) -> None:
         self._pool = pool
-        self._contested = contested
+        self._room = room
+        self._rank = rank
         self._lock = threading.Lock()
         self._tickets: dict[Future[HeatResult], _Ticket] = {}
         self._changed = threading.Event()
@@ -56,7 +57,7 @@ class LowPriorityPool:
             self.abort(heat)
 
     def reconsider(self) -> None:
-        """Call this when `contested()` may have changed."""
+        """Call this when the room may have changed."""
         self._changed.set()
 
     def _direct(self) -> None:
@@ -68,8 +69,8 @@ class LowPriorityPool:
                 self._tickets = {heat: ticket for heat, ticket in self._tickets.items() if not self._settle(ticket)}
                 if not (tickets := list(self._tickets.values())):
                     return
-            capacity = self._pool.capacity()
-            room = max(1, capacity // 2) if self._contested() else capacity + 1
+            tickets.sort(key=lambda ticket: (ticket.attempt is None, self._rank(ticket.job)))
+            room = self._room(self._pool.capacity())
             for ticket in reversed(tickets[room:]):
                 self._hold_back(ticket)
             for ticket in tickets[:room]:

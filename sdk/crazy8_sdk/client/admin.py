@@ -40,6 +40,13 @@ class Admin:
         """Close submissions at this time, or never. A time without a zone is this machine's local time."""
         self._channel.call("SetDeadline", pb.SetDeadlineRequest(deadline=when.astimezone().isoformat() if when else ""))
 
+    def pause_ladder(self) -> None:
+        """Stop its rounds until `resume_ladder`, also over a restart. Submissions stay open."""
+        self._channel.call("PauseLadder", pb.PauseLadderRequest())
+
+    def resume_ladder(self) -> None:
+        self._channel.call("PauseLadder", pb.PauseLadderRequest(resume=True))
+
     def prune(self, older_than_days: float, dry_run: bool = False) -> Pruned:
         request = pb.PruneGamesRequest(older_than_days=older_than_days, dry_run=dry_run)
         return read(Pruned, self._channel.call("PruneGames", request).pruned)

@@ -40,6 +40,7 @@ class Info:
     libraries: Mapping[str, str]
     ladder_variants: tuple[str, ...]
     ladder_players: tuple[int, ...]
+    ladder_paused: bool = False
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,10 @@ class Rating:
     faults: int
     provisional: bool
     disqualified: bool
+    previous_bot: str | None = None
+    previous_version: int | None = None
+    previous_rank: int | None = None
+    previous_mu: float | None = None
 
 
 @dataclass(frozen=True)

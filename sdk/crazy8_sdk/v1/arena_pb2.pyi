@@ -97,6 +97,7 @@ class Info(google.protobuf.message.Message):
     LIBRARIES_FIELD_NUMBER: builtins.int
     LADDER_VARIANTS_FIELD_NUMBER: builtins.int
     LADDER_PLAYERS_FIELD_NUMBER: builtins.int
+    LADDER_PAUSED_FIELD_NUMBER: builtins.int
     version: builtins.str
     user: builtins.str
     """Who you are."""
@@ -109,6 +110,7 @@ class Info(google.protobuf.message.Message):
     """Why submissions are refused, if they are."""
     deadline: builtins.str
     workers: builtins.int
+    ladder_paused: builtins.bool
     @property
     def limits(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.float]: ...
     @property
@@ -136,9 +138,10 @@ class Info(google.protobuf.message.Message):
         libraries: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
         ladder_variants: collections.abc.Iterable[builtins.str] | None = ...,
         ladder_players: collections.abc.Iterable[builtins.int] | None = ...,
+        ladder_paused: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_closed", b"_closed", "_deadline", b"_deadline", "_runner", b"_runner", "closed", b"closed", "deadline", b"deadline", "runner", b"runner"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_closed", b"_closed", "_deadline", b"_deadline", "_runner", b"_runner", "admin", b"admin", "closed", b"closed", "deadline", b"deadline", "hosted", b"hosted", "ladder_players", b"ladder_players", "ladder_variants", b"ladder_variants", "libraries", b"libraries", "limits", b"limits", "runner", b"runner", "user", b"user", "version", b"version", "workers", b"workers"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_closed", b"_closed", "_deadline", b"_deadline", "_runner", b"_runner", "admin", b"admin", "closed", b"closed", "deadline", b"deadline", "hosted", b"hosted", "ladder_paused", b"ladder_paused", "ladder_players", b"ladder_players", "ladder_variants", b"ladder_variants", "libraries", b"libraries", "limits", b"limits", "runner", b"runner", "user", b"user", "version", b"version", "workers", b"workers"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_closed", b"_closed"]) -> typing.Literal["closed"] | None: ...
     @typing.overload
@@ -724,6 +727,10 @@ class Rating(google.protobuf.message.Message):
     FAULTS_FIELD_NUMBER: builtins.int
     PROVISIONAL_FIELD_NUMBER: builtins.int
     DISQUALIFIED_FIELD_NUMBER: builtins.int
+    PREVIOUS_BOT_FIELD_NUMBER: builtins.int
+    PREVIOUS_VERSION_FIELD_NUMBER: builtins.int
+    PREVIOUS_RANK_FIELD_NUMBER: builtins.int
+    PREVIOUS_MU_FIELD_NUMBER: builtins.int
     rank: builtins.int
     bot: builtins.str
     version: builtins.int
@@ -743,6 +750,11 @@ class Rating(google.protobuf.message.Message):
     provisional: builtins.bool
     """Too few games to be ranked with the others."""
     disqualified: builtins.bool
+    previous_bot: builtins.str
+    """On the ladder, while this version is provisional: the one that it replaced, and where that one would stand."""
+    previous_version: builtins.int
+    previous_rank: builtins.int
+    previous_mu: builtins.float
     def __init__(
         self,
         *,
@@ -764,13 +776,25 @@ class Rating(google.protobuf.message.Message):
         faults: builtins.int = ...,
         provisional: builtins.bool = ...,
         disqualified: builtins.bool = ...,
+        previous_bot: builtins.str | None = ...,
+        previous_version: builtins.int | None = ...,
+        previous_rank: builtins.int | None = ...,
+        previous_mu: builtins.float | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_mu_high", b"_mu_high", "_mu_low", b"_mu_low", "_rank_high", b"_rank_high", "_rank_low", b"_rank_low", "_win_rate_high", b"_win_rate_high", "_win_rate_low", b"_win_rate_low", "mu_high", b"mu_high", "mu_low", b"mu_low", "rank_high", b"rank_high", "rank_low", b"rank_low", "win_rate_high", b"win_rate_high", "win_rate_low", b"win_rate_low"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_mu_high", b"_mu_high", "_mu_low", b"_mu_low", "_rank_high", b"_rank_high", "_rank_low", b"_rank_low", "_win_rate_high", b"_win_rate_high", "_win_rate_low", b"_win_rate_low", "bot", b"bot", "disqualified", b"disqualified", "faults", b"faults", "games", b"games", "mu", b"mu", "mu_high", b"mu_high", "mu_low", b"mu_low", "owner", b"owner", "provisional", b"provisional", "rank", b"rank", "rank_high", b"rank_high", "rank_low", b"rank_low", "sigma", b"sigma", "version", b"version", "win_rate", b"win_rate", "win_rate_high", b"win_rate_high", "win_rate_low", b"win_rate_low", "wins", b"wins"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_mu_high", b"_mu_high", "_mu_low", b"_mu_low", "_previous_bot", b"_previous_bot", "_previous_mu", b"_previous_mu", "_previous_rank", b"_previous_rank", "_previous_version", b"_previous_version", "_rank_high", b"_rank_high", "_rank_low", b"_rank_low", "_win_rate_high", b"_win_rate_high", "_win_rate_low", b"_win_rate_low", "mu_high", b"mu_high", "mu_low", b"mu_low", "previous_bot", b"previous_bot", "previous_mu", b"previous_mu", "previous_rank", b"previous_rank", "previous_version", b"previous_version", "rank_high", b"rank_high", "rank_low", b"rank_low", "win_rate_high", b"win_rate_high", "win_rate_low", b"win_rate_low"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_mu_high", b"_mu_high", "_mu_low", b"_mu_low", "_previous_bot", b"_previous_bot", "_previous_mu", b"_previous_mu", "_previous_rank", b"_previous_rank", "_previous_version", b"_previous_version", "_rank_high", b"_rank_high", "_rank_low", b"_rank_low", "_win_rate_high", b"_win_rate_high", "_win_rate_low", b"_win_rate_low", "bot", b"bot", "disqualified", b"disqualified", "faults", b"faults", "games", b"games", "mu", b"mu", "mu_high", b"mu_high", "mu_low", b"mu_low", "owner", b"owner", "previous_bot", b"previous_bot", "previous_mu", b"previous_mu", "previous_rank", b"previous_rank", "previous_version", b"previous_version", "provisional", b"provisional", "rank", b"rank", "rank_high", b"rank_high", "rank_low", b"rank_low", "sigma", b"sigma", "version", b"version", "win_rate", b"win_rate", "win_rate_high", b"win_rate_high", "win_rate_low", b"win_rate_low", "wins", b"wins"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_mu_high", b"_mu_high"]) -> typing.Literal["mu_high"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_mu_low", b"_mu_low"]) -> typing.Literal["mu_low"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_previous_bot", b"_previous_bot"]) -> typing.Literal["previous_bot"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_previous_mu", b"_previous_mu"]) -> typing.Literal["previous_mu"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_previous_rank", b"_previous_rank"]) -> typing.Literal["previous_rank"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_previous_version", b"_previous_version"]) -> typing.Literal["previous_version"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_rank_high", b"_rank_high"]) -> typing.Literal["rank_high"] | None: ...
     @typing.overload
@@ -1769,6 +1793,32 @@ class SetDeadlineResponse(google.protobuf.message.Message):
     ) -> None: ...
 
 global___SetDeadlineResponse = SetDeadlineResponse
+
+@typing.final
+class PauseLadderRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    RESUME_FIELD_NUMBER: builtins.int
+    resume: builtins.bool
+    """Let it go on."""
+    def __init__(
+        self,
+        *,
+        resume: builtins.bool = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["resume", b"resume"]) -> None: ...
+
+global___PauseLadderRequest = PauseLadderRequest
+
+@typing.final
+class PauseLadderResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+
+global___PauseLadderResponse = PauseLadderResponse
 
 @typing.final
 class PruneGamesRequest(google.protobuf.message.Message):

@@ -129,6 +129,11 @@ class ArenaServiceStub(object):
                 request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.SetDeadlineRequest.SerializeToString,
                 response_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.SetDeadlineResponse.FromString,
                 )
+        self.PauseLadder = channel.unary_unary(
+                '/crazy8_sdk.v1.ArenaService/PauseLadder',
+                request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.PauseLadderRequest.SerializeToString,
+                response_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.PauseLadderResponse.FromString,
+                )
         self.PruneGames = channel.unary_unary(
                 '/crazy8_sdk.v1.ArenaService/PruneGames',
                 request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.PruneGamesRequest.SerializeToString,
@@ -294,6 +299,13 @@ class ArenaServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PauseLadder(self, request, context):
+        """Stops the ladder's rounds until it is resumed, also over a restart. Submissions stay open.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def PruneGames(self, request, context):
         """Deletes the moves, notes and logs of old tournaments. Their ratings stay.
         """
@@ -425,6 +437,11 @@ def add_ArenaServiceServicer_to_server(servicer, server):
                     servicer.SetDeadline,
                     request_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.SetDeadlineRequest.FromString,
                     response_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.SetDeadlineResponse.SerializeToString,
+            ),
+            'PauseLadder': grpc.unary_unary_rpc_method_handler(
+                    servicer.PauseLadder,
+                    request_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.PauseLadderRequest.FromString,
+                    response_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.PauseLadderResponse.SerializeToString,
             ),
             'PruneGames': grpc.unary_unary_rpc_method_handler(
                     servicer.PruneGames,
@@ -834,6 +851,23 @@ class ArenaService(object):
         return grpc.experimental.unary_unary(request, target, '/crazy8_sdk.v1.ArenaService/SetDeadline',
             crazy8__sdk_dot_v1_dot_arena__pb2.SetDeadlineRequest.SerializeToString,
             crazy8__sdk_dot_v1_dot_arena__pb2.SetDeadlineResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def PauseLadder(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/crazy8_sdk.v1.ArenaService/PauseLadder',
+            crazy8__sdk_dot_v1_dot_arena__pb2.PauseLadderRequest.SerializeToString,
+            crazy8__sdk_dot_v1_dot_arena__pb2.PauseLadderResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

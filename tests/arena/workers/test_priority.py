@@ -32,7 +32,7 @@ class HeldPool:
 @pytest.mark.parametrize(("workers", "share"), [(1, 1), (2, 1), (5, 2)])
 def test_matches_give_way_and_are_played_later(workers, share):
     pool, contested = HeldPool(workers), False
-    low = LowPriorityPool(pool, lambda: contested)
+    low = LowPriorityPool(pool, lambda size: max(1, size // 2) if contested else size + 1)
     matches = [low.submit(job, print) for job in range(10)]
     pool.wait_for(range(workers + 1))
     contested = True
@@ -43,9 +43,21 @@ def test_matches_give_way_and_are_played_later(workers, share):
         assert match.result(60) == f"result {job}"
 
 
+def test_an_urgent_heat_goes_next_but_stops_none():
+    pool = HeldPool(1)
+    low = LowPriorityPool(pool, lambda size: size, rank=lambda job: job != "urgent")
+    low.submit("begun", print)
+    pool.wait_for(["begun"])
+    for job in ("earlier", "urgent"):
+        low.submit(job, print)
+    for job in ("begun", "urgent", "earlier"):
+        pool.wait_for([job])
+        pool.matches[job].set_result(job)
+
+
 def test_failures_and_aborts_pass_through():
     pool = HeldPool(2)
-    low = LowPriorityPool(pool, lambda: False)
+    low = LowPriorityPool(pool, lambda size: size)
     with pytest.raises(ArenaFailure, match="no workers"):
         low.submit("refused", print).result(60)
     match = low.submit("dropped", print)

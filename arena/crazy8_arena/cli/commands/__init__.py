@@ -37,6 +37,7 @@ COMMANDS = {
     "download": ("bots", "Save a bot's source as a zip. For its owner and admins."),
     "info": ("info", "Show the arena's limits, and the libraries that bots may import."),
     "serve": ("serve", "Host an arena until it is stopped. It picks up any unfinished tournaments."),
+    "ladder": ("ladder", "Pause the ladder, or let it go on."),
     "deadline": ("deadline", "Set when submissions close. A time without a zone is this machine's."),
     "disqualify": ("bots", "Bar a bot from the ladder and from new tournaments."),
     "prune": ("backup", "Delete old games' moves, notes and logs. Ratings and results stay."),

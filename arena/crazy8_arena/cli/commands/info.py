@@ -14,6 +14,7 @@ def info(context: typer.Context, format: FormatOption = Format.TABLE) -> None:
     with connect(context) as session:
         about = session.client.info()
     ladder = f"{', '.join(about.ladder_variants)}; {' and '.join(map(str, about.ladder_players))} players"
+    ladder += "; paused" if about.ladder_paused else ""
     lines = {
         "Arena": f"crazy8-arena {about.version}, {'hosted' if about.hosted else 'local'}, {about.workers} workers",
         "You": about.user + (" (admin)" if about.admin else ""),

@@ -8,12 +8,14 @@ from functools import partial
 
 from crazy8_arena.cli.render.output import Column, Format, say, show, show_csv, show_json, show_table
 from crazy8_arena.names import LOCAL_USER, SAMPLE_OWNER
+from crazy8_arena.standing import as_they_stand
 from crazy8_arena.text import counted
 from crazy8_sdk.client.results import HeadToHead, Rating, Rows, VariantSummary
 from crazy8_sdk.client.tournament import Tournament
 
 _BAR_WIDTH = 16
 _DASH = "\N{EN DASH}"
+Text = Callable[[Rating], object]
 
 
 def _labeller(ratings: Sequence[Rating]) -> Callable[[str, int], str]:
@@ -52,17 +54,21 @@ def rating_columns(ratings: Sequence[Rating], format: Format) -> list[Column]:
         low, high = row.win_rate_low, row.win_rate_high
         return "" if low is None or high is None else _span(100 * low, 100 * high, ".1f")
 
+    def figure(now: Callable[[Rating], object], previous: Callable[[Rating], object] | None = None) -> Text:
+        """Nothing without games. A predecessor's stands in brackets."""
+        return lambda row: f"({previous(row)})" if previous and row.previous_bot else now(row) if row.games else ""
+
     hosted = any(row.owner not in (LOCAL_USER, SAMPLE_OWNER) for row in ratings)
     return [
-        Column("Rank", lambda row: row.rank, right=True),
+        Column("Rank", figure(lambda row: row.rank, lambda row: row.previous_rank), right=True),
         Column("95%", lambda row: _span(row.rank_low, row.rank_high, "d")),
         Column("Bot", name),
         *([Column("Owner", lambda row: row.owner)] if hosted else []),
-        Column("mu", lambda row: f"{row.mu:.2f}", right=True),
-        Column("95%", lambda row: _span(row.mu_low, row.mu_high, ".2f")),
+        Column("mu", figure(lambda row: f"{row.mu:.2f}", lambda row: f"{row.previous_mu:.2f}"), right=True),
+        Column("95%", lambda row: "" if row.previous_bot else _span(row.mu_low, row.mu_high, ".2f")),
         *([Column("", partial(_bar, ratings), spare=True)] if format is Format.TABLE else []),
-        Column("sigma", lambda row: f"{row.sigma:.2f}", right=True, spare=True),
-        Column("Wins", lambda row: f"{row.win_rate:.1%}", right=True),
+        Column("sigma", figure(lambda row: f"{row.sigma:.2f}"), right=True, spare=True),
+        Column("Wins", figure(lambda row: f"{row.win_rate:.1%}"), right=True),
         Column("95%", win_rate_span, spare=True),
         Column("Games", lambda row: f"{row.games:,}", right=True, spare=True),
         Column("Faults", lambda row: f"{row.faults:,}", right=True),
@@ -73,10 +79,15 @@ def show_ratings(
     tournament: Tournament, format: Format, variant: str | None = None, players: int | None = None
 ) -> None:
     ratings, info = tournament.ratings(variant, players), tournament.info
-    show(ratings, rating_columns(ratings, format), format, _title(tournament, variant, players))
+    rows = ratings if format in (Format.JSON, Format.CSV) else Rows(Rating, as_they_stand(ratings))
+    show(rows, rating_columns(ratings, format), format, _title(tournament, variant, players))
     if format is Format.TABLE:
         if any(row.provisional for row in ratings):
             say("* provisional: too few games to be ranked with the others")
+        if stood := [f"{row.previous_bot}@{row.previous_version}" for row in rows if row.previous_bot]:
+            say(f"In brackets: where the last version stands, until the new one is rated ({', '.join(stood)}).")
+        if info.id == "ladder" and info.status == "paused":
+            say("The ladder is paused.")
         if info.status not in ("finished", "idle") and info.id != "ladder":
             say(f"{info.id} is {info.status}: {info.games_played:,} of {counted(info.games, 'game')} played.")
         for row in [row for row in ratings if row.faults][:5]:

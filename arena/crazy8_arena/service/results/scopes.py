@@ -16,6 +16,8 @@ from crazy8_arena.tournament.variants import variant_key
 from crazy8_sdk.game.rules import Rules, stored_rules
 from crazy8_sdk.suggest import unknown
 
+NO_LADDER = "this arena has no ladder; start one with: arena serve --ladder FILE.toml"
+
 
 class Scope:
     """Either `tournament` or `ladder` is set."""
@@ -75,7 +77,7 @@ class Scopes:
         if wanted in ("", LADDER) and (ladder := store.ladder.record()):
             return Scope(store, None, ladder)
         if wanted == LADDER:
-            raise NotFound("this arena has no ladder; start one with: arena serve --ladder FILE.toml")
+            raise NotFound(NO_LADDER)
         if not wanted:
             raise NotFound("there are no tournaments yet; start one with `arena demo` or `arena run`")
         recent = store.tournaments.find(10, listed_for=caller.user)

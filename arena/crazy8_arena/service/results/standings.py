@@ -6,11 +6,12 @@ import contextlib
 import sqlite3
 import threading
 import time
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 from crazy8_arena.errors import ArenaFailure
+from crazy8_arena.service.results.predecessors import add_previous, predecessors
 from crazy8_arena.service.results.scopes import Scope
 from crazy8_arena.store.ratings import Division
 from crazy8_arena.store.store import Store
@@ -82,6 +83,7 @@ class _Cache:
         self._retired = retired
         self._fitting: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self._rested: dict[str, float] = {}
+        self._begun: dict[str, float] = {}  # of the last fit that was stored
         self._failed: dict[str, str] = {}
 
     def read(self, scope: Scope, wait: bool, only: Division | None = None) -> dict[Division, pb.GetRatingsResponse]:
@@ -95,18 +97,21 @@ class _Cache:
         return {division: pb.GetRatingsResponse.FromString(table) for division, table in cached.items()}
 
     def refresh(self, scope: Scope) -> None:
+        asked = time.monotonic()
         with self._fitting[scope.id]:
-            name, stamp, began = self._name(scope), self._stamp(scope), time.monotonic()
-            if stamp == self._store.ratings.stamp(self._name(scope)):
+            began, name, stamp = time.monotonic(), self._name(scope), self._stamp(scope)
+            # Rounds may end faster than a ladder is fitted, so all who waited for one fit share the next.
+            if stamp == self._store.ratings.stamp(name) or self._begun.get(scope.id, 0) > asked:
                 return
             try:
-                tables = {division: table.SerializeToString() for division, table in self._fit(scope)}
+                tables = {division: table.SerializeToString() for division, table in self._fit(scope).items()}
             except ArenaFailure:
                 self._failed[scope.id] = stamp
                 raise
             finally:
                 self._rested[scope.id] = time.monotonic() + _REST_PER_SECOND_OF_FIT * (time.monotonic() - began)
             self._store.ratings.replace(name, stamp, tables)
+            self._begun[scope.id] = began
 
     def is_current(self, scope: Scope) -> bool:
         return self._store.ratings.stamp(self._name(scope)) == self._stamp(scope)
@@ -133,14 +138,15 @@ class _Cache:
         if scope.ladder is None:
             return f"{_METHOD} {matches}"
         entries = self._store.bots.active_ids()
-        return f"{_METHOD} {matches} {scope.ladder.house} {entries} {scope.players} {scope.settings}"
+        return f"{_METHOD} {matches} {scope.ladder.house} {entries} {scope.players} {scope.settings} previous"
 
-    def _fit(self, scope: Scope) -> Iterator[tuple[Division, pb.GetRatingsResponse]]:
+    def _fit(self, scope: Scope) -> dict[Division, pb.GetRatingsResponse]:
         import numpy  # these two take a tenth of a second, which most commands need not pay
 
         from crazy8_arena import ratings
 
         bots: dict[Entrant, int] = {}
+        games: Counter[int] = Counter()
         results = []
         for tournament in scope.rated():
             plan = tournament.plan
@@ -150,20 +156,38 @@ class _Cache:
                 if match.variant in current and len(match.seating) in scope.players:
                     places = numpy.frombuffer(match.places, numpy.uint8).reshape(-1, len(match.seating))
                     seating = tuple(indexes[position] for position in match.seating)
+                    for index in seating:
+                        games[index] += len(places)
                     results.append(
                         ratings.Block(match.variant, seating, tournament.number, match.first_deal, places, match.faults)
                     )
-        field = self._store.ladder.field(scope.ladder) if scope.ladder else None
-        ranked = None if field is None else [bots.setdefault(version.entrant, len(bots)) for version in field]
+        field = [version.entrant for version in self._store.ladder.field(scope.ladder)] if scope.ladder else None
+        for bot in field or ():
+            bots.setdefault(bot, len(bots))
         entrants = list(bots)
-        try:
+
+        def rate(ranked: Sequence[Entrant] | None) -> ratings.Rankings:
             names = [f"{bot.label} {bot.owner}" for bot in entrants]
-            fitted = ratings.rate(names, results, ranked=None if self._retired else ranked)
-        except ratings.RatingError as error:
-            raise ArenaFailure(f"the ratings of {scope.id} could not be fitted: {error}") from error
-        if self._retired:
-            return iter([(("", 0), ratings.as_message(replace(fitted.overall, head_to_head=()), entrants))])
-        tables = {("", 0): fitted.overall, **fitted.divisions}
-        tables |= {(variant, 0): table for variant, table in fitted.by_variant.items()}
-        tables |= {("", players): table for players, table in fitted.by_players.items()}
-        return ((division, ratings.as_message(table, entrants)) for division, table in tables.items())
+            try:
+                return ratings.rate(names, results, ranked=None if ranked is None else [bots[bot] for bot in ranked])
+            except ratings.RatingError as error:
+                raise ArenaFailure(f"the ratings of {scope.id} could not be fitted: {error}") from error
+
+        def tables(fitted: ratings.Rankings, duels: bool = True) -> dict[Division, pb.GetRatingsResponse]:
+            found = {("", 0): fitted.overall, **fitted.divisions}
+            found |= {(variant, 0): table for variant, table in fitted.by_variant.items()}
+            found |= {("", players): table for players, table in fitted.by_players.items()}
+            return {
+                division: ratings.as_message(table if duels else replace(table, head_to_head=()), entrants)
+                for division, table in found.items()
+                if division == ("", 0) or not self._retired
+            }
+
+        if field is None or self._retired:
+            return tables(rate(None), duels=not self._retired)
+        now = tables(rate(field))
+        replaced = {entry.latest.entrant.name for entry in self._store.bots.entries() if entry.status == "replaced"}
+        if last := predecessors(field, {bot: games[at] for bot, at in bots.items()}, replaced, ratings.MIN_GAMES):
+            for division, before in tables(rate([last.get(bot, bot) for bot in field]), duels=False).items():
+                add_previous(now[division], before, last)
+        return now

@@ -36,6 +36,8 @@ class Control:
         if tournament.status == "cancelled":
             raise BadInput(f"{tournament.id} was cancelled, which is final: its seed is now public")
         if not tournament.ended:
+            if tournament.kind == LADDER and self._store.ladder.paused:
+                raise BadInput("the ladder is paused; continue it with: arena ladder resume")
             self._director.enqueue(tournament)
         return self.progress(caller, tournament.id)
 
@@ -49,7 +51,10 @@ class Control:
     def _controlled(self, caller: Caller, ref: str, deed: str) -> StoredTournament:
         tournament = self._scopes.find(caller, ref).tournament
         if tournament is None:
-            raise BadInput(f"the ladder runs by itself; to {deed} one of its rounds, give that round's id")
+            raise BadInput(
+                f"the ladder runs by itself; to {deed} one of its rounds, give that round's id, "
+                "and for all of it use `arena ladder pause` or `arena ladder resume`"
+            )
         if not caller.admin and (tournament.kind != "private" or tournament.owner != caller.user):
             raise NotAllowed(f"only an admin may {deed} a public tournament")
         return tournament
@@ -62,7 +67,7 @@ class Control:
             name=ladder.name,
             kind=LADDER,
             owner=LOCAL_USER,
-            status="running" if running else "idle",
+            status="paused" if self._store.ladder.paused else "running" if running else "idle",
             reason=None,
             bots=tuple(version.entrant.label for version in self._store.ladder.field(ladder)),
             variants=tuple(ladder.settings),

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import logging
+import math
 import threading
 from collections import deque
 from collections.abc import Callable
-from functools import partial
+from typing import Protocol
 
 from crazy8_arena.errors import ArenaFailure, ArenaProblem, Outage
 from crazy8_arena.match.job import HeatJob, HeatResult
-from crazy8_arena.names import LADDER
+from crazy8_arena.names import LADDER, LOCAL_USER
 from crazy8_arena.service.isolation import Runners
 from crazy8_arena.service.people.quotas import charge_begun
 from crazy8_arena.service.tournaments.conductor import Conductor
@@ -21,15 +22,28 @@ from crazy8_arena.tournament.schedule import Heat
 from crazy8_arena.workers.pool import Pool
 from crazy8_arena.workers.priority import LowPriorityPool
 
-# Counted apart, so that entrants' private tournaments can never hold up the ladder or a final.
-_MOST_RUNNING = {"private": 4, "public": 2, "ladder": 1}
+# Counted apart, so that entrants' private tournaments can never hold up a final. The ladder limits its own rounds.
+_MOST_RUNNING = {"private": 4, "public": 2, "ladder": math.inf}
 _LOOK_FOR_WORKERS_EVERY = 2.0
 _log = logging.getLogger(__name__)
 
 
+class Timekeeper(Protocol):
+    """What the ladder has to say about the heats of its rounds, which it knows by their seed."""
+
+    def is_urgent(self, seed: str) -> bool: ...
+
+    def limited(self, job: HeatJob) -> HeatJob:
+        """With its allowances."""
+
+    def landed(self, job: HeatJob, result: HeatResult) -> str | None:
+        """Why the round must be dropped, if a process overran."""
+
+
 class _Run:
-    def __init__(self, tournament: StoredTournament) -> None:
+    def __init__(self, tournament: StoredTournament, by_admin: bool) -> None:
         self.tournament = tournament
+        self.by_admin = by_admin
         self.execution: Execution | None = None
         self.stopped = False
 
@@ -40,11 +54,22 @@ class _Run:
 
 
 class Director:
-    def __init__(self, store: Store, pool: Pool, runners: Runners, played: Callable[[StoredTournament], None]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        pool: Pool,
+        runners: Runners,
+        played: Callable[[StoredTournament], None],
+        timekeeper: Timekeeper,
+    ) -> None:
         """`played` is called when a tournament's last match is stored, before it counts as finished."""
         self._store = store
         self._pool = pool
-        self._private_pool = LowPriorityPool(pool, self._public_work)
+        self._timekeeper = timekeeper
+        self._low_pools = {
+            "private": LowPriorityPool(pool, self._private_room),
+            LADDER: LowPriorityPool(pool, self._ladder_room, lambda job: not timekeeper.is_urgent(job.seed)),
+        }
         self._runners = runners
         self._played = played
         self._changed = threading.Condition()
@@ -63,10 +88,21 @@ class Director:
 
     def enqueue(self, tournament: StoredTournament) -> None:
         with self._changed:
-            status = "interrupted" if self._stopping else "queued"
-            if not self.is_live(tournament.number) and self._record(tournament.number, status):
+            if self.is_live(tournament.number):
+                return
+            if self._stopping or (tournament.kind == LADDER and self._store.ladder.paused):
+                self._record(tournament.number, "interrupted")
+            elif self._record(tournament.number, "queued"):
                 self._queue.append(tournament)
                 self._start_next()
+
+    def interrupt_ladder(self) -> None:
+        """Stop its rounds, and wait until they have stopped. Stored heats stay."""
+        with self._changed:
+            runs = [run for run in self._running.values() if run.tournament.kind == LADDER]
+            for run in runs:
+                run.stop()
+            self._changed.wait_for(lambda: not any(run in self._running.values() for run in runs))
 
     def cancel(self, number: int, reason: str | None = None) -> None:
         with self._changed:
@@ -95,6 +131,11 @@ class Director:
     @property
     def idle(self) -> bool:
         return not self._running and not self._queue
+
+    def awaits_workers(self, number: int) -> bool:
+        """Whether an outage paused it, so that it will resume by itself."""
+        with self._changed:
+            return number in self._stranded
 
     def unrecorded_pause(self, number: int) -> str | None:
         """Why the tournament is paused, if the store could not be told so."""
@@ -143,13 +184,30 @@ class Director:
             if alike < _MOST_RUNNING[tournament.kind]:
                 self._queue.remove(tournament)
                 if self._record(tournament.number, "running"):
-                    run = self._running[tournament.number] = _Run(tournament)
+                    run = self._running[tournament.number] = _Run(tournament, self._is_an_admins(tournament))
                     threading.Thread(target=self._conduct, args=(run,), daemon=True).start()
-        self._private_pool.reconsider()
+        for pool in self._low_pools.values():
+            pool.reconsider()
         self.notify()
 
-    def _public_work(self) -> bool:
-        return any(run.tournament.kind != "private" for run in self._running.copy().values())
+    def _is_an_admins(self, tournament: StoredTournament) -> bool:
+        if tournament.kind == "private":
+            return tournament.owner == LOCAL_USER or self._store.tokens.is_admin(tournament.owner)
+        return tournament.kind != LADDER
+
+    def _ladder_room(self, workers: int) -> int:
+        """What admins' tournaments leave. With no workers a heat is still submitted, to learn of the outage."""
+        workers = max(1, workers)
+        taken = sum(run.tournament.workers or workers for run in self._running.copy().values() if run.by_admin)
+        return max(0, workers - taken)
+
+    def _private_room(self, workers: int) -> int:
+        """Half the workers while others want them. A single one is shared in turn, except with an urgent round."""
+        running = [run.tournament for run in self._running.copy().values()]
+        rounds = [each for each in running if each.kind == LADDER] if self._ladder_room(workers) else []
+        if any(self._timekeeper.is_urgent(each.seed) for each in rounds):
+            return workers // 2
+        return max(1, workers // 2) if rounds or any(each.kind == "public" for each in running) else workers + 1
 
     def _resume_after_outages(self) -> None:
         with self._changed:
@@ -170,7 +228,7 @@ class Director:
             reason = f"{type(error).__name__}: {error}"
         with self._changed:
             del self._running[run.tournament.number]
-            if stranded and run.tournament.kind != LADDER:  # the ladder sees to its own rounds
+            if stranded:
                 self._stranded.add(run.tournament.number)
             self.notify()
             try:
@@ -183,14 +241,22 @@ class Director:
         tournament = store.tournaments.get(run.tournament.number)
         conductor, runner = Conductor(store, tournament), self._runners.require(tournament.runner)
 
+        def job_for(heat: Heat) -> HeatJob:
+            job = conductor.job(heat, runner)
+            return self._timekeeper.limited(job) if tournament.kind == LADDER else job
+
         def land(heat: Heat, job: HeatJob, result: HeatResult) -> None:
+            if tournament.kind == LADDER and (reason := self._timekeeper.landed(job, result)):
+                self.cancel(tournament.number, reason)
+                return
             conductor.land(heat, job, result)
             if conductor.decided:
                 run.stop()
 
-        pool = self._private_pool if tournament.kind == "private" else self._pool
-        run.execution = Execution(pool, partial(conductor.job, runner=runner), land, tournament.workers)
+        pool = self._low_pools.get(tournament.kind, self._pool)
+        run.execution = Execution(pool, job_for, land, tournament.workers)
         if not ((not run.stopped and run.execution.play(conductor.remaining())) or conductor.decided):
             return False
-        self._played(store.tournaments.get(tournament.number))
+        if tournament.kind != LADDER:  # few rounds are ever looked at alone
+            self._played(store.tournaments.get(tournament.number))
         return True

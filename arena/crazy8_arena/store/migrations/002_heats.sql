@@ -16,3 +16,10 @@ CREATE TABLE paces (
     start_seconds REAL NOT NULL,
     memory INTEGER
 );
+
+-- The entry's place in the queue for first rounds: its `sequence`, or that of an earlier submission that still waited.
+ALTER TABLE entries ADD COLUMN place INTEGER NOT NULL DEFAULT 0;
+UPDATE entries SET place = sequence;
+
+-- A ladder has thousands of rounds, and their rows are long.
+CREATE INDEX tournaments_by_kind ON tournaments (kind, status, ended, matches_played, games_played, faults, created);

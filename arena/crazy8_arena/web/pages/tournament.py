@@ -10,6 +10,7 @@ from itertools import product
 
 from crazy8_arena.errors import NotFound
 from crazy8_arena.names import key, split_version
+from crazy8_arena.standing import as_they_stand
 from crazy8_arena.text import write_csv
 from crazy8_arena.web.pages.frames import replay_data
 from crazy8_arena.web.pages.links import Links
@@ -47,7 +48,7 @@ class Pages:
         return self._render(
             "standings",
             division=division,
-            ratings=ratings,
+            ratings=as_they_stand(ratings),
             played=played,
             mapped=mapped,
             duels={(*key_of(duel), duel.opponent, duel.opponent_version): duel for duel in duels},

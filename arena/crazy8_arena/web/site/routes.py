@@ -7,6 +7,7 @@ from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Resp
 
 from crazy8_arena.errors import BadInput, NotFound
 from crazy8_arena.names import LADDER, key, split_version
+from crazy8_arena.standing import as_they_stand
 from crazy8_arena.store.tournaments import StoredTournament
 from crazy8_arena.tournament.variants import variant_key
 from crazy8_arena.web.pages.links import SiteLinks
@@ -29,7 +30,8 @@ _READ = ["GET", "HEAD"]
 def home(visit: Visiting) -> Response:
     listing = _listing(visit, ladder=False)
     ladder = visit.ladder() if listing["page"] == 1 else None
-    leaders = [row for row in ladder.ratings(OVERALL) if row.games][:_RECENT] if ladder else []
+    rows = as_they_stand(ladder.ratings(OVERALL)) if ladder else []
+    leaders = [row for row in rows if row.games or row.previous_bot][:_RECENT]
     return visit.page("home", ladder=ladder and ladder.info, leaders=leaders, **listing)
 
 
@@ -131,8 +133,10 @@ def _listing(visit: Visit, ladder: bool) -> dict[str, object]:
 
 
 def _round_in_play(visit: Visit, source: ArenaSource) -> TournamentInfo | None:
-    newest = visit.arena.scopes.listing(visit.caller, True, 0, 1) if source.scope.ladder else []
-    return visit.source_of(newest[0]).info if newest and not newest[0].ended else None
+    """Of several, the one that began first."""
+    playing = source.scope.ladder and source.info.status != "paused"
+    rounds = visit.arena.store.tournaments.find(kind=LADDER, ended=False) if playing else []
+    return visit.source_of(rounds[-1]).info if rounds else None
 
 
 def _elsewhere(visit: Visit, source: ArenaSource, ref: str) -> list[tuple[TournamentInfo, Rating]]:

@@ -1,12 +1,7 @@
-from collections import Counter
-
 import pytest
 
 from crazy8_arena.errors import ArenaFailure, BadInput
 from crazy8_arena.service.ladder import rounds as ladder
-from crazy8_arena.service.ladder.rounds import within_budget
-from crazy8_arena.tournament.config import LadderConfig
-from crazy8_arena.tournament.schedule import Schedule
 from support.bots import write_bot
 from support.cli import wait_until
 from support.hosting import SMALL_LADDER, hosting, refused, statuses
@@ -125,28 +120,3 @@ def test_house_bots_and_submissions_never_share_a_name(tmp_path):
 def test_a_bad_ladder_file_stops_the_server(tmp_path, config, message):
     with pytest.raises(BadInput, match=message), hosting(tmp_path, config):
         pass
-
-
-def round_of(bots, variants=("classic",), players=(2,), **config):
-    return within_budget(Schedule(bots, variants, players, 1, 1, gauntlet=(0,)), LadderConfig(**config))
-
-
-def test_with_40_entrants_a_newcomer_meets_everyone_within_the_budget():
-    schedule, met = round_of(42), Counter()
-    for match in schedule.matches("seed"):
-        met[match.seating] += len(match.deals)
-    assert met == {seating: 24 for rival in range(1, 42) for seating in ((0, rival), (rival, 0))}
-    assert schedule.games == 1968
-
-
-@pytest.mark.parametrize("bots", [8, 42, 400])
-@pytest.mark.parametrize("players", [(2,), (4,), (2, 4), (2, 3, 8)])
-@pytest.mark.parametrize("games", [39, 2000, 50_000])
-def test_a_round_never_passes_its_budget(bots, players, games):
-    schedule = round_of(bots, ("classic", "action", "basic"), players, games=games)
-    assert 0 < schedule.games <= games
-
-
-def test_a_round_at_large_tables_is_not_spent_on_starting_bots():
-    schedule = round_of(42, players=(2, 4))
-    assert schedule.games / schedule.match_count >= 8
