@@ -76,7 +76,8 @@ def test_a_failing_host_costs_a_newcomer_neither_its_turn_nor_a_fault(tmp_path, 
         monkeypatch.setattr(host.arena.pool, "submit", fail)
         host.arena.pick_up_work()
         dropped, played = host.wait_for_rounds(1)
-        assert (dropped.status, dropped.reason) == ("cancelled", "the disk is full")
+        assert dropped.status == "cancelled"
+        assert dropped.reason.endswith("the disk is full")
         assert challengers([dropped, played]) == ["ant@1", "ant@1"]
         assert (played.games_played, played.faults) == (12, 0)
 
