@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 from crazy8_arena.errors import BadInput
@@ -53,3 +55,15 @@ def split_version(ref: str) -> tuple[str, int | None]:
     if at and not (number.isdecimal() and len(number) < 10):
         raise BadInput(f"{ref[:100]!r} has no version number after its @; write it like {name[:40]}@2")
     return name, int(number) if at else None
+
+
+def labeller(bots: Iterable[tuple[str, int | None]]) -> Callable[[str, int], str]:
+    """How to write a name and version among these. The version is shown when it tells something."""
+    versions = Counter(name for name, _ in set(bots))
+    return lambda name, version: f"{name}@{version}" if version > 1 or versions[name] > 1 else name
+
+
+def newest_of_several(ref: str, labels: Iterable[str]) -> str | None:
+    """If `ref` is a name alone and `labels` has several versions of it: the newest, for which it then stands."""
+    bots = {split_version(label) for label in labels if key(label.partition("@")[0]) == key(ref)}
+    return "{}@{}".format(*max(bots, key=lambda bot: bot[1] or 0)) if len(bots) > 1 else None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import re
 from collections.abc import Iterable
+from datetime import datetime
 from typing import TextIO
 
 HOURS = 2 * 3600
@@ -40,6 +41,26 @@ def _csv_cell(value: object) -> object:
 
 def markdown_cell(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&~])", r"\\\1", printable(text))
+
+
+def shortened(text: str, longest: int) -> str:
+    """Cut between words and marked as cut, since half a number reads as another number."""
+    if len(text) <= longest:
+        return text
+    return (text[: longest + 1].rpartition(" ")[0] or text[:longest]) + " ..."
+
+
+def with_local_times(text: str) -> str:
+    """Each of the arena's times, which are in UTC, followed by the same time on this machine's clock."""
+
+    def both(stamp: re.Match[str]) -> str:
+        try:
+            local = datetime.fromisoformat(stamp[0]).astimezone()
+        except (ValueError, OverflowError, OSError):  # near the calendar's ends
+            return stamp[0]
+        return f"{stamp[0]} ({local:%Y-%m-%d %H:%M:%S %Z} here)" if local.utcoffset() else stamp[0]
+
+    return re.sub(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", both, text)
 
 
 def counted(number: int, noun: str) -> str:

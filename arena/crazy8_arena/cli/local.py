@@ -10,7 +10,7 @@ from pathlib import Path
 
 from crazy8_arena.cli.render.output import say
 from crazy8_arena.errors import ArenaFailure
-from crazy8_arena.server.local import running_arena
+from crazy8_arena.server.local import removed_if_unused, running_arena
 from crazy8_arena.server.locks import FolderLock
 from crazy8_arena.service.options import Mode, Options
 
@@ -34,6 +34,8 @@ def local_arena(
             if time.monotonic() > give_up:
                 raise ArenaFailure(f"another arena holds the data folder {data}, but does not answer")
             time.sleep(0.05)
+        if lock and writes:
+            cleanup.enter_context(removed_if_unused(lock))
         options = Options(Mode.LOCAL if writes else Mode.READER, workers, cluster)
         _, socket_path = cleanup.enter_context(running_arena(data, options, warm_workers=4 if plays else 0))
         if lock and writes:

@@ -12,9 +12,9 @@ from typing import Annotated, NoReturn
 import typer
 
 from crazy8_arena.cli.commands import LazyGroup
-from crazy8_arena.cli.target import Target
+from crazy8_arena.cli.target import Target, split_globals
 from crazy8_arena.errors import ArenaProblem, BadInput
-from crazy8_arena.text import printable
+from crazy8_arena.text import printable, with_local_times
 
 app = typer.Typer(
     name="arena",
@@ -25,8 +25,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-
-_GLOBAL_OPTIONS = {"--data": 1, "--server": 1, "--ca": 1, "--plaintext": 0}
 
 
 def _show_version(wanted: bool) -> None:
@@ -64,18 +62,6 @@ def _global_options(
     context.obj = Target(data.expanduser(), server, ca, plaintext)
 
 
-def _globals_first(words: list[str]) -> list[str]:
-    """People also write global options after the command."""
-    front: list[str] = []
-    rest: list[str] = []
-    while words and words[0] != "--":
-        option, joined, _ = words[0].partition("=")
-        size = 1 if joined else 1 + _GLOBAL_OPTIONS.get(option, 0)
-        (front if option in _GLOBAL_OPTIONS and size <= len(words) else rest).extend(words[:size])
-        words = words[size:]
-    return front + rest + words
-
-
 class _Interrupted(BaseException):
     """In place of `KeyboardInterrupt`, which the argument parser would turn into its own exit code."""
 
@@ -100,8 +86,9 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
+    which_arena, rest = split_globals(sys.argv[1:])
     try:
-        app(_globals_first(sys.argv[1:]), prog_name="arena")
+        app(which_arena + rest, prog_name="arena")
     except _Interrupted:
         sys.exit(1)
     except ArenaProblem as problem:
@@ -115,4 +102,6 @@ def main() -> None:
 
         if not isinstance(error, ArenaError | RulesError):
             raise
-        _fail(error, 2 if isinstance(error, RulesError) or error.bad_input else 1)
+        refused = isinstance(error, ArenaError) and error.code == "PERMISSION_DENIED"  # perhaps for the deadline
+        bad_input = isinstance(error, RulesError) or error.bad_input
+        _fail(with_local_times(str(error)) if refused else error, 2 if bad_input else 1)

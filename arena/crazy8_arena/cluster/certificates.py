@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 from crazy8_arena.errors import ArenaFailure, BadInput
+from crazy8_sdk.shell import command_line
 
 VARIABLE = "ARENA_CLUSTER_TLS"
 AUTHORITY, CERTIFICATE, KEY = FILES = ("ca.pem", "cert.pem", "key.pem")
@@ -31,7 +32,8 @@ subjectKeyIdentifier = hash
 
 def check(folder: Path) -> None:
     if missing := [name for name in FILES if not (folder / name).is_file()]:
-        raise BadInput(f"{folder} lacks {', '.join(missing)}; make them with: arena cluster certificates {folder}")
+        make = command_line("arena", "cluster", "certificates", folder)
+        raise BadInput(f"{folder} lacks {', '.join(missing)}; make them with: {make}")
     try:
         context = ssl.create_default_context(cafile=folder / AUTHORITY)
         context.load_cert_chain(folder / CERTIFICATE, folder / KEY, password="")

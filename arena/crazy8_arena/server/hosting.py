@@ -17,7 +17,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from crazy8_arena.errors import ArenaFailure, BadInput
-from crazy8_arena.server.local import running_arena
+from crazy8_arena.server.local import removed_if_unused, running_arena
 from crazy8_arena.server.locks import FolderLock
 from crazy8_arena.server.methods import Methods
 from crazy8_arena.server.transport import SERVICE, make_server
@@ -93,6 +93,7 @@ def hosted_arena(data: Path, options: Options, listener: Listener, ladder: Path 
             if time.monotonic() > give_up:
                 raise ArenaFailure(f"another arena is already using the data folder {data}")
             time.sleep(0.05)
+        cleanup.enter_context(removed_if_unused(lock))
         listener.require_free()
         arena, socket_path = cleanup.enter_context(running_arena(data, replace(options, ladder=config)))
         _prepare_runner(arena)

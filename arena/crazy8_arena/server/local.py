@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crazy8_arena.cluster import require_dask
+from crazy8_arena.server.locks import FolderLock
 from crazy8_arena.service.options import Mode, Options
 from crazy8_arena.sockets import socket_folder
 from crazy8_arena.workers.pool import LocalPool, Pool, usual_workers
@@ -25,6 +26,20 @@ def make_pool(options: Options) -> Pool:
 
     # A server may well start before its scheduler does.
     return ClusterPool(options.cluster, options.workers, must_connect=not options.hosted)
+
+
+@contextlib.contextmanager
+def removed_if_unused(lock: FolderLock) -> Iterator[None]:
+    """For a data folder's owner. If it had no arena, a block that fails with nothing stored leaves it as it was."""
+    new = not (lock.data / "arena.db").exists()
+    try:
+        yield
+    except BaseException:
+        from crazy8_arena.store.store import discard_if_unused  # not before the workers have begun to load
+
+        if new and discard_if_unused(lock.data):
+            lock.remove()
+        raise
 
 
 @contextlib.contextmanager

@@ -14,17 +14,23 @@ from collections.abc import Callable
 from pathlib import Path
 
 from crazy8_arena.errors import BadInput
+from crazy8_arena.folders import absent, remove_empty
 from crazy8_arena.sockets import is_listening
 
 
 class FolderLock:
     def __init__(self, data: Path) -> None:
+        self.data, self._made = data, absent(data)
+        self._open()
+
+    def _open(self) -> None:
         try:
-            data.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._owner = os.open(data / "arena.lock", os.O_RDWR | os.O_CREAT, 0o600)
-            self._clients = os.open(data / "clients.lock", os.O_RDWR | os.O_CREAT, 0o600)
+            self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._owner = os.open(self.data / "arena.lock", os.O_RDWR | os.O_CREAT, 0o600)
+            self._clients = os.open(self.data / "clients.lock", os.O_RDWR | os.O_CREAT, 0o600)
         except OSError as error:
-            raise BadInput(f"cannot use {data} as the data folder: {error.strerror}") from None
+            remove_empty(self._made)
+            raise BadInput(f"cannot use {self.data} as the data folder: {error.strerror}") from None
 
     @staticmethod
     def used(data: Path) -> bool:
@@ -34,6 +40,10 @@ class FolderLock:
     def try_to_own(self) -> bool:
         if not _try(self._owner, fcntl.LOCK_EX):
             return False
+        if not os.fstat(self._owner).st_nlink:  # the last owner removed it, so it keeps nobody out
+            self.close()
+            self._open()
+            return self.try_to_own()
         self._remove_socket()
         return True
 
@@ -55,6 +65,12 @@ class FolderLock:
         if not _try(self._clients, fcntl.LOCK_EX):
             announce()
             fcntl.flock(self._clients, fcntl.LOCK_EX)
+
+    def remove(self) -> None:
+        """For the owner, as it leaves: the lock files, and the folder if it was made for them and is then empty."""
+        for name in ("clients.lock", "arena.lock"):
+            (self.data / name).unlink(missing_ok=True)
+        remove_empty(self._made)
 
     def close(self) -> None:
         os.close(self._owner)

@@ -140,7 +140,7 @@ class Methods:
             yield pb.ExportGamesResponse(data=data)
 
     def GetLogs(self, caller: Caller, request: pb.GetLogsRequest) -> pb.GetLogsResponse:
-        return pb.GetLogsResponse(logs=plain(self._arena.games.logs(caller, request.bot, request.tournament)))
+        return pb.GetLogsResponse(logs=plain(self._arena.logs.read(caller, request.bot, request.tournament)))
 
     # Bots
 
@@ -161,8 +161,8 @@ class Methods:
         return pb.WithdrawBotResponse()
 
     def DownloadBot(self, caller: Caller, request: pb.DownloadBotRequest) -> Iterator[pb.DownloadBotResponse]:
-        package = self._arena.submissions.source(caller, request.bot)
         with self._arena.store.packages.staging() as staging:
+            package = self._arena.submissions.source(caller, request.bot)
             with (staging / "bot.zip").open("wb") as file:
                 archive.pack(package.folder, file)
             yield from (pb.DownloadBotResponse(data=data) for data in _file_pieces(staging / "bot.zip"))

@@ -22,6 +22,7 @@ from crazy8_arena.service.options import Mode, Options, settled
 from crazy8_arena.service.people.access import Caller
 from crazy8_arena.service.people.tokens import Users
 from crazy8_arena.service.results.games import Games
+from crazy8_arena.service.results.logs import LogReader
 from crazy8_arena.service.results.scopes import Scopes
 from crazy8_arena.service.results.standings import Standings
 from crazy8_arena.service.tournaments.control import Control
@@ -50,7 +51,8 @@ class Arena:
         self.catalogue = catalogue = Catalogue(store)
         self.scopes = Scopes(store)
         self.standings = Standings(store)
-        self.games = Games(store, self.scopes, catalogue)
+        self.games = Games(store, self.scopes)
+        self.logs = LogReader(store, self.scopes, catalogue)
         timekeeping = Timekeeping()
         self.director = director = Director(store, pool, runners, self.standings.prepare, timekeeping)
         self.control = Control(store, self.scopes, director, playing)

@@ -16,7 +16,22 @@ from crazy8_arena.store.store import DATABASE, Store
 
 
 def write_backup(store: Store, target: Path) -> None:
-    """Safe while the arena runs: a version's files are in place before its row, and never change."""
+    """Safe while the arena runs: a version's files are in place before its row, and never change.
+
+    If pruning takes any away meanwhile, which another process may do, it begins again.
+    """
+    while True:
+        before = store.packages.stored()
+        try:
+            _write(store, target)
+        except FileNotFoundError:
+            if before <= store.packages.stored():
+                raise
+        if before <= store.packages.stored():
+            return
+
+
+def _write(store: Store, target: Path) -> None:
     copy = target.with_name(DATABASE)
     store.database.copy_to(copy)
     with contextlib.closing(sqlite3.connect(copy)) as snapshot:

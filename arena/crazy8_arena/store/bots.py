@@ -92,6 +92,19 @@ class Bots:
     def hashes_of(self, owner: str) -> set[str]:
         return {row[0] for row in self._database.rows("SELECT hash FROM versions WHERE owner = ?", owner)}
 
+    def needed_hashes(self, cutoff: str) -> set[str]:
+        """Of the versions that a name alone stands for, or that were made or have games since `cutoff`."""
+        rows = self._database.rows(
+            "SELECT hash FROM versions WHERE created > ?"
+            " OR id IN (SELECT version FROM entries)"
+            " OR id IN (SELECT max(id) FROM versions GROUP BY key, owner)"
+            " OR id IN (SELECT version FROM entrants JOIN tournaments ON tournaments.id = tournament"
+            " WHERE NOT pruned AND (ended IS NULL OR ended > ?))",
+            cutoff,
+            cutoff,
+        )
+        return {row[0] for row in rows}
+
     def snapshot(self, name: str, owner: str, content_hash: str, trusted: bool) -> Version:
         """The owner's version with these files, made if there is none."""
         with self._database.write() as sql:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 import struct
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import count, repeat
 from typing import Any, NamedTuple
 
@@ -225,13 +225,20 @@ class Matches:
             found.setdefault(row["game"], []).append(_fault(row))
         return found
 
-    def faults_of(self, tournament: int, entrant: int, limit: int) -> tuple[list[Fault], int]:
-        """The entrant's first faults, causes before forfeits, and how many it has in all."""
-        among = "FROM faults WHERE tournament = ? AND entrant = ?"
-        rows = self._database.rows(
-            f"SELECT * {among} ORDER BY kind = 'forfeit', game LIMIT ?", tournament, entrant, limit
+    def faults_of(
+        self, tournament: int, entrant: int, limit: int, variants: Collection[str], players: Collection[int]
+    ) -> tuple[list[Fault], int]:
+        """The entrant's first faults in these variants and table sizes, causes before forfeits, and their number."""
+        among = (
+            "FROM faults WHERE tournament = ? AND entrant = ? AND ("
+            f"SELECT variant IN ({', '.join('?' * len(variants))})"
+            f" AND length(seating) / 4 IN ({', '.join('?' * len(players))})"
+            " FROM matches WHERE tournament = faults.tournament AND first_game <= game"
+            " ORDER BY first_game DESC LIMIT 1)"
         )
-        return list(map(_fault, rows)), self._database.value(f"SELECT count(*) {among}", tournament, entrant)
+        values = tournament, entrant, *variants, *players
+        rows = self._database.rows(f"SELECT * {among} ORDER BY kind = 'forfeit', game LIMIT ?", *values, limit)
+        return list(map(_fault, rows)), self._database.value(f"SELECT count(*) {among}", *values)
 
     def notes(self, tournament: int, game: int) -> list[Note]:
         query = "SELECT game, seat, move, text FROM notes WHERE tournament = ? AND game = ? ORDER BY move"

@@ -1,12 +1,14 @@
-"""Bots' files, kept by content hash. A folder appears whole or not at all, and never changes."""
+"""Bots' files, kept by content hash. A folder appears and goes whole, and never changes."""
 
 from __future__ import annotations
 
 import contextlib
 import os
+import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from crazy8_arena.bots.manifest import files_in, read_package
@@ -20,8 +22,16 @@ class Packages:
         self.folder = data / "bots"
         self._incoming = data / "incoming" if keeping else None
         self._sizes: dict[str, int] = {}
+        self._lock = threading.Lock()
+        self._in_use: dict[str, set[str]] = {}
+        """For each staging folder, the packages that anyone has asked for since it was made."""
+
+    def stored(self) -> set[str]:
+        names = os.listdir(self.folder) if self.folder.is_dir() else []
+        return {name for name in names if re.fullmatch("[0-9a-f]{64}", name)}
 
     def get(self, content_hash: str) -> Package:
+        self._use(content_hash)
         try:
             return read_package(self.folder / content_hash, content_hash)
         except (OSError, BadInput) as error:
@@ -34,11 +44,20 @@ class Packages:
 
     @contextlib.contextmanager
     def staging(self) -> Iterator[Path]:
-        """A private folder on the same disk, for files that may never be kept."""
+        """A private folder on the same disk, for files that may never be kept.
+
+        Until the block ends, no package that it gets or keeps is freed.
+        """
         if self._incoming:
             self._incoming.mkdir(mode=0o700, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self._incoming) as folder:
-            yield Path(folder)
+            with self._lock:
+                self._in_use[folder] = set()
+            try:
+                yield Path(folder)
+            finally:
+                with self._lock:
+                    del self._in_use[folder]
 
     def clear_staging(self) -> None:
         if self._incoming:
@@ -46,6 +65,7 @@ class Packages:
 
     def keep(self, staged: Package) -> None:
         """Move a staged package in. It reaches the disk before the database may mention it."""
+        self._use(staged.hash)
         target = self.folder / staged.hash
         if target.exists():
             return
@@ -58,6 +78,23 @@ class Packages:
             if not target.exists():  # else the same files have just arrived by another request
                 raise
         _flush(self.folder)
+
+    def free(self, needed: Callable[[], set[str]], dry_run: bool) -> list[int]:
+        """Delete the packages that are neither needed nor in use, and give their sizes.
+
+        `needed` is asked while no request can end, so what one has stored is either seen by it or still in use.
+        """
+        with self.staging() as bin:
+            with self._lock:
+                unused = self.stored().difference(needed(), *self._in_use.values())
+                for content_hash in () if dry_run else unused:
+                    (self.folder / content_hash).rename(bin / content_hash)
+            return [size_of((self.folder if dry_run else bin) / content_hash) for content_hash in unused]
+
+    def _use(self, content_hash: str) -> None:
+        with self._lock:
+            for used in self._in_use.values():
+                used.add(content_hash)
 
 
 def size_of(folder: Path) -> int:

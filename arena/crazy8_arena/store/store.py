@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 from pathlib import Path
 
+from crazy8_arena.errors import ArenaFailure
+from crazy8_arena.folders import remove_empty
 from crazy8_arena.store.bots import Bots
 from crazy8_arena.store.database import Database
 from crazy8_arena.store.ladder import StoredLadder
@@ -15,6 +18,12 @@ from crazy8_arena.store.tokens import Tokens
 from crazy8_arena.store.tournaments import Tournaments
 
 DATABASE = "arena.db"
+# Whatever else people give an arena refers to a version.
+_USED = (
+    "SELECT 1 FROM versions UNION ALL SELECT 1 FROM tokens"
+    " UNION ALL SELECT 1 FROM settings WHERE value != '' AND name NOT IN ('arena_id', 'last_runner', 'served_with')"
+    " LIMIT 1"
+)
 
 
 class Store:
@@ -38,3 +47,16 @@ class Store:
 
     def close(self) -> None:
         self.database.close()
+
+
+def discard_if_unused(folder: Path) -> bool:
+    """Delete an arena that is closed and has stored nothing that anyone gave it. Whether there is now none."""
+    with contextlib.suppress(ArenaFailure, OSError):  # in doubt it stays
+        with contextlib.closing(Store(folder, create=False)) as store:
+            if store.database.value(_USED):
+                return False
+        for name in (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm"):
+            (folder / name).unlink(missing_ok=True)
+        remove_empty([folder / "incoming"])
+        return True
+    return False

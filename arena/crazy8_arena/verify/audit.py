@@ -73,8 +73,9 @@ def _changes(value: Any, usual: Any) -> tuple[str, str]:
 class Audit:
     """Each line is checked against what it claims itself, and at the end the claims against each other."""
 
-    def __init__(self, id: str, report: Callable[[str], None]) -> None:
-        self.id, self._report = id, report
+    def __init__(self, id: str, report: Callable[[str], None], misnamed: Callable[[str], None]) -> None:
+        """`misnamed` is told of a line that is not the game it says, which leaves another game missing."""
+        self.id, self._report, self._misnamed = id, report, misnamed
         self.claims, self.seen, self.places = Claims(), Seen(), Places()
         self.rules: dict[str, Rules] = {}
         self._rerun: Rerun | None = None
@@ -85,9 +86,9 @@ class Audit:
     def add(self, game: GameRecord) -> None:
         name, (tournament, _, digits) = game["game"], game["game"].partition("-g")
         if tournament != game["tournament"]:
-            self._problem(f"{name} claims to belong to {game['tournament'][:40]}")
+            self._problem(f"{name} claims to belong to {game['tournament'][:40]}", self._misnamed)
         if not self.seen.add(number := int(digits)):
-            self._problem(f"{name} appears more than once")
+            self._problem(f"{name} appears more than once", self._misnamed)
             return
         seated = tuple(map(Entrant, game["seats"], game["versions"], game["owners"], game["hashes"]))
         for field, value in _shared(game).items():
@@ -158,9 +159,9 @@ class Audit:
     def cancelled(self) -> bool:
         return bool(self.claims.usual("status") == "cancelled")
 
-    def _problem(self, text: str) -> None:
+    def _problem(self, text: str, report: Callable[[str], None] | None = None) -> None:
         self._sound, self._rerun = False, None
-        self._report(text)
+        (report or self._report)(text)
 
     def _rules(self, game: GameRecord) -> Rules:
         variant = game["variant"]

@@ -12,8 +12,8 @@ from crazy8_sdk.game.table import Table
 
 def referee(game: GameRecord, table: Table) -> bytes:
     """Returns the game's record as the arena stores it."""
-    shuffle = Deals(game["seed"], game["variant"], table.players).shuffle(game["deal"]) if "seed" in game else None
-    replay = Replay(game, table, shuffle)
+    deals = Deals(game["seed"], game["variant"], table.players, game["shuffle"]) if "seed" in game else None
+    replay = Replay(game, table, deals.shuffle(game["deal"]) if deals else None)
     state, faults, fallen = replay.state, {fault["seat"]: fault for fault in game["faults"]}, set[int]()
     for action in replay.actions():
         # From its fault on, a seat takes the first legal action.

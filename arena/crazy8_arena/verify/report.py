@@ -65,9 +65,9 @@ def verify(
     progress: Callable[[int], None] = lambda games: None,
 ) -> Report:
     """Raises `BadInput` if the file cannot be read as an export."""
-    in_lines, overall = _Problems(), _Problems()
-    audits = _read(path, in_lines, progress)
-    # Listed first, because one changed seed or rule is the cause of many a changed card.
+    # Causes are listed first: a damaged line leaves a game missing, and one changed seed or rule changes many a card.
+    damaged, overall, in_games = _Problems(), _Problems(), _Problems()
+    audits = _read(path, damaged, in_games, progress)
     for audit in audits:
         audit.close(overall.add)
     # As on the ladder, cancelled rounds do not count beside others.
@@ -76,19 +76,19 @@ def verify(
     _check_hashes(audits, "seed", seed_hashes, overall)
     _check_hashes(audits, "plan", plan_hashes, overall)
     _check_seeds_differ([a for a in audits if a in counted or a.claims.usual("plan_hash") in plan_hashes], overall)
-    count = overall.count + in_lines.count
+    count = damaged.count + overall.count + in_games.count
     checked = tuple(_checked(audit, audit in counted) for audit in audits)
     return Report(
         verified=not count and all(one.status != "unfinished" for one in checked),
         games=sum(one.games for one in checked),
-        problems=(*overall.kept, *in_lines.kept),
+        problems=(*damaged.kept, *overall.kept, *in_games.kept),
         problem_count=count,
         tournaments=checked,
         ratings=Rows(Rating) if count else _ratings(rated),
     )
 
 
-def _read(path: Path, problems: _Problems, progress: Callable[[int], None]) -> list[Audit]:
+def _read(path: Path, damaged: _Problems, in_games: _Problems, progress: Callable[[int], None]) -> list[Audit]:
     audits: dict[str, Audit] = {}
     for count, (number, text) in enumerate(lines(path), start=1):
         try:
@@ -99,13 +99,13 @@ def _read(path: Path, problems: _Problems, progress: Callable[[int], None]) -> l
                     f"{path} is not an export: line {number} {malformed}. "
                     "Make one, with a game on each line, by: arena export --format jsonl"
                 ) from None
-            problems.add(f"line {number:,} {malformed}")
+            damaged.add(f"line {number:,} {malformed}")
         else:
             id = game["game"].partition("-")[0]
-            (audits.get(id) or audits.setdefault(id, Audit(id, problems.add))).add(game)
+            (audits.get(id) or audits.setdefault(id, Audit(id, in_games.add, damaged.add))).add(game)
         progress(count)
     if not audits:
-        raise BadInput(f"{path} holds no games" + "".join(f": {problem}" for problem in problems.kept[:1]))
+        raise BadInput(f"{path} holds no games" + "".join(f": {problem}" for problem in damaged.kept[:1]))
     return sorted(audits.values(), key=lambda audit: int(audit.id[1:]))
 
 

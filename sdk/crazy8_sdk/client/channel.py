@@ -88,6 +88,11 @@ class Channel:
             self._channel = grpc.insecure_channel(address, options)
         self._stub = arena_pb2_grpc.ArenaServiceStub(self._channel)
 
+    @property
+    def remote(self) -> bool:
+        """Whether it is a server, rather than a data folder's own arena."""
+        return not self._address.startswith("unix:")
+
     def call(self, method: str, request: Any) -> Any:
         try:
             return getattr(self._stub, method)(request, metadata=self._metadata)
@@ -111,8 +116,8 @@ class Channel:
         if status := re.match(r"(?:Stream removed \()?Received http2 header with status: (\d+)", message):
             return self._from_proxy(int(status[1]), error.code().name)
         if error.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
-            if self._address.startswith("unix:"):
-                message = "the arena has stopped; `arena resume` finishes what it was playing"
+            if not self.remote:
+                message = "the arena has stopped, with the command that ran it; `arena resume` finishes its games"
             elif re.search("(ping|keepalive|watchdog) timeout", message, re.IGNORECASE):
                 message = f"the connection to the arena at {self._address} went silent; what it was playing carries on"
             else:

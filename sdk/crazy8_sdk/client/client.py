@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
+import logging
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,12 +15,13 @@ from crazy8_sdk.client.channel import Channel
 from crazy8_sdk.client.convert import read, read_rows
 from crazy8_sdk.client.errors import ArenaError
 from crazy8_sdk.client.files import read_toml
-from crazy8_sdk.client.packing import LocalBot, local_name, locate
+from crazy8_sdk.client.packing import LocalBot, explain_unknown, local_name, locate
 from crazy8_sdk.client.results import BotInfo, Estimate, Info, Logs, Rows, Submission, TournamentInfo, Verdict
 from crazy8_sdk.client.tournament import Tournament, reads_as_id
 from crazy8_sdk.v1 import arena_pb2 as pb
 
 PathLike = str | os.PathLike[str]
+_log = logging.getLogger(__name__)
 
 
 class Client:
@@ -59,15 +62,14 @@ class Client:
 
         Bots may be names or paths on this machine; arguments replace the file's keys.
         """
-        response = self._channel.call("StartTournament", _start_requests(file, settings, dry_run=False))
+        response = self._start(file, settings)
         tournament = self._handle(response)
         tournament.expected = read(Estimate, response.expected) if response.HasField("expected") else None
         return tournament
 
     def estimate(self, file: PathLike | None = None, /, **settings: Any) -> Estimate:
         """Check what `run` would be given, and size the work without starting it."""
-        response = self._channel.call("StartTournament", _start_requests(file, settings, dry_run=True))
-        return read(Estimate, response.estimate)
+        return read(Estimate, self._start(file, settings, dry_run=True).estimate)
 
     def compare(
         self,
@@ -94,15 +96,14 @@ class Client:
             "bots": [new, old, *([field] if isinstance(field, str | os.PathLike) else field)],
             "deals": max_deals,
         }
-        requests = _start_requests(None, config, dry_run=False, comparison=pb.ComparisonTerms(margin=margin))
-        return self._handle(self._channel.call("StartTournament", requests))
+        return self._handle(self._start(None, config, comparison=pb.ComparisonTerms(margin=margin)))
 
     def tournament(self, id: str | None = None) -> Tournament:
         """By id or name, "ladder", or else the latest."""
         return self._handle(self._channel.call("GetTournament", pb.GetTournamentRequest(tournament=id or "")))
 
     def tournaments(self, ladder: bool = False) -> Rows[TournamentInfo]:
-        """Those you may see, newest first; with `ladder`, the ladder's rounds."""
+        """Those you may see, newest first; with `ladder`, the ladder's rounds instead."""
         found = Rows(TournamentInfo)
         while True:
             request = pb.ListTournamentsRequest(ladder=ladder, offset=len(found))
@@ -121,7 +122,10 @@ class Client:
         return game
 
     def logs(self, bot: PathLike, tournament: str | None = None) -> Logs:
-        """A bot's faults and output, by default from the latest tournament in which it played."""
+        """A bot's faults and output, by default from the latest tournament in which it played.
+
+        The name of a submitted bot then stands for its submitted versions. "ladder" gives all the rated rounds.
+        """
         request = pb.GetLogsRequest(bot=local_name(os.fspath(bot)), tournament=tournament or "")
         return read(Logs, self._channel.call("GetLogs", request).logs)
 
@@ -136,13 +140,14 @@ class Client:
     ) -> Verdict:
         """Play a few games with the bot, and store nothing."""
         ref = os.fspath(bot)
-        local = _local_bot(ref, Path.cwd())
+        local = self._local_bot(ref, Path.cwd())
 
         def requests() -> Iterator[pb.CheckBotRequest]:
             yield pb.CheckBotRequest(bot=ref, variants=variants, players=players, runner=runner or "")
             yield from (pb.CheckBotRequest(upload=piece) for piece in (local.pieces() if local else ()))
 
-        return read(Verdict, self._channel.call("CheckBot", requests()).verdict)
+        with _explaining([(ref, Path.cwd())]):
+            return read(Verdict, self._channel.call("CheckBot", requests()).verdict)
 
     def submit(
         self, path: PathLike, name: str | None = None, *, owner: str | None = None, raise_on_rejection: bool = True
@@ -170,40 +175,54 @@ class Client:
 
     def download(self, bot: str, path: PathLike) -> None:
         """Save a bot's files as a zip."""
-        save(self._channel.stream("DownloadBot", pb.DownloadBotRequest(bot=bot)), path)
+        with _explaining([(bot, Path.cwd())]):
+            save(self._channel.stream("DownloadBot", pb.DownloadBotRequest(bot=bot)), path)
 
     def _handle(self, response: Any) -> Tournament:
         return Tournament(self._channel, read(TournamentInfo, response.tournament))
 
+    def _start(self, file: PathLike | None, settings: Mapping[str, Any], **fields: Any) -> Any:
+        """`fields` are those of the request. Bad files are reported before the call begins."""
+        given = {key: value for key, value in settings.items() if value is not None}
+        config = given if file is None else {"name": _usual_name(Path(file))} | read_toml(Path(file)) | given
+        named: list[tuple[str, Path]] = []
+        for key in ("bots", "gauntlet"):
+            base = Path.cwd() if file is None or key in given else Path(file).parent
+            refs = config.get(key, [])
+            named += [(str(ref).strip(), base) for ref in (refs if isinstance(refs, list | tuple) else [refs])]
+        uploads: dict[str, LocalBot] = {}
+        for ref, base in named:
+            if ref not in uploads and (local := self._local_bot(ref, base)):
+                uploads[ref] = local
+        first = pb.StartTournamentRequest(config_json=json.dumps(config, default=_json_value), **fields)
 
-def _local_bot(ref: str, base: Path) -> LocalBot | None:
-    located = locate(ref, base)
-    return LocalBot(ref, *located) if located else None
+        def requests() -> Iterator[pb.StartTournamentRequest]:
+            yield first
+            for local in uploads.values():
+                yield from (pb.StartTournamentRequest(upload=piece) for piece in local.pieces())
+
+        with _explaining(named):
+            return self._channel.call("StartTournament", requests())
+
+    def _local_bot(self, ref: str, base: Path) -> LocalBot | None:
+        located = locate(ref, base)
+        if located and self._channel.remote and located[0].is_dir() and located[0].name == ref != "..":
+            _log.warning(
+                "Uploading the folder %s. A bot that the server has is written with its version, like %s@1.", ref, ref
+            )
+        return LocalBot(ref, *located) if located else None
 
 
-def _start_requests(
-    file: PathLike | None, settings: Mapping[str, Any], dry_run: bool, comparison: pb.ComparisonTerms | None = None
-) -> Iterator[pb.StartTournamentRequest]:
-    """Not a generator itself: bad files must be reported before the call begins."""
-    given = {key: value for key, value in settings.items() if value is not None}
-    config = given if file is None else {"name": _usual_name(Path(file))} | read_toml(Path(file)) | given
-    uploads: dict[str, LocalBot] = {}
-    for key in ("bots", "gauntlet"):
-        base = Path.cwd() if file is None or key in given else Path(file).parent
-        refs = config.get(key, [])
-        for ref in refs if isinstance(refs, list | tuple) else [refs]:
-            text = str(ref).strip()
-            if text not in uploads and (local := _local_bot(text, base)):
-                uploads[text] = local
-    config_json = json.dumps(config, default=_json_value)
-    first = pb.StartTournamentRequest(config_json=config_json, dry_run=dry_run, comparison=comparison)
-
-    def requests() -> Iterator[pb.StartTournamentRequest]:
-        yield first
-        for local in uploads.values():
-            yield from (pb.StartTournamentRequest(upload=piece) for piece in local.pieces())
-
-    return requests()
+@contextlib.contextmanager
+def _explaining(named: Iterable[tuple[str, Path]]) -> Iterator[None]:
+    """`named` are bots as they were written, each with the folder that its path would start from."""
+    try:
+        yield
+    except ArenaError as error:
+        message = str(error)
+        for ref, base in named if error.code == "NOT_FOUND" else ():
+            message = explain_unknown(message, ref, base)
+        raise ArenaError(message, error.code) from None
 
 
 def _usual_name(file: Path) -> str:

@@ -93,6 +93,17 @@ def locate(ref: str, base: Path) -> tuple[Path, str] | None:
     return (path, name) if path and (holds_bot or written in (".", "..", MANIFEST)) else None
 
 
+def explain_unknown(message: str, ref: str, base: Path) -> str:
+    """If `message` says that no bot is called `ref`, and a folder is: why `locate` passed over that folder."""
+    path = _existing(ref, base)
+    if not (path and path.is_dir() and unknown("bot", ref, []) in message):
+        return message
+    return (
+        f"the folder {ref} has no bot.py and no {MANIFEST}, and the arena has no bot of that name; add a {MANIFEST} "
+        "with the `command` that starts your bot, or with its Python file as `entry`"
+    )
+
+
 def local_name(ref: str) -> str:
     """The name under which the arena knows a bot, given its name or its path."""
     located = locate(ref, Path.cwd())

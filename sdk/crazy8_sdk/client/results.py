@@ -259,3 +259,5 @@ class Token:
 class Pruned:
     tournaments: int
     games: int
+    versions: int = 0
+    version_bytes: int = 0

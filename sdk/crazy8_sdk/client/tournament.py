@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
+import logging
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -26,6 +28,8 @@ from crazy8_sdk.game.settings import RulesError
 from crazy8_sdk.v1 import arena_pb2 as pb
 
 _PAGE = 5000
+_LADDER = "ladder"
+_log = logging.getLogger(__name__)
 
 
 def reads_as_id(name: str) -> bool:
@@ -41,6 +45,7 @@ class Tournament:
         """As last heard; `refresh`, `watch` and `wait` bring it up to date."""
         self.expected: Estimate | None = None
         """How long it was expected to take, if this handle is from starting it."""
+        self._warned = False
 
     def __repr__(self) -> str:
         return f"<Tournament {self.id} {self.info.status}, {self.info.games_played} of {self.info.games} games>"
@@ -55,12 +60,18 @@ class Tournament:
 
     def wait(self) -> Self:
         """Block until it has finished. Raises `ArenaError` if it is cancelled, paused or interrupted instead."""
+        if self.id == _LADDER:
+            raise ArenaError(
+                "the ladder never finishes: read its ratings as they stand, or wait for one of its rounds, "
+                "which tournaments(ladder=True) lists"
+            )
         for _ in self.watch():
             pass
         info = self.info
         if info.status != "finished":
             why = f": {info.reason}" if info.reason else ""
-            next_step = "" if info.ended else f"\nContinue it with: arena resume {self.id}"
+            who = "An admin can continue" if self._channel.remote and info.kind != "private" else "Continue"
+            next_step = "" if info.ended else f"\n{who} it with: arena resume {self.id}"
             raise ArenaError(f"tournament {self.id} was {info.status}{why}{next_step}", "ABORTED")
         return self
 
@@ -92,7 +103,8 @@ class Tournament:
 
     def summary(self) -> Rows[VariantSummary]:
         """What each variant and table size was like to play."""
-        response = self._channel.call("GetSummary", pb.GetSummaryRequest(tournament=self.id))
+        with self._warning_if_partial():
+            response = self._channel.call("GetSummary", pb.GetSummaryRequest(tournament=self.id))
         return read_rows(VariantSummary, response.variants)
 
     def games(
@@ -106,7 +118,7 @@ class Tournament:
         deal: int | None = None,
         limit: int | None = None,
     ) -> Rows[GameSummary]:
-        """Games without their moves. `result` is "win" or "loss" for `bot`."""
+        """Games without their moves. `result` is "win" or "loss" for `bot`: if several versions played, the newest."""
         request = pb.ListGamesRequest(
             tournament=self.id,
             bot=bot or "",
@@ -127,8 +139,9 @@ class Tournament:
 
     def export(self) -> Iterator[bytes]:
         """Every game with all its cards and moves, as pieces of a JSON Lines file."""
-        for response in self._channel.stream("ExportGames", pb.ExportGamesRequest(tournament=self.id)):
-            yield response.data
+        with self._warning_if_partial():
+            for response in self._channel.stream("ExportGames", pb.ExportGamesRequest(tournament=self.id)):
+                yield response.data
 
     def records(self) -> Iterator[dict[str, Any]]:
         """The lines of `export`, parsed."""
@@ -141,7 +154,19 @@ class Tournament:
         request = pb.GetRatingsRequest(
             tournament=self.id, variant=variant or "", players=players or 0, head_to_head=head_to_head
         )
-        return self._channel.call("GetRatings", request)
+        with self._warning_if_partial():
+            return self._channel.call("GetRatings", request)
+
+    @contextlib.contextmanager
+    def _warning_if_partial(self) -> Iterator[None]:
+        """Once for each handle. The status is read before the results, since it may finish between the two."""
+        settled = self._warned or self.id == _LADDER or self.info.status == "finished"
+        info = None if settled else self.refresh().info
+        yield
+        if info and info.status != "finished":
+            self._warned = True
+            played = f"{info.games_played:,} of {info.games:,} games played"
+            _log.warning("warning: %s is %s: %s, so these results are partial.", self.id, info.status, played)
 
     def _update(self, response: Any) -> Self:
         self.info = read(TournamentInfo, response.tournament)

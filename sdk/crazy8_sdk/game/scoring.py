@@ -38,6 +38,8 @@ class Scoring:
     ignores: tuple[str, ...] = ()
     """The settings that have no effect."""
     brief = ""
+    goal = ""
+    """What a scoreboard says of the target."""
     sentences: tuple[str, ...]
 
     def live_scores(self, target: int) -> range:
@@ -61,6 +63,7 @@ class _SingleRound(Scoring):
 class _WinnerCollects(Scoring):
     highest_wins = True
     brief = "winners collect points to {target}"
+    goal = "first to {target}"
     sentences = (
         "The winner of a round scores the points left in the other hands.",
         "The game ends when someone reaches {target}, and the highest total wins.",
@@ -74,6 +77,7 @@ class _WinnerCollects(Scoring):
 
 class _Penalties(Scoring):
     brief = "penalty points to {target}"
+    goal = "ends at {target}"
     sentences = (
         "After each round, every player adds the points left in their own hand to their total.",
         "The game ends when someone reaches {target}, and the lowest total wins.",

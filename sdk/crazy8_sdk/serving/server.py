@@ -20,6 +20,7 @@ import grpc
 from crazy8_sdk.bot import Bot
 from crazy8_sdk.loading import explain_error, explain_stack, load_as_main
 from crazy8_sdk.serving.session import Session
+from crazy8_sdk.shell import command_line
 from crazy8_sdk.v1 import bot_pb2, bot_pb2_grpc
 from crazy8_sdk.wire import ADDRESS_VARIABLE, PATIENT_OPTIONS
 
@@ -79,7 +80,8 @@ def serve_file(path: str) -> NoReturn:
     """Play as the bot in the file until the arena ends this process."""
     address = os.environ.get(ADDRESS_VARIABLE)
     if not address:
-        sys.exit(f"{ADDRESS_VARIABLE} is not set. The arena starts bots itself; try: arena check {path}")
+        check = command_line("arena", "check", path)
+        sys.exit(f"{ADDRESS_VARIABLE} is not set. The arena starts bots itself; try: {check}")
     _show_logging()
     faulthandler.enable(all_threads=False)
     try:

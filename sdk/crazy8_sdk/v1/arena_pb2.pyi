@@ -1088,7 +1088,7 @@ class ListGamesRequest(google.protobuf.message.Message):
     variant: builtins.str
     players: builtins.int
     result: builtins.str
-    """"win" or "loss", for `bot`."""
+    """"win" or "loss", for `bot`. Of several versions in one tournament, a name alone then means the newest."""
     faults: builtins.bool
     """Only games with a fault; with `bot`, a fault of that bot."""
     deal: builtins.int
@@ -1264,7 +1264,9 @@ class GetLogsRequest(google.protobuf.message.Message):
     TOURNAMENT_FIELD_NUMBER: builtins.int
     bot: builtins.str
     tournament: builtins.str
-    """Empty for the latest in which the bot played."""
+    """Empty for the latest in which the bot played; the name of a submitted bot then leaves out its owner's drafts.
+    "ladder" gives all the rounds that count for one version's rating.
+    """
     def __init__(
         self,
         *,
@@ -1310,6 +1312,7 @@ class Verdict(google.protobuf.message.Message):
     passed: builtins.bool
     games: builtins.int
     wins: builtins.int
+    """Against the random sample. The games are far too few for this to measure strength."""
     problem: builtins.str
     """Why it failed: the fault, where it happened, and the traceback."""
     output: builtins.str
@@ -1846,15 +1849,22 @@ class Pruned(google.protobuf.message.Message):
 
     TOURNAMENTS_FIELD_NUMBER: builtins.int
     GAMES_FIELD_NUMBER: builtins.int
+    VERSIONS_FIELD_NUMBER: builtins.int
+    VERSION_BYTES_FIELD_NUMBER: builtins.int
     tournaments: builtins.int
     games: builtins.int
+    versions: builtins.int
+    """Versions of bots whose files were deleted, counting the same files once, and the size of those files."""
+    version_bytes: builtins.int
     def __init__(
         self,
         *,
         tournaments: builtins.int = ...,
         games: builtins.int = ...,
+        versions: builtins.int = ...,
+        version_bytes: builtins.int = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["games", b"games", "tournaments", b"tournaments"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["games", b"games", "tournaments", b"tournaments", "version_bytes", b"version_bytes", "versions", b"versions"]) -> None: ...
 
 global___Pruned = Pruned
 

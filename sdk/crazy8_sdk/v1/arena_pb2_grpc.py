@@ -307,7 +307,7 @@ class ArenaServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def PruneGames(self, request, context):
-        """Deletes the moves, notes and logs of old tournaments. Their ratings stay.
+        """Deletes the moves, notes and logs of old tournaments, and bots' files that nothing needs. Ratings stay.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -83,7 +83,7 @@ def test_a_bot_that_never_starts_forfeits_every_game(bots):
 
 
 def test_loading_is_on_the_start_clock(bots):
-    assert not play(bots.python(top="time.sleep(9)"), sample("random")).faults
+    assert not play(bots.python(top="time.sleep(1)"), sample("random"), reserve_ms=400).faults
     late = play(bots.python(top="time.sleep(1000)"), sample("random"), deals=0, start_s=1)
     assert "did not start within 1 s" in late.start_errors[0]
 

@@ -20,6 +20,10 @@ from crazy8_arena.tournament.formats.comparison import Comparison, StagedSchedul
 from crazy8_arena.tournament.plan import Entrant, Plan
 from crazy8_arena.verify.report import verify
 from crazy8_sdk import Client
+from crazy8_sdk.game.rules import stored_rules
+from crazy8_sdk.game.table import table_for
+from crazy8_arena.records.replay import Mismatch
+from crazy8_arena.verify.referee import referee
 from support.bots import write_bot
 from support.cli import COMMAND
 
@@ -424,3 +428,20 @@ def test_the_command_needs_no_arena_and_has_three_exit_codes(cli, games):
     assert f"line {len(games)} is not whole JSON" in failed.stdout
     assert "\x1b" not in failed.stdout + failed.stderr
     assert not cli.data.exists()
+
+
+@pytest.mark.parametrize(("damage", "cause"), [("cut", "line 4 is not whole JSON"), ("renamed", "more than once")])
+def test_a_damaged_line_is_named_before_the_game_that_it_leaves_missing(games, tmp_path, damage, cause):
+    lines = text(games).splitlines()
+    lines[3] = lines[3][:-50] if damage == "cut" else lines[2]
+    (tmp_path / "export.jsonl").write_text("\n".join(lines))
+    first, second = verify(tmp_path / "export.jsonl").problems
+    assert cause in first and second == "t1-g3 is missing"
+
+
+def test_a_game_is_dealt_again_by_its_own_shuffle_version(games):
+    game = games[0]
+    table = table_for(stored_rules(game["rules"]), game["players"])
+    assert referee(game, table)
+    with pytest.raises(Mismatch):
+        referee(game | {"shuffle": 2}, table)

@@ -40,7 +40,7 @@ COMMANDS = {
     "ladder": ("ladder", "Pause the ladder, or let it go on."),
     "deadline": ("deadline", "Set when submissions close. A time without a zone is this machine's."),
     "disqualify": ("bots", "Bar a bot from the ladder and from new tournaments."),
-    "prune": ("backup", "Delete old games' moves, notes and logs. Ratings and results stay."),
+    "prune": ("backup", "Delete old games' moves, notes and logs, and old versions' files. Results stay."),
     "backup": ("backup", "Save the whole arena in one file. Safe while it runs."),
     "restore": ("restore", "Unpack a backup into a new data folder."),
     "token": ("token", "Create, list and revoke users' tokens."),

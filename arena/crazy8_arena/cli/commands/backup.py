@@ -12,6 +12,7 @@ from crazy8_arena.cli.session import connect
 from crazy8_arena.cli.target import Target
 from crazy8_arena.errors import BadInput
 from crazy8_arena.text import counted
+from crazy8_sdk.shell import command_line
 
 
 def prune(
@@ -22,7 +23,8 @@ def prune(
     with connect(context, writes=True) as session:
         pruned = session.client.admin.prune(older_than, dry_run)
     done = "Would prune" if dry_run else "Pruned"
-    say(f"{done} {counted(pruned.games, 'game')} of {counted(pruned.tournaments, 'tournament')}.")
+    files = f"the files of {counted(pruned.versions, 'old version')} ({pruned.version_bytes / (1 << 20):.1f} MB)"
+    say(f"{done} {counted(pruned.games, 'game')} of {counted(pruned.tournaments, 'tournament')}, and {files}.")
 
 
 def backup(
@@ -35,4 +37,4 @@ def backup(
         raise BadInput(f"{file} is one of the arena's own files; choose another name")
     with connect(context) as session:
         session.client.admin.backup(file)
-    say(f"Saved {file}. Open it with: arena --data NEW-FOLDER restore {file}")
+    say(f"Saved {file}. Open it with: {command_line('arena', '--data', 'NEW-FOLDER', 'restore', file)}")

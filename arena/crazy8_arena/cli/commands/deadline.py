@@ -24,4 +24,5 @@ def deadline(
     moment = special[when.lower()] if when.lower() in special else read_deadline(when)
     with connect(context, writes=True) as session:
         session.client.admin.set_deadline(moment)
-    say(f"Submissions close at {moment.isoformat(timespec='seconds')}." if moment else "There is no deadline.")
+    verb = "closed" if moment and moment < datetime.now().astimezone() else "close"
+    say(f"Submissions {verb} at {moment.isoformat(timespec='seconds')}." if moment else "There is no deadline.")

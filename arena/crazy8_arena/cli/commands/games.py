@@ -6,12 +6,13 @@ from typing import Annotated
 
 import typer
 
+from crazy8_arena.cli.advice import arena_command
 from crazy8_arena.cli.options import LARGEST, BotArgument, FormatOption, IdArgument, PlayersFilter, VariantFilter
-from crazy8_arena.cli.render.output import Column, Format, say, show, show_one
+from crazy8_arena.cli.render.games import show_games, show_logs
+from crazy8_arena.cli.render.output import Format, say
 from crazy8_arena.cli.session import connect
-from crazy8_arena.text import counted, printable
+from crazy8_arena.names import LADDER, newest_of_several
 from crazy8_sdk.client.packing import local_name
-from crazy8_sdk.client.results import GameSummary
 
 _GAMES_SHOWN = 50
 
@@ -31,17 +32,12 @@ def games(
     ] = None,
     format: FormatOption = Format.TABLE,
 ) -> None:
-
-    def fault_text(game: GameSummary) -> str:
-        causes = [(fault, (fault.detail or "").rpartition("\n")[2][:70]) for fault in game.faults]
-        return "; ".join(
-            f"{game.seats[f.seat]}: {f.kind} at move {f.move}" + (f" ({why})" if why else "") for f, why in causes
-        )
-
     most = limit or (_GAMES_SHOWN if format is Format.TABLE else None)
+    bot = bot and local_name(bot)
     with connect(context) as session:
-        found = session.client.tournament(id).games(
-            bot=bot and local_name(bot),
+        tournament = session.client.tournament(id)
+        found = tournament.games(
+            bot=bot,
             variant=variant,
             players=players,
             result=result and result.lower(),
@@ -51,15 +47,9 @@ def games(
         )
     more = most is not None and len(found) > most
     del found[most or len(found) :]
-    columns = [
-        Column("Game", lambda game: game.game),
-        Column("Variant", lambda game: game.variant),
-        Column("Deal", lambda game: game.deal, right=True),
-        Column("Seats (place)", lambda g: ", ".join(f"{s} ({p})" for s, p in zip(g.seats, g.places, strict=True))),
-        Column("Moves", lambda game: game.moves, right=True),
-        Column("Faults", fault_text),
-    ]
-    show(found, columns, format)
+    show_games(found, tournament.info, format)
+    if bot and result and (newest := newest_of_several(bot, tournament.info.bots)):
+        say(f"Several versions of {bot} played in {tournament.id}. These are the results of the newest, {newest}.")
     if more:
         say(f"These are the first {most}; see more with --limit.")
 
@@ -68,30 +58,20 @@ def logs(
     context: typer.Context,
     bot: BotArgument,
     tournament: Annotated[
-        str | None, typer.Option(metavar="ID", help="Default: the latest that the bot played in.")
+        str | None, typer.Option(metavar="ID", help="Or ladder, for every round. Default: the latest it played in.")
     ] = None,
     format: FormatOption = Format.TABLE,
 ) -> None:
-
     with connect(context) as session:
-        found = session.client.logs(bot, tournament)
-    if format in (Format.JSON, Format.CSV):
-        show_one(found, {}, format)
-        return
-    lines = [f"{found.bot}@{found.version} in {found.tournament}: {counted(found.fault_count, 'fault')}"]
-    alike: dict[tuple[str, str], list[str]] = {}
-    for fault in found.faults:
-        same_cause = alike.setdefault((fault.kind, (fault.detail or "").rpartition("\n")[2]), [])
-        same_cause.append(fault.game)
-        if len(same_cause) == 1:
-            lines += ["", f"== {fault.kind} in {fault.game}, move {fault.move}", fault.detail or ""]
-    for (kind, cause), (_, *others) in alike.items():
-        if others:
-            lines += [
-                "",
-                f"== the same {kind} ({cause[:60]}) in {', '.join(others[:10])}{', ...' * (len(others) > 10)}",
-            ]
-    for match in found.matches:
-        lines += ["", f"== output in {match.first_game} to {match.last_game} ({match.variant})", match.text.rstrip()]
-    text = printable("\n".join(lines if found.matches else [*lines, "", "It printed nothing."]), lines=True)
-    print("    " + text.replace("\n", "\n    ") if format is Format.MARKDOWN else text)
+        client = session.client
+        found = client.logs(bot, tournament)
+        show_logs(found, format)
+        if tournament:
+            return
+        label = f"{found.bot}@{found.version}"
+        if client.tournament(found.tournament).info.kind == LADDER:
+            every_round = arena_command("logs", label, "--tournament", LADDER)
+            say(f"{found.tournament} is one round of the ladder. For all of them: {every_round}")
+        drafts = {row.version or 0 for row in client.bots() if (row.bot, row.status) == (found.bot, "unsubmitted")}
+        if "@" not in bot and (draft := max(drafts, default=0)) > found.version:
+            say(f"For your later, unsubmitted version: {arena_command('logs', f'{found.bot}@{draft}')}")

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
-import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from crazy8_arena.bots.samples import unreserved_name
+from crazy8_arena.cli.advice import arena_command
 from crazy8_arena.cli.render.output import say
 from crazy8_arena.errors import BadInput
+from crazy8_arena.folders import removed_on_failure
 
 
 def new(folder: Annotated[Path, typer.Argument(metavar="DIR", help="The bot is named after it.")]) -> None:
@@ -24,10 +26,13 @@ def new(folder: Annotated[Path, typer.Argument(metavar="DIR", help="The bot is n
     if taken := [file for file in files if os.path.lexists(folder / file)]:
         raise BadInput(f"{folder / taken[0]} already exists; choose another folder")
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for file, text in files.items():
-            (folder / file).write_text(text, encoding="utf-8")
+        with removed_on_failure(folder), contextlib.ExitStack() as undo:
+            folder.mkdir(parents=True, exist_ok=True)
+            for file, text in files.items():
+                undo.callback((folder / file).unlink, missing_ok=True)
+                (folder / file).write_text(text, encoding="utf-8")
+            undo.pop_all()
     except OSError as error:
         raise BadInput(f"cannot make {folder}: {error.strerror}") from None
-    path = shlex.quote(str(folder))
-    say(f"Made {folder / 'bot.py'}. Next:\n  arena check {path}\n  arena run {path} random greedy")
+    check, run = arena_command("check", folder), arena_command("run", folder, "random", "greedy")
+    say(f"Made {folder / 'bot.py'}. Next:\n  {check}\n  {run}")

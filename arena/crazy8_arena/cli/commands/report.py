@@ -10,6 +10,7 @@ import typer
 from crazy8_arena.cli.options import IdArgument
 from crazy8_arena.cli.render.output import say
 from crazy8_arena.cli.session import connect
+from crazy8_arena.folders import removed_on_failure
 from crazy8_arena.text import counted, printable
 from crazy8_arena.web.pages.source import games_are_open
 from crazy8_arena.web.report.files import report_files
@@ -25,7 +26,7 @@ def report(
 ) -> None:
 
     folder = out.expanduser()
-    with connect(context) as session:
+    with connect(context) as session, removed_on_failure(folder):
         source = ReportSource(session.client, id, replays)
         write_folder(folder, report_files(source))
     info = source.info

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from crazy8_arena.cli.advice import arena_command
 from crazy8_arena.cli.options import (
     ClusterOption,
     FormatOption,
@@ -37,7 +38,8 @@ def demo(context: typer.Context, workers: WorkersOption = None, format: FormatOp
     with connect(context, plays=True, workers=workers) as session:
         follow(session.client.run(**_DEMO, workers=workers), session.embedded, format)
     if format is Format.TABLE:
-        say("Next: `arena ratings --head-to-head`, `arena games`, or your own bot with `arena new my-bot`.")
+        duels, games = arena_command("ratings", "--head-to-head"), arena_command("games")
+        say(f"Next: `{duels}`, `{games}`, or your own bot with `arena new my-bot`.")
 
 
 def run(

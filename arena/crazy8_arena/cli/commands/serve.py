@@ -19,6 +19,7 @@ from crazy8_arena.runners.base import Limits, RunnerSpec
 from crazy8_arena.server.hosting import Listener, hosted_arena
 from crazy8_arena.service.options import Mode, Options, Quotas
 from crazy8_arena.service.people.access import OWNER
+from crazy8_arena.text import with_local_times
 from crazy8_sdk.client.channel import split_address
 
 
@@ -81,7 +82,7 @@ def serve(
         closed = arena.submissions.why_closed(OWNER)
         say(f"warning: {closed}" if closed else f"Submissions run in the {arena.runners.isolating().name} runner.")
         if deadline := arena.submissions.deadline:
-            say(f"The deadline is {deadline}.")
+            say(with_local_times(f"The deadline is {deadline}."))
         say(f"Listening on {listener.host}:{port}{' with TLS' if tls_cert else ''}, with its data in {target.data}")
         while not stop.wait(0.5):  # a signal that reaches another thread does not wake this one
             pass

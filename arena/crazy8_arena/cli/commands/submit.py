@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from crazy8_arena.cli.advice import arena_command
 from crazy8_arena.cli.options import BotArgument, FormatOption, PlayersOption, RunnerOption, VariantsOption
 from crazy8_arena.cli.render.output import Format, say, show_one
 from crazy8_arena.cli.session import connect
@@ -31,6 +32,8 @@ def check(
         show_one(verdict, {}, format)
     else:
         _show_verdict(verdict)
+        if verdict.passed:
+            say(f"A check is too short to show strength. For that: {arena_command('compare', bot, 'greedy')}")
     if not verdict.passed:
         raise BadInput(f"{verdict.bot} failed the check: {verdict.problem}")
 
@@ -47,15 +50,15 @@ def submit(
 
     with connect(context, writes=True) as session:
         submission = session.client.submit(path, name, owner=owner, raise_on_rejection=False)
-    if format in (Format.JSON, Format.CSV):
-        show_one(submission, {}, format)
-    else:
-        _show_verdict(submission.verdict)
-        if submission.accepted:
-            outcome = "is unchanged, and in play" if submission.unchanged else "is accepted"
-            print(f"{submission.bot}@{submission.version} {outcome}.")
-    if not submission.accepted:
-        raise BadInput(f"{submission.bot} was not accepted: {submission.verdict.problem}")
+        if format in (Format.JSON, Format.CSV):
+            show_one(submission, {}, format)
+        else:
+            _show_verdict(submission.verdict)
+            if submission.accepted:
+                outcome = "is unchanged, and in play" if submission.unchanged else "is accepted"
+                print(f"{submission.bot}@{submission.version} {outcome}.")
+        if not submission.accepted:  # while connected, so that a data folder made for it goes again
+            raise BadInput(f"{submission.bot} was not accepted: {submission.verdict.problem}")
     if submission.replaced:
         say(f"It takes the place of {', '.join(submission.replaced)} on the ladder.")
 
@@ -67,6 +70,6 @@ def _show_verdict(verdict: Verdict) -> None:
         say(f"{verdict.bot} printed:\n{'[...]' if len(output) > _OUTPUT_SHOWN else ''}{output[-_OUTPUT_SHOWN:]}\n")
     if verdict.passed:
         games = f"{verdict.games} games ({', '.join(verdict.played)})"
-        print(printable(f"{verdict.bot} passed: no faults in {games}, and {verdict.wins} wins against random."))
+        print(printable(f"{verdict.bot} passed: no faults in {games}."))
     if verdict.warning:
         say(f"warning: {verdict.warning}")

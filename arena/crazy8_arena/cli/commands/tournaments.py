@@ -6,12 +6,16 @@ from typing import Annotated
 
 import typer
 
+from crazy8_arena.cli.advice import arena_command
 from crazy8_arena.cli.options import (
     FormatOption,
     IdArgument,
 )
 from crazy8_arena.cli.render.output import Column, Format, say, show
 from crazy8_arena.cli.session import connect
+from crazy8_arena.names import LADDER
+from crazy8_sdk import ArenaError, Client
+from crazy8_sdk.client.results import TournamentInfo
 
 
 def tournaments(
@@ -36,10 +40,24 @@ def tournaments(
     ]
     with connect(context) as session:
         found = session.client.tournaments(ladder)
+        whole_ladder = None if ladder else _ladder(session.client)
+    if whole_ladder and format in (Format.TABLE, Format.MARKDOWN):  # programs expect only tournaments
+        found.insert(0, whole_ladder)
     show(found, columns, format)
+    if whole_ladder:
+        say(f"The ladder's rounds are listed apart: {arena_command('tournaments', '--ladder')}")
     for info in found:
-        if info.status == "paused":
+        if info.status == "paused" and info.id != LADDER:
             say(f"{info.id} is paused: {info.reason}")
+
+
+def _ladder(client: Client) -> TournamentInfo | None:
+    try:
+        return client.tournament(LADDER).info
+    except ArenaError as error:
+        if error.code == "NOT_FOUND":
+            return None
+        raise
 
 
 def cancel(context: typer.Context, id: IdArgument = None) -> None:

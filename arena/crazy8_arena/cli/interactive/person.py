@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from crazy8_arena.records.narrate import AT_TABLE, ENDINGS, RESHUFFLED, Suit, Word, deed, drawing
-from crazy8_arena.text import printable
+from crazy8_arena.text import printable, shortened
 from crazy8_sdk.game import events
 from crazy8_sdk.game.actions import Action, ActionKind
 from crazy8_sdk.game.cards import Card
@@ -80,7 +80,7 @@ class Person:
 
     def hear_of_fault(self, seat: int, kind: str, detail: str) -> None:
         """Only the cause: the rest of a fault's detail may show the bot's hand."""
-        cause = f": {printable(detail.rpartition(chr(10))[2])[:200]}" if kind == "error" else ""
+        cause = f": {shortened(printable(detail.rpartition(chr(10))[2]), 200)}" if kind == "error" else ""
         self._print(
             (f"{self._names[seat]} has a fault ({kind}{cause}). It comes last; the arena plays on for it.", "red")
         )
@@ -89,8 +89,11 @@ class Person:
         self._print()
         for seat in sorted(range(len(places)), key=places.__getitem__):
             self._print(f"{places[seat]}. {self._names[seat]}" + (f" ({scores[seat]})" if self._several_rounds else ""))
-        first = "You share first place." if places.count(1) > 1 else "You win!"
-        self._print((first if wins(places)[self._seat] or max(places) == 1 else "You lose.", "bold"))
+        won = wins(places)
+        if won[self._seat]:
+            self._print(("You share first place." if sum(won) > 1 else "You win!", "bold"))
+        else:
+            self._print(("You lose." if any(won) else "A tie: nobody wins.", "bold"))
 
     def _tell(self, event: events.Event, scores: Sequence[int]) -> None:
         match event:

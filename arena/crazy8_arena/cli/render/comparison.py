@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import shlex
 import time
 
-from crazy8_arena.cli.render.output import Column, Format, say, show_one, show_table
+from crazy8_arena.cli.advice import arena_command
+from crazy8_arena.cli.render.faults import point_to_faults
+from crazy8_arena.cli.render.output import Column, Format, show_one, show_table
 from crazy8_arena.compare.wording import conclusion
 from crazy8_arena.text import counted
 from crazy8_sdk.client.results import Comparison, ComparisonPart, TournamentInfo
@@ -32,16 +33,15 @@ class ComparisonDisplay:
         return _so_far(info)
 
     def parting(self, info: TournamentInfo, embedded: bool) -> str:
-        state = "Interrupted" if embedded else f"It goes on until `arena cancel {info.id}`"
-        return f"{_so_far(info)}\n{state}. Continue with: arena resume {info.id}"
+        state = "Interrupted" if embedded else f"It goes on until `{arena_command('cancel', info.id)}`"
+        return f"{_so_far(info)}\n{state}. Continue with: {arena_command('resume', info.id)}"
 
     def show_outcome(self, tournament: Tournament, format: Format) -> None:
         result = tournament.comparison()
         _show(result, format)
         for bot, faults in ((result.new, result.new_faults), (result.old, result.old_faults)):
             if faults:
-                logs = f"arena logs {shlex.quote(bot)} --tournament {tournament.id}"
-                say(f"{bot} had {counted(faults, 'fault')}, and lost those games; see: {logs}")
+                point_to_faults(tournament.info, bot, faults)
 
 
 def _show(result: Comparison, format: Format) -> None:

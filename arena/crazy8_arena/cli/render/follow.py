@@ -6,9 +6,12 @@ import sys
 import time
 from typing import Protocol
 
+from crazy8_arena.cli.advice import arena_command
 from crazy8_arena.cli.render.comparison import ComparisonDisplay
 from crazy8_arena.cli.render.output import Format, say
 from crazy8_arena.cli.render.round_robin import BAR_WIDTH, RoundRobinDisplay
+from crazy8_arena.errors import ArenaFailure
+from crazy8_sdk import ArenaError
 from crazy8_sdk.client.results import TournamentInfo
 from crazy8_sdk.client.tournament import Tournament
 
@@ -46,14 +49,26 @@ def follow(tournament: Tournament, embedded: bool, format: Format) -> None:
                 for line in filter(None, map(display.news, tournament.watch())):
                     say(line)
         except BaseException as stop:
+            if embedded and isinstance(stop, ArenaError) and stop.code in ("UNAVAILABLE", "CANCELLED"):
+                raise _stopped_by_another(info) from None
             if not isinstance(stop, Exception):
                 say(display.parting(tournament.info, embedded))
             raise
+    if embedded and tournament.info.status == "interrupted":
+        raise _stopped_by_another(info)
     if tournament.info.status != "finished":
         tournament.wait()
     if not info.ended:
         say(f"Finished in {time.monotonic() - began:.1f} s.")
     display.show_outcome(tournament, format)
+
+
+def _stopped_by_another(info: TournamentInfo) -> ArenaFailure:
+    """An embedded arena that ends under a command can only have been another command's."""
+    return ArenaFailure(
+        f"{info.id} was interrupted, because it shared the workers of another command in this data folder, "
+        f"and that command was stopped.\nContinue it with: {arena_command('resume', info.id)}"
+    )
 
 
 def _redraw(tournament: Tournament, display: Display) -> None:

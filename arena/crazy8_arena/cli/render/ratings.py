@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from crazy8_arena.cli.render.faults import point_to_faults
 from crazy8_arena.cli.render.output import Column, Format, say, show, show_csv, show_json, show_table
-from crazy8_arena.names import LOCAL_USER, SAMPLE_OWNER
+from crazy8_arena.names import LOCAL_USER, SAMPLE_OWNER, labeller
 from crazy8_arena.standing import as_they_stand
 from crazy8_arena.text import counted
 from crazy8_sdk.client.results import HeadToHead, Rating, Rows, VariantSummary
@@ -19,9 +19,7 @@ Text = Callable[[Rating], object]
 
 
 def _labeller(ratings: Sequence[Rating]) -> Callable[[str, int], str]:
-    """A version is shown when it tells something."""
-    names = Counter(row.bot for row in ratings)
-    return lambda bot, version: f"{bot}@{version}" if version > 1 or names[bot] > 1 else bot
+    return labeller((row.bot, row.version) for row in ratings)
 
 
 def _span(low: float | None, high: float | None, style: str) -> str:
@@ -79,20 +77,19 @@ def show_ratings(
     tournament: Tournament, format: Format, variant: str | None = None, players: int | None = None
 ) -> None:
     ratings, info = tournament.ratings(variant, players), tournament.info
-    rows = ratings if format in (Format.JSON, Format.CSV) else Rows(Rating, as_they_stand(ratings))
+    for_people = format in (Format.TABLE, Format.MARKDOWN)
+    rows = Rows(Rating, as_they_stand(ratings)) if for_people else ratings
     show(rows, rating_columns(ratings, format), format, _title(tournament, variant, players))
-    if format is Format.TABLE:
-        if any(row.provisional for row in ratings):
-            say("* provisional: too few games to be ranked with the others")
-        if stood := [f"{row.previous_bot}@{row.previous_version}" for row in rows if row.previous_bot]:
-            say(f"In brackets: where the last version stands, until the new one is rated ({', '.join(stood)}).")
-        if info.id == "ladder" and info.status == "paused":
-            say("The ladder is paused.")
-        if info.status not in ("finished", "idle") and info.id != "ladder":
-            say(f"{info.id} is {info.status}: {info.games_played:,} of {counted(info.games, 'game')} played.")
-        for row in [row for row in ratings if row.faults][:5]:
-            bot = f"'{row.bot}'" if " " in row.bot else row.bot
-            say(f"{row.bot} had {counted(row.faults, 'fault')}; see: arena logs {bot} --tournament {info.id}")
+    if any(row.provisional for row in ratings):
+        mark = "*" if for_people else "warning: some ratings are"
+        say(f"{mark} provisional: too few games to be ranked with the others")
+    if for_people and (stood := [f"{row.previous_bot}@{row.previous_version}" for row in rows if row.previous_bot]):
+        say(f"In brackets: where the last version stands, until the new one is rated ({', '.join(stood)}).")
+    if info.id == "ladder" and info.status == "paused":
+        say("The ladder is paused.")
+    for row in [row for row in ratings if row.faults][:5]:
+        owned = row.owner not in (LOCAL_USER, SAMPLE_OWNER)
+        point_to_faults(info, _labeller(ratings)(row.bot, row.version), row.faults, owned)
 
 
 def _title(tournament: Tournament, variant: str | None, players: int | None) -> str:

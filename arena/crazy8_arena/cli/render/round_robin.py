@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from crazy8_arena.cli.advice import arena_command
 from crazy8_arena.cli.render.output import Format
 from crazy8_arena.cli.render.ratings import show_ratings, show_summary
 from crazy8_arena.text import counted
@@ -36,8 +37,9 @@ class RoundRobinDisplay:
         return f"[{filled:.<{BAR_WIDTH}}] {info.games_played:,} of {info.games:,} games"
 
     def parting(self, info: TournamentInfo, embedded: bool) -> str:
-        there = f"It goes on. Follow it with `arena resume {info.id}`, or end it with `arena cancel {info.id}`."
-        return f"Interrupted. Continue it with: arena resume {info.id}" if embedded else there
+        resume, cancel = arena_command("resume", info.id), arena_command("cancel", info.id)
+        there = f"It goes on. Follow it with `{resume}`, or end it with `{cancel}`."
+        return f"Interrupted. Continue it with: {resume}" if embedded else there
 
     def show_outcome(self, tournament: Tournament, format: Format) -> None:
         show_ratings(tournament, format)

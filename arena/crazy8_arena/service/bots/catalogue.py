@@ -10,11 +10,13 @@ from pathlib import Path
 from crazy8_arena.bots.manifest import read_package
 from crazy8_arena.bots.package import Package
 from crazy8_arena.bots.samples import samples
-from crazy8_arena.errors import BadInput, NotAllowed, NotFound
+from crazy8_arena.errors import ArenaFailure, BadInput, NotAllowed, NotFound
 from crazy8_arena.names import EVERY_BOT, SAMPLE_OWNER, key, split_version
 from crazy8_arena.service.people.access import Caller
 from crazy8_arena.store.bots import Version
+from crazy8_arena.store.database import timestamp
 from crazy8_arena.store.store import Store
+from crazy8_arena.tournament.plan import Entrant
 from crazy8_sdk.client.results import BotInfo
 from crazy8_sdk.suggest import unknown
 
@@ -87,6 +89,14 @@ class Catalogue:
         names = [version.entrant.name for version in self._visible(caller, self._store.bots.versions())]
         raise NotFound(unknown("bot", name, [*samples(), *names]))
 
+    def files(self, bot: Entrant) -> Package:
+        try:
+            return self._store.packages.get(bot.hash)
+        except ArenaFailure:
+            if bot.hash in self._store.packages.stored() | self._store.bots.needed_hashes(timestamp()):
+                raise
+            raise NotFound(f"the files of {bot.label} have been pruned; only its results remain") from None
+
     def keep(self, candidates: Sequence[Candidate]) -> list[Version]:
         """Store whatever is only staged."""
         for candidate in candidates:
@@ -109,7 +119,7 @@ class Catalogue:
 
     def _stored(self, ref: str, version: Version) -> Candidate:
         bot = version.entrant
-        return Candidate(ref, bot.name, bot.owner, self._store.packages.get(bot.hash), version.trusted, version)
+        return Candidate(ref, bot.name, bot.owner, self.files(bot), version.trusted, version)
 
     @staticmethod
     def _visible(caller: Caller, versions: list[Version]) -> list[Version]:

@@ -135,7 +135,7 @@ class Submissions:
         bot = self._catalogue.find(caller, ref).entrant
         if not caller.may_read_secrets_of(bot.owner):
             raise NotAllowed(f"only its owner and admins may read the code of {bot.name}")
-        return self._store.packages.get(bot.hash)
+        return self._catalogue.files(bot)
 
     def _past_deadline(self, caller: Caller) -> str | None:
         deadline = self.deadline

@@ -67,7 +67,7 @@ class Uploads:
     def _require_room(self, caller: Caller, staged: Iterable[Package]) -> None:
         if caller.admin:
             return
-        kept = self._store.bots.hashes_of(caller.user)
+        kept = self._store.bots.hashes_of(caller.user) & self._store.packages.stored()
         new = sum(size_of(package.folder) for package in staged if package.hash not in kept)
         used = sum(map(self._store.packages.size, kept))
         if new and used + new > self._stored_mb << 20:

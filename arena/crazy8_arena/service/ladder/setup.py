@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from crazy8_arena.errors import BadInput
+from crazy8_arena.errors import BadInput, NotFound
 from crazy8_arena.names import EVERY_BOT, key, plain_name
 from crazy8_arena.service.bots.catalogue import Candidate, Catalogue, require_distinct
 from crazy8_arena.service.bots.submissions import Submissions
@@ -17,7 +17,7 @@ from crazy8_arena.store.ladder import LadderRecord
 from crazy8_arena.store.store import Store
 from crazy8_arena.tournament.config import LadderConfig
 from crazy8_arena.tournament.variants import resolve_variants
-from crazy8_sdk.client.packing import LocalBot, locate
+from crazy8_sdk.client.packing import LocalBot, explain_unknown, locate
 
 
 class LadderSetup:
@@ -58,7 +58,12 @@ class LadderSetup:
         refs = [ref for ref in config.bots if key(ref) != EVERY_BOT]
         files = {ref: LocalBot(ref, *found) for ref in refs if (found := locate(ref, base))}
         uploads = self._uploads.receive(OWNER, (piece for bot in files.values() for piece in bot.pieces()), staging)
-        bots = [uploads.get(ref) or self._catalogue.resolve(OWNER, ref, staging)[0] for ref in refs]
+        bots = []
+        for ref in refs:
+            try:
+                bots.append(uploads.get(ref) or self._catalogue.resolve(OWNER, ref, staging)[0])
+            except NotFound as missing:
+                raise NotFound(explain_unknown(str(missing), ref, base)) from None
         require_distinct(bots)
         for bot in bots:
             if entry := self._store.bots.entry(bot.name):

@@ -6,7 +6,7 @@ import threading
 from typing import TYPE_CHECKING
 
 from crazy8_arena.errors import BadInput, NotFound
-from crazy8_arena.names import split_version
+from crazy8_arena.names import newest_of_several, split_version
 from crazy8_arena.service.results.scopes import Scope
 from crazy8_arena.store.store import Store
 from crazy8_sdk.suggest import unknown
@@ -31,8 +31,11 @@ class Finder:
         variant, players = scope.division(request.variant, request.players)
         if request.result not in ("", "win", "loss") or (request.result and not request.bot):
             raise BadInput('result is "win" or "loss", and needs a bot')
+        bot = request.bot
+        if request.result and scope.tournament:  # where two versions meet, a win of one is a loss of the other
+            bot = newest_of_several(bot, scope.tournament.plan.labels) or bot
         wanted = Wanted(
-            entrants=self._entrants(scope, request.bot) if request.bot else None,
+            entrants=self._entrants(scope, bot) if bot else None,
             variant=variant,
             players=players,
             deal=request.deal if request.HasField("deal") else None,

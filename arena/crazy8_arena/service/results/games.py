@@ -1,4 +1,4 @@
-"""Reading games and logs, for those who may."""
+"""Reading games, for those who may."""
 
 from __future__ import annotations
 
@@ -10,10 +10,9 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from crazy8_arena.errors import BadInput, NotAllowed, NotFound
+from crazy8_arena.errors import BadInput, NotFound
 from crazy8_arena.match.job import Fault
-from crazy8_arena.names import key, split_version
-from crazy8_arena.service.bots.catalogue import Catalogue
+from crazy8_arena.names import key
 from crazy8_arena.service.people.access import Caller, require_open
 from crazy8_arena.service.results.finder import Finder
 from crazy8_arena.service.results.scopes import Scope, Scopes
@@ -21,20 +20,18 @@ from crazy8_arena.store.export import Exporter
 from crazy8_arena.store.matches import StoredMatch
 from crazy8_arena.store.store import Store
 from crazy8_arena.store.tournaments import StoredTournament
-from crazy8_sdk.client.results import GameFault, GameSummary, Logs, MatchLog
+from crazy8_sdk.client.results import GameFault, GameSummary
 from crazy8_sdk.game.shuffle import Deals
 from crazy8_sdk.v1.arena_pb2 import ListGamesRequest
 
 MOST_LISTED = 5000
-_FAULTS_SHOWN = 50
 
 
 class Games:
-    def __init__(self, store: Store, scopes: Scopes, catalogue: Catalogue) -> None:
+    def __init__(self, store: Store, scopes: Scopes) -> None:
         self._store = store
         self._matches = store.matches
         self._scopes = scopes
-        self._catalogue = catalogue
         self._finder = Finder(store)
 
     def listing(self, caller: Caller, wanted: ListGamesRequest) -> tuple[list[GameSummary], bool]:
@@ -75,7 +72,7 @@ class Games:
             raise BadInput(f"{game_id[:80]!r} is not a game; `arena games` lists them, like t3-g17")
         tournament = self._scopes.find(caller, parts[1]).rounds[0]
         require_open(tournament)
-        _require_unpruned(tournament)
+        require_unpruned(tournament)
         match = self._matches.match_of(tournament.number, int(parts[2]))
         if match is None:
             raise NotFound(f"{tournament.id} has no stored game {parts[0]}")
@@ -100,53 +97,10 @@ class Games:
     def export(self, caller: Caller, ref: str) -> Iterator[str]:
         scope = self._scopes.find(caller, ref)
         if scope.tournament:
-            _require_unpruned(scope.tournament)
+            require_unpruned(scope.tournament)
         for tournament in reversed(_open_rounds(scope)):
             if not tournament.pruned:
                 yield from Exporter(self._matches, tournament).all_lines()
-
-    def logs(self, caller: Caller, bot: str, ref: str) -> Logs:
-        tournament, position = self._appearance(caller, bot, ref)
-        entrant = tournament.plan.entrants[position]
-        _require_unpruned(tournament)
-        faults, count = self._matches.faults_of(tournament.number, position, _FAULTS_SHOWN)
-        matches = [
-            MatchLog(tournament.game_id(games[0]), tournament.game_id(games[-1]), variant, text)
-            for variant, games, text in self._matches.logs(tournament.number, position)
-        ]
-        shown = tuple(_game_fault(tournament, fault, readable=True) for fault in faults)
-        return Logs(tournament.id, entrant.name, entrant.version, shown, count, tuple(matches))
-
-    def _appearance(self, caller: Caller, bot: str, ref: str) -> tuple[StoredTournament, int]:
-        """The latest open tournament with the bot in it, and its position there."""
-        name, version = split_version(bot)
-        tournaments = self._scopes.find(caller, ref).rounds if ref else self._store.tournaments.find(bot=name)
-        # Anyone may run a private file under an entry's name, and an admin sees those tournaments too.
-        entry = None if ref else self._store.bots.entry(name)
-        owners = (entry.latest.entrant.owner, caller.user) if entry else None
-        refusal = None
-        for tournament in tournaments:
-            called = [
-                (e.version, at, e)
-                for at, e in enumerate(tournament.plan.entrants)
-                if e.is_called(name, version) and (owners is None or e.owner in owners)
-            ]
-            for _, position, entrant in sorted(called, reverse=True)[:1]:
-                # A bot's output could tell its owner about somebody else's private games.
-                if not caller.may_see(tournament):
-                    continue
-                if not caller.may_read_secrets_of(entrant.owner):
-                    refusal = refusal or NotAllowed(f"only its owner and admins may read the logs of {entrant.name}")
-                elif tournament.sealed and not tournament.ended:
-                    refusal = NotAllowed(f"the logs of {tournament.id} open when it has ended")
-                else:
-                    return tournament, position
-        if refusal:
-            raise refusal
-        found = self._catalogue.find(caller, bot).entrant
-        if not caller.may_read_secrets_of(found.owner):
-            raise NotAllowed(f"only its owner and admins may read the logs of {found.name}")
-        raise NotFound(f"{bot} has not played in {ref or 'a tournament yet'}")
 
     def _summaries(
         self, caller: Caller, tournament: StoredTournament, match: StoredMatch, games: Sequence[int]
@@ -156,7 +110,7 @@ class Games:
         faults = self._matches.faults(tournament.number, range(games[0], games[-1] + 1)) if any(match.faults) else {}
         for game in games:
             its_faults = tuple(
-                _game_fault(tournament, fault, caller.may_read_secrets_of(seated[fault.seat].owner))
+                game_fault(tournament, fault, caller.may_read_secrets_of(seated[fault.seat].owner))
                 for fault in faults.get(game, ())
             )
             places, moves = match.places_in(game), match.moves_in(game)
@@ -172,11 +126,11 @@ def _open_rounds(scope: Scope) -> list[StoredTournament]:
     return [tournament for tournament in scope.rounds if tournament.ended]
 
 
-def _require_unpruned(tournament: StoredTournament) -> None:
+def require_unpruned(tournament: StoredTournament) -> None:
     if tournament.pruned:
         raise NotFound(f"the games of {tournament.id} have been pruned; only their results remain")
 
 
-def _game_fault(tournament: StoredTournament, fault: Fault, readable: bool) -> GameFault:
+def game_fault(tournament: StoredTournament, fault: Fault, readable: bool) -> GameFault:
     detail = fault.detail if readable else None
     return GameFault(tournament.game_id(fault.game), fault.seat, fault.kind, fault.round, fault.move, detail)

@@ -1,8 +1,9 @@
-"""Giving back the space of old games."""
+"""Giving back the space of old games, and of bots' files that nothing needs any longer."""
 
 from __future__ import annotations
 
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from crazy8_arena.errors import BadInput
 from crazy8_arena.service.people.access import Caller
@@ -15,9 +16,17 @@ def prune(store: Store, caller: Caller, older_than_days: float, dry_run: bool) -
     caller.require_admin("prune games")
     if not 0 <= older_than_days <= 36_500:
         raise BadInput(f"the age must be from 0 to 36,500 days, not {older_than_days:g}")
-    old = store.tournaments.find(ended_by=timestamp(datetime.now(UTC) - timedelta(older_than_days)), pruned=False)
+    cutoff = timestamp(datetime.now(UTC) - timedelta(older_than_days))
+    old = store.tournaments.find(ended_by=cutoff, pruned=False)
     if old and not dry_run:
         for tournament in old:
             store.matches.prune(tournament.number)
         store.database.give_back_space()
-    return Pruned(len(old), sum(tournament.games_played for tournament in old))
+    sizes = store.packages.free(partial(_needed, store, cutoff), dry_run)
+    return Pruned(len(old), sum(tournament.games_played for tournament in old), len(sizes), sum(sizes))
+
+
+def _needed(store: Store, cutoff: str) -> set[str]:
+    ladder = store.ladder.record()
+    field = store.ladder.field(ladder) if ladder else []
+    return store.bots.needed_hashes(cutoff) | {version.entrant.hash for version in field}

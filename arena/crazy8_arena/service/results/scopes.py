@@ -50,6 +50,10 @@ class Scope:
         """Read afresh. A round that was cut short is half mirrored: its games can be watched, but do not count."""
         return self.rounds if self.tournament else self._store.tournaments.find(kind=LADDER, status="finished")
 
+    def rated_variants(self, tournament: StoredTournament) -> set[str]:
+        """A round's games do not count under rules that the ladder has since changed."""
+        return {name for name, rules in tournament.plan.rules.items() if self.rules.get(name) == rules}
+
     def counted_matches(self, *, unrated_too: bool = False) -> dict[int, int]:
         """How many matches each of its tournaments has now. Of the ladder, only rounds that have ended."""
         count = self._store.tournaments.match_counts

@@ -151,7 +151,7 @@ class _Cache:
         for tournament in scope.rated():
             plan = tournament.plan
             indexes = [bots.setdefault(entrant, len(bots)) for entrant in plan.entrants]
-            current = {name for name, rules in plan.rules.items() if scope.rules.get(name) == rules}
+            current = scope.rated_variants(tournament)
             for match in self._store.matches.of(tournament.number):
                 if match.variant in current and len(match.seating) in scope.players:
                     places = numpy.frombuffer(match.places, numpy.uint8).reshape(-1, len(match.seating))

@@ -36,10 +36,11 @@ def replay_data(game: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]
     return {
         "names": list(names),
         "places": game["places"],
+        "wins": wins(game["places"]),
         "deck": table.rules.deck,
         "pack": len(table.pack),
-        "scoring": table.rules.scoring,
-        "target": table.target,
+        "several_rounds": table.scoring.several_rounds,
+        "goal": table.scoring.goal.format(target=table.target),
         "cards": {str(card): card for card in table.deck.cards},
         "frames": frames,
     }

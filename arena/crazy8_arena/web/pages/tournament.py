@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import io
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import fields
 from itertools import product
 
 from crazy8_arena.errors import NotFound
-from crazy8_arena.names import key, split_version
+from crazy8_arena.names import key, labeller, newest_of_several, split_version
 from crazy8_arena.standing import as_they_stand
 from crazy8_arena.text import write_csv
 from crazy8_arena.web.pages.frames import replay_data
@@ -34,7 +33,7 @@ class Pages:
         self._links = links
         self._shared = shared
         self._entrants = [split_version(label) for label in source.info.bots]
-        self._namesakes = Counter(name for name, _ in self._entrants)
+        self._label = labeller(self._entrants)
 
     def standings(self, division: Division, **extra: object) -> str:
         ratings = self._source.ratings(division)
@@ -109,6 +108,8 @@ class Pages:
     def games(self, wanted: GameFilter, page: int) -> str:
         games: Sequence[GameSummary] = []
         total = 0
+        if wanted.result and (newest := newest_of_several(wanted.bot, self._info.bots)):
+            wanted = wanted._replace(bot=newest)  # so that the form shows whose results these are
         if games_are_open(self._info):
             games, total = self._source.games(wanted, (page - 1) * GAMES_PER_PAGE, GAMES_PER_PAGE)
         pages = max(1, -(-total // GAMES_PER_PAGE))
@@ -134,10 +135,6 @@ class Pages:
             swapped=seatings[1:] and seatings[(seatings.index(game["game"]) + 1) % len(seatings)],
         )
 
-    def _label(self, name: str, version: int) -> str:
-        """A version is shown when it tells something."""
-        return f"{name}@{version}" if version > 1 or self._namesakes[name] > 1 else name
-
     def _divisions(self, within: Division) -> list[Division]:
         variants = [within.variant] if within.variant else self._info.variants
         sizes = [within.players] if within.players else self._info.players
@@ -150,7 +147,7 @@ class Pages:
             return max(exact, key=lambda bot: bot[1])
         if found and number and self._info.id == "ladder" and self._source.freshness() == "behind":
             return found[0][0], number  # retired versions are known once their ratings have been fitted
-        choices = self._info.bots if number else self._namesakes
+        choices = self._info.bots if number else [name for name, _ in self._entrants]
         raise NotFound(f"{self._info.name}: {unknown('bot', ref, choices)}")
 
     def _render(self, template: str, **context: object) -> str:

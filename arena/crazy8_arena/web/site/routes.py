@@ -66,7 +66,8 @@ def download(visit: Visiting, ref: str, table: str) -> Response:
     # A saved file cannot update itself, so it waits for the final table, or for the first.
     if source.info.ended or not source.ratings(OVERALL):
         visit.arena.standings.refresh(source.scope)
-    headers = {"Content-Disposition": f'attachment; filename="{source.info.id}-{table}.csv"'}
+    partial = "" if source.info.status == "finished" or source.scope.ladder else "-partial"
+    headers = {"Content-Disposition": f'attachment; filename="{source.info.id}-{table}{partial}.csv"'}
     return Response(visit.pages(source).table(table, division), media_type="text/csv", headers=headers)
 
 

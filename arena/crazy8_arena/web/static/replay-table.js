@@ -149,14 +149,15 @@ class CardTable {
     const tag = (style, text, title) => Object.assign(element("span", style, text), { title });
     const faulted = frames.slice(0, at + 1).some((earlier) => earlier.faults?.some((fault) => fault.seat === seat));
     const place = data.places[seat];
+    const medal = data.wins.includes(true) ? ` place-${place}` : "";
     const plate = element(
       "div",
       `plate${frame.turn === seat ? " turn" : ""}`,
-      at === last ? tag(`place place-${place}`, place, `Place ${place}`) : element("span", `avatar hue-${seat}`, [...data.names[seat]][0].toUpperCase()),
+      at === last ? tag(`place${medal}`, place, `Place ${place}`) : element("span", `avatar hue-${seat}`, [...data.names[seat]][0].toUpperCase()),
       tag("name", data.names[seat], data.names[seat]),
       tag("held", hands[seat].length, "Cards in hand"),
     );
-    if (data.scoring !== "single_round") plate.append(tag("score", scores[seat], "Score"));
+    if (data.several_rounds) plate.append(tag("score", scores[seat], "Score"));
     if (seat === dealer) plate.append(tag("dealer", "D", "Dealer"));
     if (faulted) plate.append(tag("faulted", "!", "Had a fault: the arena plays this seat"));
     const cry = this.#cry(frame, seat);

@@ -152,10 +152,10 @@
   });
 
   const whole = new Game(data, null);
-  const goal = { winner_collects: ` · first to ${data.target}`, penalties: ` · ends at ${data.target}` }[data.scoring] ?? "";
+  const goal = data.goal && ` · ${data.goal}`;
   byId("scrub").max = whole.last;
   byId("round").append(...whole.rounds.map((_, round) => new Option(`Round ${round + 1} of ${whole.rounds.length}${goal}`, round)));
-  byId("round").hidden = data.scoring === "single_round";
+  byId("round").hidden = !data.several_rounds;
   new Commentary(whole).chart(byId("chart"));
   readAddress();
 })();

@@ -132,7 +132,9 @@ def test_bad_input_gets_exit_2_and_one_message(played, words, message):
 def test_a_new_bot_passes_its_tests_and_the_check(cli):
     cli("new", "my bot")
     subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=cli.folder / "my bot", check=True)
-    assert "my bot passed: no faults in 40 games" in cli("check", "my bot").stdout
+    checked = cli("check", "my bot")
+    assert "my bot passed: no faults in 40 games" in checked.stdout and "win" not in checked.stdout
+    assert "arena compare 'my bot' greedy" in checked.stderr
     assert "already exists" in cli("new", "my bot", code=2).stderr
     write_bot(cli.folder / "my bot" / "bot.py", "print('thinking'); return {}[view.top.suit]")
     failed = cli("check", "my bot", code=2).stderr
@@ -145,7 +147,7 @@ def test_a_dry_run_sizes_the_work_and_stores_nothing(cli):
     estimate = cli.json(*words)
     assert (estimate["games"], estimate["matches"], estimate["tables"]) == (2400, 36, 10)
     assert 0 < estimate["fastest_seconds"] < estimate["slowest_seconds"]
-    assert "Games    1,500" in cli(*words, "--tables", 3).stdout
+    assert re.search("Games +1,500", cli(*words, "--tables", 3).stdout)
     assert not cli.data.exists()
 
 

@@ -86,3 +86,12 @@ def test_bad_input_is_refused_before_the_deal(cli):
     assert "did you mean 'saver'" in cli("play", "sever", code=2).stderr
     assert "at most 7 bots" in cli("play", *["saver"] * 8, code=2).stderr
     assert "no seat 2" in cli("play", "saver", "--seat", 2, code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("places", "said"),
+    [((1, 2, 3), "You win!"), ((1, 1, 3), "You share first"), ((2, 1, 2), "You lose."), ((1, 1, 1), "nobody wins")],
+)
+def test_the_result_is_a_win_only_if_the_ratings_count_one(places, said, capsys):
+    Person("test", table_for(Rules(), 3), ["You", "a", "b"], 0).see_result(places, (0, 0, 0))
+    assert said in capsys.readouterr().out

@@ -10,6 +10,7 @@ from crazy8_arena.store.ladder import LadderRecord
 from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.v1.arena_pb2 import ListGamesRequest
 from support.stored_games import store_matches, stored_tournament, versions_of
+from support.web import fetch, games_in
 
 
 def fits(game, bot, variant, players, result, faults, deal):
@@ -83,3 +84,19 @@ def test_the_same_deal_is_found_from_every_seat(site, players):
     games = site.client.tournament(site.ids["decks"]).games(variant="whot", players=players)
     assert len(games) == players
     assert all(site.arena.games.same_deal(OWNER, game.game) == games for game in games)
+
+
+def test_a_name_alone_finds_the_results_of_its_newest_version(bare_site):
+    store = bare_site.store
+    stored_tournament(store, [store.bots.snapshot("mine", "local", files, True) for files in "ab"], deals=10)
+    bare, newest = (fetch(bare_site.url, f"/tournaments/t1/games?bot={bot}&result=loss").text for bot in ("mine", "mine@2"))
+    assert 0 < len(games_in(bare)) < 20 and games_in(bare) == games_in(newest)
+    assert '<option value="mine@2" selected>' in bare
+
+
+def test_a_saved_table_of_an_unfinished_tournament_is_named_as_partial(bare_site):
+    bots = versions_of(bare_site.store, "ab")
+    stored_tournament(bare_site.store, bots)
+    stored_tournament(bare_site.store, bots, status="interrupted", matches=1)
+    for id, name in (("t1", "t1-ratings.csv"), ("t2", "t2-ratings-partial.csv")):
+        assert name in fetch(bare_site.url, f"/tournaments/{id}/ratings.csv").headers["Content-Disposition"]
