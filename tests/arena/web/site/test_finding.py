@@ -89,7 +89,9 @@ def test_the_same_deal_is_found_from_every_seat(site, players):
 def test_a_name_alone_finds_the_results_of_its_newest_version(bare_site):
     store = bare_site.store
     stored_tournament(store, [store.bots.snapshot("mine", "local", files, True) for files in "ab"], deals=10)
-    bare, newest = (fetch(bare_site.url, f"/tournaments/t1/games?bot={bot}&result=loss").text for bot in ("mine", "mine@2"))
+    bare, newest = (
+        fetch(bare_site.url, f"/tournaments/t1/games?bot={bot}&result=loss").text for bot in ("mine", "mine@2")
+    )
     assert 0 < len(games_in(bare)) < 20 and games_in(bare) == games_in(newest)
     assert '<option value="mine@2" selected>' in bare
 
