@@ -11,6 +11,7 @@ from .games import Games
 from .linalg import difference_variances, laplacian, product, solve
 from .model import LUCK, PRIOR_PRECISION
 from .types import Bools, Floats, Ints
+from .weights import Weights, unbiasing
 
 
 def covariance(games: Games, fitted: Fit, wanted: Ints, field: Bools) -> Floats:
@@ -24,13 +25,13 @@ def covariance(games: Games, fitted: Fit, wanted: Ints, field: Bools) -> Floats:
     return product(product(relative, noise), relative.T)
 
 
-def _scatter(games: Games, gradient: Floats) -> tuple[Floats, Ints]:
-    """The covariance of the total pull on the bots, and the number of deals that each played."""
+def _scatter(games: Games, gradient: Floats) -> tuple[Floats, Floats]:
+    """The covariance of the total pull on the bots, and the effective number of deals that each played."""
     size = len(games.members)
-    squares, total, deals = np.zeros((size, size)), np.zeros(size), np.zeros(size, np.int64)
+    squares, total, weights = np.zeros((size, size)), np.zeros(size), np.zeros((2, size))
     for deal, outcome in games.whole_deals():
         bots = games.outcomes.bots[:, outcome].astype(np.intp)
-        # On a ladder, only a few of the bots appear in any run of deals.
+        # Unless all tables share their deals, only a few of the bots appear in any run of them.
         seen = np.bincount(bots.ravel(), minlength=size) > 0
         present = np.flatnonzero(seen)
         shape = len(present), int(deal[-1]) + 1
@@ -38,14 +39,15 @@ def _scatter(games: Games, gradient: Floats) -> tuple[Floats, Ints]:
         pulls = np.bincount(cell, gradient[:, outcome].ravel(), shape[0] * shape[1]).reshape(shape)
         squares[np.ix_(present, present)] += np.einsum("id,jd->ij", pulls, pulls)
         total[present] += pulls.sum(axis=1)
-        deals[present] += np.count_nonzero(np.bincount(cell, minlength=pulls.size).reshape(shape), axis=1)
-    # The fit has used up one deal's worth of each bot's scatter.
-    scale = np.sqrt(deals / np.maximum(deals - 1, 1))
+        weight = np.bincount(cell, minlength=pulls.size).reshape(shape).astype(np.float64) ** 2
+        weights[:, present] += weight.sum(axis=1), (weight * weight).sum(axis=1)
+    deals = Weights(*weights).effective_deals
+    scale = np.sqrt(unbiasing(deals))
     centred = squares - np.outer(total, total) / (games.deal[-1] + 1)
     return centred * np.outer(scale, scale), deals
 
 
-def _surprises(fitted: Fit, response: Floats, deals: Ints) -> Floats:
+def _surprises(fitted: Fit, response: Floats, deals: Floats) -> Floats:
     """Extra variance for each pair's pull: that of one more deal going against the record.
 
     Resampling sees no doubt in a clean sweep, in two bots that have so far played alike, or in a single
@@ -55,6 +57,7 @@ def _surprises(fitted: Fit, response: Floats, deals: Ints) -> Floats:
     lead_squared = (fitted.mu[:, None] - fitted.mu) ** 2 / (2 * LUCK)
     surprise = (2 + lead_squared) / (2 * LUCK)
     share = np.minimum(1, surprise * difference_variances(response))
-    share[deals == 1, :] = share[:, deals == 1] = 1
+    single = deals < 1.5
+    share[single, :] = share[:, single] = 1
     extra: Floats = fitted.links * share
     return extra

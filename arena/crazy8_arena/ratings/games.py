@@ -10,6 +10,8 @@ from .types import Block, Bools, Ints
 
 CHUNK = 8192
 """Games or outcomes worked on at once, so that temporary arrays stay in the processor's cache."""
+_CHUNK_DEALS = 512
+"""Where tables have their own deals, so few hold only a few bots, and the work on them grows as the square of that."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ class Games:
 
     def whole_deals(self) -> Iterator[tuple[Ints, Ints]]:
         """Chunks of games that split no deal, as deals (from 0 in each chunk) and outcomes."""
-        starts = sorted(set(np.searchsorted(self.deal, self.deal[::CHUNK]).tolist()))
+        firsts = sorted({*self.deal[::CHUNK].tolist(), *range(0, self.deal[-1] + 1, _CHUNK_DEALS)})
+        starts = np.searchsorted(self.deal, firsts).tolist()
         for start, stop in pairwise([*starts, len(self.deal)]):
             yield self.deal[start:stop] - self.deal[start], self.outcome[start:stop]
 

@@ -1,11 +1,14 @@
 """A ranking as the protocol carries it."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from __future__ import annotations
 
-from crazy8_sdk.v1 import arena_pb2 as pb
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol
 
 from .types import Ranking
+
+if TYPE_CHECKING:
+    from crazy8_sdk.v1 import arena_pb2 as pb
 
 
 class Rated(Protocol):
@@ -18,6 +21,8 @@ class Rated(Protocol):
 
 
 def as_message(ranking: Ranking, bots: Sequence[Rated]) -> pb.GetRatingsResponse:
+    from crazy8_sdk.v1 import arena_pb2 as pb  # rating alone needs neither the SDK nor protobuf
+
     message = pb.GetRatingsResponse(games=ranking.games)
     for row in ranking.rows:
         bot = bots[row.bot]

@@ -18,13 +18,13 @@ def tabulate(summary: Summary, bots: list[int]) -> Ranking:
     mu = np.where(played, summary.mu / divisions, PRIOR_MU).round(_DECIMALS)
     sigma = np.where(played, np.sqrt(summary.sigma_squared) / divisions, PRIOR_SIGMA)
     covariance = summary.covariance / np.outer(divisions, divisions)
-    wins = summary.wins
+    wins, effective = summary.wins, summary.weights.effective_deals
     provisional = wins.games < MIN_GAMES
     order = np.lexsort((-mu, provisional))
 
-    mu_intervals = _intervals(*mu_bounds(mu, covariance, wins.deals), wins.deals)
+    mu_intervals = _intervals(*mu_bounds(mu, covariance, effective), wins.deals)
     win_rate_intervals = _intervals(*rate_bounds(wins), wins.deals)
-    rank_intervals = _rank_intervals(mu, covariance, wins.deals, np.flatnonzero(~provisional))
+    rank_intervals = _rank_intervals(mu, covariance, effective, np.flatnonzero(~provisional))
     rows = tuple(
         Row(
             bot=bots[i],
@@ -38,7 +38,7 @@ def tabulate(summary: Summary, bots: list[int]) -> Ranking:
             win_rate=float(wins.won[i] / max(wins.games[i], 1)),
             mu_interval=mu_intervals[i],
             win_rate_interval=win_rate_intervals[i],
-            rank_interval=rank_intervals.get(i),
+            rank_interval=rank_intervals.get(i) if wins.deals[i] >= MIN_DEALS else None,
         )
         for rank, i in enumerate(order.tolist(), start=1)
     )
@@ -52,8 +52,7 @@ def _intervals(low: Floats, high: Floats, deals: Floats) -> list[Interval | None
 
 def _rank_intervals(mu: Floats, covariance: Floats, deals: Floats, rated: Ints) -> dict[int, tuple[int, int]]:
     best, worst = rank_bounds(mu[rated], covariance[np.ix_(rated, rated)], deals[rated])
-    entries = zip(rated.tolist(), best.tolist(), worst.tolist(), strict=True)
-    return {i: (low, high) for i, low, high in entries if deals[i] >= MIN_DEALS}
+    return {i: (low, high) for i, low, high in zip(rated.tolist(), best.tolist(), worst.tolist(), strict=True)}
 
 
 def _head_to_head(duels: Tally, order: Ints, bots: list[int]) -> tuple[Duel, ...]:

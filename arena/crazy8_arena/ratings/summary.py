@@ -10,6 +10,7 @@ from .games import Games
 from .model import MIN_GAMES
 from .tally import Tally, tally
 from .types import Bools, Floats, Ints
+from .weights import Weights
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Summary:
     mu: Floats
     sigma_squared: Floats
     covariance: Floats
+    weights: Weights
+    """Divisions count alike in `mu`, so the deals of a division that has few weigh more."""
     faults: Floats
     wins: Tally
     duels: Tally
@@ -30,8 +33,9 @@ class Summary:
     @classmethod
     def empty(cls, rows: int) -> "Summary":
         divisions, mu, sigma_squared, faults = np.zeros((4, rows))
-        square = np.zeros((rows, rows))
-        return cls(divisions, mu, sigma_squared, square, faults, Tally.empty(rows), Tally.empty(rows, rows), 0, 0)
+        square, weights = np.zeros((rows, rows)), Weights.even(np.zeros(rows))
+        wins, duels = Tally.empty(rows), Tally.empty(rows, rows)
+        return cls(divisions, mu, sigma_squared, square, weights, faults, wins, duels, 0, 0)
 
     def __add__(self, other: "Summary") -> "Summary":
         return Summary(
@@ -39,6 +43,7 @@ class Summary:
             self.mu + other.mu,
             self.sigma_squared + other.sigma_squared,
             self.covariance + other.covariance,
+            self.weights + other.weights,
             self.faults + other.faults,
             self.wins + other.wins,
             self.duels + other.duels,
@@ -60,8 +65,8 @@ def summarise(games: Games, ranked: list[int]) -> Summary:
     columns[:, row[wanted]] = np.array([np.ones(len(row)), fitted.mu, fitted.sigma**2, games.faults])[:, wanted]
     spread = np.zeros((rows, rows))
     spread[np.ix_(row[wanted], row[wanted])] = covariance(games, fitted, wanted, _field(row, wins))
-    deals = int(games.deal[-1]) + 1
-    return Summary(divisions, mu, sigma_squared, spread, faults, wins, duels, len(games.deal), deals)
+    weights, deals = Weights.even(wins.effective_deals), int(games.deal[-1]) + 1
+    return Summary(divisions, mu, sigma_squared, spread, weights, faults, wins, duels, len(games.deal), deals)
 
 
 def _field(row: Ints, wins: Tally) -> Bools:

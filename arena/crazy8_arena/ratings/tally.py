@@ -1,11 +1,12 @@
 """Count wins and head-to-head results, and how much they vary from deal to deal."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .games import Games
 from .types import Bools, Floats, Ints
+from .weights import Weights, unbiasing
 
 
 @dataclass(frozen=True)
@@ -16,12 +17,13 @@ class Tally:
     won: Floats
     tied: Floats
     deals: Floats
+    effective_deals: Floats
     variance: Floats
     """Of the points (one for a win, half for a tie), were whole deals drawn again."""
 
     @classmethod
     def empty(cls, *shape: int) -> "Tally":
-        return cls(*np.zeros((5, *shape)))
+        return cls(*np.zeros((6, *shape)))
 
     @property
     def points(self) -> Floats:
@@ -33,6 +35,7 @@ class Tally:
             self.won + other.won,
             self.tied + other.tied,
             self.deals + other.deals,
+            self.effective_deals + other.effective_deals,
             self.variance + other.variance,
         )
 
@@ -57,10 +60,10 @@ def tally(games: Games, row: Ints, rows: int) -> tuple[Tally, Tally]:
         first, second = bots[upper], bots[lower]
         halves = 1 + np.sign(second - first) * (level[upper] != level[lower])
         duels.add(deal, np.minimum(first, second) * size + np.maximum(first, second), halves)
-    played, won, tied, deals, variance = duels.totals().reshape(5, size, size)[:, :rows, :rows]
-    lost = played - won - tied
-    both_ways = Tally(played + played.T, won + lost.T, tied + tied.T, deals + deals.T, variance + variance.T)
-    return Tally(*wins.totals()[:, :rows]), both_ways
+    one_way = duels.totals().reshape(-1, size, size)[:, :rows, :rows]
+    other_way = Tally(*one_way.transpose(0, 2, 1))
+    lost = other_way.games - other_way.won - other_way.tied
+    return Tally(*wins.totals()[:, :rows]), Tally(*one_way) + replace(other_way, won=lost)
 
 
 class _Counter:
@@ -68,7 +71,7 @@ class _Counter:
 
     def __init__(self, subjects: int) -> None:
         self._subjects = subjects
-        self._sums = np.zeros((7, subjects))
+        self._sums = np.zeros((8, subjects))
 
     def add(self, deal: Ints, subject: Ints, halves: Ints) -> None:
         """Count whole deals, in each game of which a subject scored 0, 1 or 2 half points."""
@@ -78,16 +81,18 @@ class _Counter:
         games = np.diff(starts, append=len(keys)).astype(np.float64)
         won, tied = (np.add.reduceat(keys >> bit & 1, starts).astype(np.float64) for bit in (1, 0))
         points = won + tied / 2
-        terms = games, won, tied, np.ones_like(games), points * points, points * games, games * games
+        squares = games * games
+        terms = games, won, tied, np.ones_like(games), points * points, points * games, squares, squares * squares
         subjects = cell[starts] % self._subjects
         for total, term in zip(self._sums, terms, strict=True):
             np.add.at(total, subjects, term)
 
     def totals(self) -> Floats:
         """The fields of a Tally."""
-        games, won, tied, deals, points_squared, points_by_games, games_squared = self._sums
+        games, won, tied, deals, points_squared, points_by_games, squares, fourths = self._sums
+        effective = Weights(squares, fourths).effective_deals
         rate = (won + tied / 2) / np.maximum(games, 1)
-        scatter = np.maximum(points_squared - 2 * rate * points_by_games + rate**2 * games_squared, 0)
+        scatter = np.maximum(points_squared - 2 * rate * points_by_games + rate**2 * squares, 0)
         # A single deal shows no scatter, so its games are taken for coin tosses.
-        variance = np.where(deals > 1, scatter * deals / np.maximum(deals - 1, 1), games / 4)
-        return np.array([games, won, tied, deals, variance])
+        variance = np.where(deals > 1, scatter * unbiasing(effective), games / 4)
+        return np.array([games, won, tied, deals, effective, variance])

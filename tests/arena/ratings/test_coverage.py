@@ -1,10 +1,12 @@
 """The 95% intervals hold the truth about 95% of the time, in tournaments simulated from known skills.
 
 For closer figures than the quick default gives, run this file with `RATINGS_TRIALS=2000` and `pytest -s`.
+benchmarks/intervals.py has more cases, and real bots.
 """
 
 import math
 import os
+from dataclasses import replace
 from statistics import NormalDist
 
 import numpy as np
@@ -77,3 +79,24 @@ def test_intervals_cover_at_their_stated_rate(case):
     assert covered.pop("rank") >= 0.95
     for what, share in covered.items():
         assert 0.945 - chance < share < 0.97 + chance, what
+
+
+def few_large_deals(rng):
+    """Bot 0 has played three deals at each of five tables, and thirty small ones."""
+    shared = [b for b in round_robin(rng, SKILLS, 3, cards=0.2, style=0.7) if 0 in b.seating]
+    small = round_robin(rng, SKILLS, 30, bots=(0, 1), deal_set=1)
+    return shared * 4 + small + round_robin(rng, SKILLS, 200, bots=range(1, 6), deal_set=2)
+
+
+def small_division(rng):
+    few = round_robin(rng, SKILLS, 3, style=0.2)
+    return round_robin(rng, SKILLS, 100) + [replace(b, variant="new") for b in few]
+
+
+@pytest.mark.parametrize("play", [few_large_deals, small_division])
+def test_a_rating_that_rests_on_a_few_deals_is_covered_though_there_are_many_others(play):
+    rng, trials = np.random.default_rng(2), 2 * TRIALS
+    rows = [by_bot(rate(names(6), play(rng)).overall)[0] for _ in range(trials)]
+    true_win_rate = np.mean([row.win_rate for row in rows])
+    assert np.mean([inside(SKILLS[0] - SKILLS.mean() + 25, row.mu_interval) for row in rows]) >= 0.93
+    assert np.mean([inside(true_win_rate, row.win_rate_interval) for row in rows]) >= 0.93

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from crazy8_arena.ratings import rate
+from crazy8_arena.ratings.intervals import student
 from support.simulated_results import block, by_bot, mus, names, record, round_robin
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -125,3 +126,18 @@ def test_retired_and_provisional_bots_do_not_blur_the_field():
     ladder = rate(names(6), field + others, ranked=[0, 1, 2, 5]).overall
     assert [width(row.mu_interval) for row in by_bot(ladder)[:3]] == pytest.approx(widths(alone)[:, 0], rel=0.02)
     assert np.diff(mus(ladder)[:3]) == pytest.approx(np.diff(mus(alone)), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("miss", "freedom", "printed"),
+    [
+        (0.05, 3, 3.182),
+        (0.05, 9, 2.262),
+        (0.05, 29, 2.045),
+        (0.05, 10**7, 1.960),
+        (0.001, 4, 8.610),
+        (0.001, 10, 4.587),
+    ],
+)
+def test_students_t_matches_its_tables(miss, freedom, printed):
+    assert student(miss, np.array(freedom + 1.0)) == pytest.approx(printed, rel=0.011 if freedom < 5 else 0.001)

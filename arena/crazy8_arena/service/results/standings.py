@@ -20,7 +20,7 @@ from crazy8_arena.tournament.plan import Entrant
 from crazy8_sdk.v1 import arena_pb2 as pb
 
 # Part of every cache stamp: raise it when the method changes.
-_METHOD = 1
+_METHOD = 2
 # Someone who will not wait still gets a small table that is up to date.
 _BRIEF_WAIT = 0.05
 # Onlookers can keep at most a fifth of a core refitting a running tournament.
