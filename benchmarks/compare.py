@@ -40,6 +40,7 @@ ROWS = [
     ("saver random", "colours", 2, 5000),
     ("saver random", "points", 2, 2000),
     ("tracker saver greedy saver random", "classic", 4, 2500),
+    ("presser saver greedy saver random tracker", "classic", 2, 1000),
 ]
 PATIENT = TimeControl(start_s=120, move_ms=1000, reserve_ms=60_000)
 RUNS = 1000
@@ -105,10 +106,10 @@ def measure(names, variant, players, deals, seed):
         raw.append(raw_values(stage))
     playing = cpu_seconds() - began - judging
     result, corrected, raw = judge.result("", bots, deals), np.concatenate(corrected), np.concatenate(raw)
-    removed = raw - corrected
+    removed, tables = raw - corrected, schedule.table_count(players) // 2
     return (
         f"{bots[NEW]}, {bots[OLD]}",
-        f"{variant} for {players}",
+        f"{variant} for {players}" + f", {tables} tables" * (tables > 1),
         f"{deals:,}",
         f"{result.difference:+.1f}",
         f"{result.efficiency * corrected.var() / raw.var():.2f}",

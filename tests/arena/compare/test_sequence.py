@@ -1,6 +1,7 @@
 """The sequential test, by seeded simulation, looking at the same moments as a comparison."""
 
 from collections import Counter
+from functools import reduce
 
 import numpy as np
 import pytest
@@ -30,6 +31,10 @@ def verdicts(values, chances, runs, margin=0.0, deals=10_000, shift=0.0):
         pytest.param([-0.5, 0, 0.5], [0.01, 0.98, 0.01], id="bots that seldom differ"),
         pytest.param([-1, 0, 1], [0.3, 0.4, 0.3], id="against a field"),
         pytest.param([-1, 0.05], [1 / 21, 20 / 21], id="rare disasters and many small gains"),
+        pytest.param(np.arange(-10, 11) / 10, reduce(np.convolve, [[0.3, 0.4, 0.3]] * 10), id="ten tables' own deals"),
+        pytest.param(
+            0.05 - 1.05 * np.arange(5) / 4, reduce(np.convolve, [[20 / 21, 1 / 21]] * 4), id="disasters at four tables"
+        ),
     ],
 )
 def test_equal_bots_are_called_different_at_most_one_time_in_twenty(values, chances):
