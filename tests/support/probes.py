@@ -128,7 +128,7 @@ class Bench(contextlib.ExitStack):
         return self.files({}, image=tag)
 
     def _with_command(self, spec, image, *rest, for_image=docker_settings.for_image):
-        return for_image(spec, image, *rest) | self._commands.get(image, {})
+        return for_image(spec, image, *rest) | self._commands.get(image.name, {})
 
     def program(self, code):
         """A bot that only runs `code`. It has the names in `_PRELUDE`."""

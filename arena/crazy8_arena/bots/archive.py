@@ -13,6 +13,7 @@ import zlib
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from crazy8_arena.bots import file_names
 from crazy8_arena.bots.manifest import files_in
 from crazy8_arena.errors import BadInput, OverLimit
 from crazy8_arena.names import normalised
@@ -29,12 +30,18 @@ _DOS_FOLDER = 0x10
 _Members = dict[PurePosixPath, zipfile.ZipInfo]
 
 
-def unpack(source: Path, folder: Path) -> None:
-    """Fill the new `folder` with plain files. Every one is executable, since zips often lose that bit."""
+def unpack(source: Path, folder: Path, *, stored: bool = False) -> None:
+    """Fill the new `folder` with plain files. Every one is executable, since zips often lose that bit.
+
+    A bot that an arena has already `stored` is refused only for names that this system cannot hold.
+    """
     try:
         with _SmallReads(io.FileIO(source)) as file, zipfile.ZipFile(file) as archive:
             members = _unwrapped(_without_links(archive, _members(archive)))
             _check_size(members)
+            if not stored:
+                file_names.check_no_drive(members)
+            file_names.check_storable(members)
             for path, member in members.items():
                 _extract(archive, member, folder / path)
     except (FileExistsError, NotADirectoryError, IsADirectoryError):

@@ -33,7 +33,7 @@ def fetch(context: typer.Context, ref: str, scratch: Path) -> Fetched:
     located = locate(ref, Path.cwd()) or (key(ref) in samples() and (samples()[key(ref)], key(ref)))
     if not located:
         _download(context, ref, place / "bot.zip")
-        package = _unpack(ref, place)
+        package = _unpack(ref, place, stored=True)
         return Fetched(split_version(ref)[0], package, package.folder)
     first, *pieces = LocalBot(ref, *located).pieces()
     (place / "bot.zip").write_bytes(b"".join(piece.data for piece in pieces))
@@ -45,9 +45,9 @@ def fetch(context: typer.Context, ref: str, scratch: Path) -> Fetched:
     return Fetched(first.name or package.name or first.default_name, package, source if in_place else package.folder)
 
 
-def _unpack(ref: str, place: Path) -> Package:
+def _unpack(ref: str, place: Path, stored: bool = False) -> Package:
     try:
-        archive.unpack(place / "bot.zip", place / "bot")
+        archive.unpack(place / "bot.zip", place / "bot", stored=stored)
         return read_package(place / "bot")
     except BadInput as problem:
         raise BadInput(f"{ref}: {problem}") from None

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import pickle
-import re
 import uuid
 from collections.abc import Callable, Coroutine, Iterable
 from typing import Any, TypeVar
@@ -16,6 +15,7 @@ from crazy8_arena.bots.package import Package
 from crazy8_arena.cluster import extension
 from crazy8_arena.cluster.cache import parcels
 from crazy8_arena.cluster.endpoint import Endpoint, why_unreachable
+from crazy8_arena.cluster.libraries import check_alike
 from crazy8_arena.cluster.members import Member, Members
 from crazy8_arena.cluster.release import release
 from crazy8_arena.errors import ArenaFailure
@@ -31,8 +31,6 @@ _GREETING_TIMEOUT = 30.0
 _SILENCE_TIMEOUT = 60.0
 _CLOSE_TIMEOUT = 2.0
 _POLL_EVERY = 0.5
-# Installers put these in some environments and not in others, and no bot needs them.
-_PACKAGING = {"pip", "setuptools", "wheel", "uv"}
 
 
 class NotStarted(ArenaFailure):
@@ -166,8 +164,7 @@ class Link:
         except Exception as error:
             await _unless_gone(error)
             raise ArenaFailure(f"it cannot use the {spec.name} runner: {_describe(error)}") from error
-        if missing := sorted(_names(promised) - _names(found)):
-            raise ArenaFailure(f"its {spec.name} runner lacks libraries that the arena's has: {', '.join(missing)}")
+        check_alike(spec.name, promised, found)
 
     async def _call(self, member: Member, function: Callable[..., Coroutine[Any, Any, T]], *arguments: object) -> T:
         answers: dict[str, T] = await self._client.run(function, *arguments, workers=[member.address])
@@ -188,10 +185,6 @@ async def _unless_gone(error: Exception) -> None:
 def _start_error(result: HeatResult) -> str | None:
     """A bot that answered, and only failed to restart, had all that it needs."""
     return next((seat.start_error for seat in result.seats if seat.start_error and not seat.seconds), None)
-
-
-def _names(libraries: Iterable[str]) -> set[str]:
-    return {re.sub(r"[-_.]+", "-", name).lower() for name in libraries} - _PACKAGING
 
 
 def _describe(error: BaseException) -> str:

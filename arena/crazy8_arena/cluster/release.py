@@ -20,7 +20,7 @@ def release() -> str:
     Arenas of any version ask workers for this, so it keeps its name and place.
     """
     digest = hashlib.sha256()
-    for folder in _PLAYING_CODE:
-        for path in sorted(folder.rglob("*.py")):
-            digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    sources = [path for folder in _PLAYING_CODE for path in sorted(folder.rglob("*.py"))]
+    for path in (*sources, _ARENA / "sockets.py"):
+        digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return f"{version('crazy8-arena')} (code {digest.hexdigest()[:8]})"

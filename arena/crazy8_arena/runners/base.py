@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import signal
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -35,13 +36,17 @@ ISOLATED_ENVIRONMENT = BOT_ENVIRONMENT | {
     "LANG": "C.UTF-8",
 }
 
-# The last words of Python, Rust, C++, Java and Go when an allocation is refused.
+# The last words of Python, Rust, C++, Java, Node and Go when an allocation is refused.
 _ALLOCATION_FAILED = ("MemoryError", "memory allocation of", "bad_alloc", "out of memory")
+# Java and Node follow theirs with a stack.
+_FRAME = re.compile(r"\s+at |\s*\d+: 0x|-+ Native stack trace")
+LAST_WORDS = 6000
+"""How many bytes of a bot's output may say why it ended."""
 
 
 @dataclass(frozen=True)
 class Limits:
-    """For one bot in one match. The `process` runner enforces none of them."""
+    """For one bot in one seat of a heat. The `process` runner enforces none of them."""
 
     memory_mb: int = 512
     processes: int = 64
@@ -92,7 +97,7 @@ class Exit:
 
     def or_memory(self, last_output: str, limit_mb: int) -> Exit:
         """A bot that is refused memory ends itself, and only its output says why."""
-        last_lines = "\n".join(last_output.splitlines()[-2:])
+        last_lines = "\n".join([line for line in last_output.splitlines() if line and not _FRAME.match(line)][-2:])
         return Exit.over_memory(limit_mb) if any(words in last_lines for words in _ALLOCATION_FAILED) else self
 
 

@@ -16,9 +16,14 @@ from crazy8_arena.runners.log import Log
 _TIMEOUT = 120
 _MARK = "libraries: "
 _BOT = f"""
-import importlib.metadata, json, os, platform
+import hashlib, importlib.metadata, json, os, pathlib, platform
+import crazy8_sdk
 import numpy  # every Python bot is promised it
 found = {{each.name: each.version for each in importlib.metadata.distributions() if each.name}}
+# An image holds a copy of the SDK, which has no version of its own.
+sources = sorted(pathlib.Path(crazy8_sdk.__file__).parent.rglob("*.py"))
+code = b"".join(path.read_bytes() for path in sources).replace(b"\\r\\n", b"\\n")
+found["crazy8-sdk"] = hashlib.sha256(code).hexdigest()[:8]
 print({_MARK!r} + json.dumps({{"python": platform.python_version(), **found}}))
 os._exit(0)
 """

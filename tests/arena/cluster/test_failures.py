@@ -43,7 +43,7 @@ def test_a_worker_is_killed_and_another_joins_and_the_games_equal_a_local_run(cl
     assert len(games) == 120
     assert not any(game["faults"] for game in games)
     assert games == expected
-    assert f"A match failed on worker {doomed.address}: it left the cluster" in caplog.text
+    assert f"A heat failed on worker {doomed.address}: it left the cluster" in caplog.text
     assert "refused" not in caplog.text
 
     rest = late.descendants()

@@ -56,6 +56,22 @@ def test_a_server_isolates_bots_on_workers_and_outlives_its_scheduler(secure, cl
     assert "Traceback" not in server.log.read_text()
 
 
+def test_a_server_carries_on_once_unfit_workers_are_replaced(cluster, cli, tmp_path):
+    need_sandbox()
+    scheduler = cluster.scheduler()
+    unfit = cluster.worker(scheduler.address, PATH=str(tmp_path))
+    server = cli.serve("--cluster", scheduler.address, "--runner", "sandbox", ARENA_CLUSTER_WAIT="0.2")
+    with Client(server.address, token=cli("token", "create", "ada", "--admin").stdout) as client:
+        tournament = client.run(bots=["random", "greedy"], deals=5)
+        with pytest.raises(ArenaError, match=r"(?s)is unfit.*needs bubblewrap"):
+            tournament.wait()
+        unfit.kill()
+        cluster.worker(scheduler.address)
+        wait_until(lambda: client.tournament(tournament.id).info.status == "finished", "the tournament to resume")
+        info = client.tournament(tournament.id).info
+        assert (info.games_played, info.faults) == (10, 0)
+
+
 def test_only_holders_of_the_certificates_get_in(secure, tmp_path, monkeypatch):
     scheduler = secure.scheduler()
     with pytest.raises(ArenaFailure, match="both use the same certificates or none"):

@@ -6,6 +6,7 @@ import re
 import signal
 from collections import namedtuple
 from dataclasses import replace
+from importlib.metadata import version
 
 import distributed
 import pytest
@@ -14,12 +15,13 @@ from crazy8_arena.bots.manifest import read_package
 from crazy8_arena.cluster.pool import ClusterPool
 from crazy8_arena.errors import ArenaFailure
 from crazy8_arena.match.job import TimeControl, one_match
-from crazy8_arena.match.referee import play_heat, sample
+from crazy8_arena.match.referee import play_heat
 from crazy8_sdk.game.rules import Rules
 from support.bots import write_bot
 from support.cli import wait_until
 from support.cluster import PATIENT, Cluster
 from support.containers import isolated_spec, may_build
+from support.matches import sample
 from support.pythons import SDK_NEEDS, python_for_bots, site_packages
 
 THREADS = 3
@@ -158,7 +160,7 @@ def test_a_worker_whose_bots_lack_a_promised_library_is_refused_until_it_is_inst
     monkeypatch.setenv("ARENA_CLUSTER_WAIT", "0")
     monkeypatch.setattr(
         "crazy8_arena.runners.sandbox.runner.SandboxRunner.libraries",
-        lambda _: {"NumPy": "2", "Only_Here": "1", "uv": "1"},
+        lambda _: {"NumPy": version("numpy"), "Only_Here": "1", "uv": "1"},
     )
     match = replace(job(sample("greedy")), runner=spec)
     with contextlib.closing(ClusterPool(plain.address)) as pool, pytest.raises(ArenaFailure, match=r"has: only-here$"):

@@ -32,6 +32,9 @@ class Bridge(contextlib.ExitStack):
         self.listener = self._keep(socket.create_server(address, family=family))
         threading.Thread(target=self._accept, daemon=True).start()
 
+    def rewrite(self, data):
+        return data
+
     def _keep(self, connection):
         self.enter_context(connection)
         self.callback(self._shut, connection, socket.SHUT_RDWR)
@@ -49,12 +52,54 @@ class Bridge(contextlib.ExitStack):
         with contextlib.suppress(OSError):
             while data := source.recv(1 << 16):
                 time.sleep(max(0, self.stalled_until - time.monotonic()))
-                sink.sendall(data)
+                sink.sendall(self.rewrite(data))
         self._shut(sink, socket.SHUT_WR)
 
     def _shut(self, connection, how):
         with contextlib.suppress(OSError):
             connection.shutdown(how)
+
+
+class AsPodman(Bridge):
+    """Podman's greeting, and its names for events. It has none for a lack of memory."""
+
+    def rewrite(self, data):
+        data = data.replace(b"\r\nApi-Version:", b"\r\nLibpod-Api-Version: 4.3.1\r\nApi-Version:")
+        for ours, theirs in (("oom", "sync"), ("destroy", "remove"), ("exitCode", "containerExitCode")):
+            data = data.replace(f'"{ours}"'.encode(), f'"{theirs}"'.encode())
+        return data
+
+
+class Recording(Bridge):
+    passed = b""
+
+    def rewrite(self, data):
+        self.passed += data
+        return data
+
+
+def test_attaching_asks_for_an_upgrade_as_docker_desktop_requires(make_bench, monkeypatch, tmp_path_factory):
+    bench, path = make_bench("docker"), str(tmp_path_factory.mktemp("s") / "s")
+    with Recording(path, socket.AF_UNIX) as bridge:
+        monkeypatch.setenv("DOCKER_HOST", f"unix://{path}")
+        probe = bench.start(WAITING)
+        probe.said()
+        probe.bot.stop()
+    assert b"stderr=1 HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: tcp\r\n" in bridge.passed
+    assert b"HTTP/1.1 101 " in bridge.passed
+
+
+@both_kinds
+def test_podmans_events_tell_how_a_bot_ended(bench, monkeypatch, tmp_path_factory):
+    path = str(tmp_path_factory.mktemp("s") / "s")
+    packages = [bench.program(code) for code in ("sys.exit(3)", "held = b'x' * (300 << 20)")]
+    with AsPodman(path, socket.AF_UNIX), monkeypatch.context() as patch:
+        patch.setenv("DOCKER_HOST", f"unix://{path}")
+        endings = []
+        for probe in map(bench.start, packages):
+            endings.append(probe.exit().description)
+            probe.bot.stop()
+    assert endings == ["exited with status 3", "ran out of memory (the limit is 128 MB)"]
 
 
 def test_without_an_engine_it_says_what_to_install(monkeypatch, tmp_path):

@@ -44,6 +44,31 @@ def test_without_the_right_to_make_namespaces_it_points_to_apparmor(monkeypatch,
         SandboxRunner(RunnerSpec("sandbox")).check()
 
 
+def test_a_bubblewrap_that_is_setuid_still_limits_scratch_files(make_bench, monkeypatch, tmp_path):
+    refusal = "echo 'bwrap: The --size option is not permitted in setuid mode' >&2; exit 1"
+    script = f'#!/bin/sh\ncase " $* " in *" --size "*) {refusal};; esac\nexec {need_program("bwrap")} "$@"'
+    (tmp_path / "bwrap").write_text(script)
+    (tmp_path / "bwrap").chmod(0o755)
+    need_sandbox()
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    probe = make_bench("sandbox").start("""
+        say([works(write, "/tmp/small", 1), works(write, "/tmp/large", 9)])
+        time.sleep(0.2)
+        for number in range(30):
+            write(f"/tmp/{number}", 7)
+        time.sleep(600)
+    """)
+    assert probe.said() == [True, False]
+    assert probe.exit().out_of_memory
+
+
+def test_a_python_built_for_old_kernels_runs_bots(make_bench, venv):
+    (site_packages(venv / "bin/python") / "old.pth").write_text("import os; vars(os).pop('pidfd_open', None)")
+    probe = make_bench("sandbox", python=str(venv / "bin/python")).start("say(hasattr(os, 'pidfd_open')); sys.exit(3)")
+    assert probe.said() is False
+    assert probe.exit().description == "exited with status 3"
+
+
 def test_files_missing_from_the_store_are_not_the_bots_fault(bench):
     package = bench.files({}, entry="bot.py")
     package.folder.rmdir()

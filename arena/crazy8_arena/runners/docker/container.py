@@ -16,6 +16,8 @@ from crazy8_arena.errors import ArenaFailure
 from crazy8_arena.runners.docker.engine import Engine, Refused
 
 STDOUT = 1
+KILLED = 128 + 9
+"""The status of a container that got SIGKILL."""
 _STALL = 2.0
 _OUTPUT_HEADER = struct.Struct("!B3xI")
 
@@ -42,9 +44,12 @@ class Container:
 
     def start(self) -> None:
         # The container removes itself when it ends, so its events are all that will be left to say why.
-        wanted = {"container": [self.id], "event": ["oom", "kill", "die", "destroy"]}
-        self._events = self._open("GET", "/events", since="1", filters=json.dumps(wanted))
-        self.stdio = self._open("POST", f"{self._path}/attach", stream="1", stdin="1", stdout="1", stderr="1")
+        # They are not filtered by kind, for Podman names them otherwise.
+        self._events = self._engine.stream("GET", "/events", since="1", filters=json.dumps({"container": [self.id]}))
+        self._connections.append(self._events)
+        attach = f"{self._path}/attach"
+        self.stdio = self._engine.stream("POST", attach, both_ways=True, stream="1", stdin="1", stdout="1", stderr="1")
+        self._connections.append(self.stdio)
         self._engine.call("POST", f"{self._path}/start")
 
     def output(self) -> Iterator[tuple[int, bytes]]:
@@ -92,10 +97,6 @@ class Container:
         for connection in self._connections:
             connection.close()
 
-    def _open(self, method: str, path: str, **query: str) -> socket.socket:
-        self._connections.append(self._engine.stream(method, path, **query))
-        return self._connections[-1]
-
     def _read_events(self, wait: float) -> bool:
         try:
             self._events.settimeout(max(0.0, wait))
@@ -108,12 +109,20 @@ class Container:
             raise ArenaFailure("lost the connection to Docker")
         *lines, self._unparsed = (self._unparsed + data).split(b"\n")
         for event in map(json.loads, lines):
-            self.ending.out_of_memory |= event["Action"] == "oom"
-            self.ending.killed |= event["Action"] == "kill"
-            self.ending.removed |= event["Action"] == "destroy"
-            if event["Action"] == "die":
-                self.ending.status = int(event["Actor"]["Attributes"]["exitCode"])
+            self._note(event["Action"], event["Actor"].get("Attributes") or {})
         return True
+
+    def _note(self, action: str, attributes: dict[str, str]) -> None:
+        ending = self.ending
+        ending.out_of_memory |= action == "oom"
+        ending.killed |= action == "kill"
+        ending.removed |= action in ("destroy", "remove")
+        if action in ("die", "died"):
+            # An image's labels are among the attributes, so only the name that this engine writes can be trusted.
+            podman = self._engine.is_podman()
+            ending.status = int(attributes.get("containerExitCode", 0) if podman else attributes["exitCode"])
+            # Podman tells of no lack of memory, which is the likely cause of a kill that it did not order.
+            ending.out_of_memory |= podman and ending.status == KILLED and not ending.killed
 
 
 def remove(engine: Engine, container: str) -> None:

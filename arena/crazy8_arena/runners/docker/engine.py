@@ -40,10 +40,10 @@ class Engine:
             data = response.read()
         return json.loads(data) if data else None
 
-    def stream(self, method: str, path: str, **query: str) -> socket.socket:
+    def stream(self, method: str, path: str, *, both_ways: bool = False, **query: str) -> socket.socket:
         """A connection positioned at the start of an endless reply, with no HTTP framing left on it."""
         with self._failing(), contextlib.ExitStack() as on_failure:
-            connection = on_failure.enter_context(self._send(method, path, None, query))
+            connection = on_failure.enter_context(self._send(method, path, None, query, both_ways))
             head = b""
             while b"\r\n\r\n" not in head:
                 # Peeking first leaves whatever follows the head unread.
@@ -53,11 +53,15 @@ class Engine:
                 before, end, _ = (head + ahead).partition(b"\r\n\r\n")
                 head += connection.recv(len(before + end) - len(head))
             status = int(head.split()[1])
-            if status != 200:
+            if status not in (101, 200):
                 raise Refused(status, connection.recv(4096).decode(errors="replace").strip())
             connection.settimeout(None)
             on_failure.pop_all()
         return connection
+
+    def is_podman(self) -> bool:
+        with self._failing():
+            return "Libpod-Api-Version" in self._greeting
 
     @cached_property
     def _host(self) -> str:
@@ -70,11 +74,11 @@ class Engine:
         return _USUAL_HOST
 
     @cached_property
-    def _version(self) -> str:
+    def _greeting(self) -> http.client.HTTPMessage:
         with self._connect() as connection:
             connection.sendall(b"GET /_ping HTTP/1.0\r\n\r\n")
             with _response(connection) as response:
-                return response.getheader("Api-Version", "1.41")
+                return response.headers
 
     def _connect(self) -> socket.socket:
         if self._host.startswith("unix://"):
@@ -92,11 +96,14 @@ class Engine:
         connection.settimeout(TIMEOUT)
         return connection
 
-    def _send(self, method: str, path: str, body: object, query: dict[str, str]) -> socket.socket:
+    def _send(
+        self, method: str, path: str, body: object, query: dict[str, str], upgrade: bool = False
+    ) -> socket.socket:
         data = b"" if body is None else json.dumps(body).encode()
-        # HTTP/1.0, so that replies are never chunked.
+        # HTTP/1.0, so that replies are never chunked. But a proxy, as in Docker Desktop, lets stdin pass only upgraded.
+        protocol = "HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: tcp" if upgrade else "HTTP/1.0"
         head = (
-            f"{method} /v{self._version}{path}?{urlencode(query)} HTTP/1.0\r\n"
+            f"{method} /v{self._greeting.get('Api-Version', '1.41')}{path}?{urlencode(query)} {protocol}\r\n"
             f"Host: docker\r\nContent-Type: application/json\r\nContent-Length: {len(data)}\r\n\r\n"
         )
         connection = self._connect()

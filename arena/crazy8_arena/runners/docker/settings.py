@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
+from crazy8_arena.runners import runtimes
 from crazy8_arena.runners.base import (
     BOT_FOLDER,
     ISOLATED_ENVIRONMENT,
@@ -37,9 +38,16 @@ module.main(**orders)
 """
 
 
-def for_files(spec: RunnerSpec, volumes: Iterable[str], size: int) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Image:
+    name: str
+    volumes: list[str]
+    environment: dict[str, str]
+
+
+def for_files(spec: RunnerSpec, image: Image, size: int) -> dict[str, Any]:
     """The relay and a bot whose files take `size` bytes. They are held in memory, but not at the bot's expense."""
-    settings = _with_relay(spec, volumes)
+    settings = _with_relay(spec, image)
     host = settings["HostConfig"]
     host["Tmpfs"][BOT_FOLDER] = f"rw,exec,mode=755,size={size}"
     host["Memory"] = host["MemorySwap"] = host["Memory"] + size
@@ -47,15 +55,15 @@ def for_files(spec: RunnerSpec, volumes: Iterable[str], size: int) -> dict[str, 
     return settings
 
 
-def for_lone_relay(spec: RunnerSpec, volumes: Iterable[str]) -> dict[str, Any]:
-    settings = _with_relay(spec, volumes)
+def for_lone_relay(spec: RunnerSpec, image: Image) -> dict[str, Any]:
+    settings = _with_relay(spec, image)
     settings["HostConfig"] |= {"IpcMode": "shareable", "Memory": _RELAY_MEMORY, "MemorySwap": _RELAY_MEMORY}
     return settings
 
 
-def for_image(spec: RunnerSpec, image: str, volumes: Iterable[str], relay: str) -> dict[str, Any]:
+def for_image(spec: RunnerSpec, image: Image, relay: str) -> dict[str, Any]:
     """In the relay's process namespace, the bot ends when the relay does."""
-    settings = _confined(spec, image, volumes)
+    settings = _confined(spec, image)
     settings["HostConfig"] |= {"IpcMode": f"container:{relay}", "PidMode": f"container:{relay}", "OomScoreAdj": 1000}
     return settings
 
@@ -65,9 +73,9 @@ def can_cover(volume: str) -> bool:
     return volume.startswith("/") and posixpath.normpath(volume).split("/")[1] not in ("", "dev", "proc", "sys")
 
 
-def _with_relay(spec: RunnerSpec, volumes: Iterable[str]) -> dict[str, Any]:
+def _with_relay(spec: RunnerSpec, image: Image) -> dict[str, Any]:
     """The relay is root only until it has stored the bot's files, before any of them runs."""
-    settings = _confined(spec, spec.image, volumes)
+    settings = _confined(spec, image)
     settings["HostConfig"]["CapAdd"] = ["SETUID", "SETGID"]
     return settings | {
         "Entrypoint": ["python3", "-sPB", "-c", _BOOTSTRAP],
@@ -78,13 +86,14 @@ def _with_relay(spec: RunnerSpec, volumes: Iterable[str]) -> dict[str, Any]:
     }
 
 
-def _confined(spec: RunnerSpec, image: str, volumes: Iterable[str]) -> dict[str, Any]:
+def _confined(spec: RunnerSpec, image: Image) -> dict[str, Any]:
     limits = spec.limits
     environment = ISOLATED_ENVIRONMENT | {ADDRESS_VARIABLE: f"unix:{SOCKET}"}
+    environment |= runtimes.environment(limits, image.environment)
     # An image's volumes would be writable folders on the host's disk, even under a read-only root.
-    covers = {posixpath.normpath(volume): "ro,size=4096" for volume in volumes}
+    covers = {posixpath.normpath(volume): "ro,size=4096" for volume in image.volumes}
     return {
-        "Image": image,
+        "Image": image.name,
         "User": f"{BOT_USER}:{BOT_USER}",
         "Hostname": "bot",
         "Env": [f"{name}={value}" for name, value in environment.items()],

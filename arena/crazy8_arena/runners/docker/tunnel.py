@@ -19,6 +19,7 @@ from crazy8_arena.runners.docker import settings
 from crazy8_arena.runners.docker.container import STDOUT, Container
 from crazy8_arena.runners.inside import relay
 from crazy8_arena.runners.log import Log
+from crazy8_arena.runners.scripts import mended_scripts
 from crazy8_arena.sockets import socket_folder
 
 _LARGEST_PAGE = 1 << 16
@@ -46,10 +47,13 @@ def _orders(package: Package) -> Iterator[object]:
     command = package.command and list(package.command)
     orders = {"socket_path": settings.SOCKET, "folder": BOT_FOLDER, "entry": package.entry, "command": command}
     yield _relay_sources(), orders
+    scripts = mended_scripts(package)
     for path in [] if package.image else _contents(package.folder):
         name = os.fsencode(path.relative_to(package.folder))
         yield name, None if path.is_dir() else b""
-        if path.is_file():
+        if (script := scripts.get(path.relative_to(package.folder))) is not None:
+            yield name, script
+        elif path.is_file():
             with path.open("rb") as file:
                 while chunk := file.read(relay.CHUNK):
                     yield name, chunk

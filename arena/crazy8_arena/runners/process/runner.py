@@ -10,6 +10,7 @@ from crazy8_arena.errors import ArenaFailure
 from crazy8_arena.runners.base import SOCKET_NAME, Exit
 from crazy8_arena.runners.log import Log
 from crazy8_arena.runners.process.launcher import Launcher, ProcessTree
+from crazy8_arena.runners.scripts import mended_scripts
 from crazy8_arena.sockets import is_listening, socket_folder
 from crazy8_sdk.wire import ADDRESS_VARIABLE
 
@@ -65,6 +66,8 @@ class ProcessRunner:
         try:
             # A copy, so that what a bot writes beside its code neither changes it nor reaches the next match.
             shutil.copytree(package.folder, scratch / "bot")
+            for path, script in mended_scripts(package).items():
+                (scratch / "bot" / path).write_bytes(script)
         except OSError as error:
             shutil.rmtree(scratch, ignore_errors=True)
             raise ArenaFailure(f"cannot copy a bot's files: {error}") from error

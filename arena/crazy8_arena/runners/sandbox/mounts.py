@@ -5,6 +5,7 @@ from __future__ import annotations
 import glob
 import os
 import subprocess
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -78,9 +79,10 @@ def _links_from(path: str) -> list[str]:
 
 
 class Mounts:
-    def __init__(self, interpreter: Interpreter, scratch_mb: int) -> None:
+    def __init__(self, interpreter: Interpreter, scratch_mb: int | None) -> None:
         self._shown: list[Path] = []
-        self._options = ["--size", str(scratch_mb << 20), "--perms", "1777", "--tmpfs", SCRATCH]
+        self._options = [] if scratch_mb is None else ["--size", str(scratch_mb << 20)]
+        self._options += ["--perms", "1777", "--tmpfs", SCRATCH]
         system = [path for pattern in _SYSTEM for path in sorted(glob.glob(pattern))]
         for path in map(Path, (*system, *interpreter.paths)):
             if not any(map(path.is_relative_to, self._shown)):
@@ -90,10 +92,13 @@ class Mounts:
         for name, folder in _OWN_PACKAGES.items():
             self._options += _show(folder, Path(OWN_CODE, name))
 
-    def options(self, folder: Path) -> list[str]:
-        """Bubblewrap's options for a bot whose files are in `folder`."""
+    def options(self, folder: Path, replaced: Mapping[Path, int]) -> list[str]:
+        """Bubblewrap's options for a bot whose files are in `folder`, but for those `replaced` by open files."""
         own = ("--ro-bind", str(folder.absolute()), BOT_FOLDER, "--proc", "/proc", "--dir", "/dev", *_DEVICES)
-        return [*self._options, *self._covers(folder), *own, "--remount-ro", "/"]
+        options = [*self._options, *self._covers(folder), *own]
+        for path, descriptor in replaced.items():
+            options += ["--perms", "755", "--ro-bind-data", str(descriptor), f"{BOT_FOLDER}/{path}"]
+        return [*options, "--remount-ro", "/"]
 
     def _covers(self, folder: Path) -> list[str]:
         """The data folder is a private folder above the bot's. Should it lie among the libraries, it is covered."""

@@ -15,15 +15,17 @@ import socket
 import stat
 import subprocess
 import sys
+import tempfile
 import weakref
 from functools import cached_property
 
 from crazy8_arena.bots.package import Package
 from crazy8_arena.errors import ArenaFailure
-from crazy8_arena.runners import family, probe
+from crazy8_arena.runners import family, probe, runtimes
 from crazy8_arena.runners.base import (
     BOT_FOLDER,
     ISOLATED_ENVIRONMENT,
+    LAST_WORDS,
     OPEN_FILES,
     SCRATCH,
     SOCKET_NAME,
@@ -34,6 +36,7 @@ from crazy8_arena.runners.inside.pause import PAUSE, RESUME
 from crazy8_arena.runners.log import Log
 from crazy8_arena.runners.sandbox.mounts import OWN_CODE, Interpreter, Mounts
 from crazy8_arena.runners.sandbox.syscalls import syscall_filter
+from crazy8_arena.runners.scripts import mended_scripts
 from crazy8_arena.sockets import is_listening
 
 _WARDEN = "from crazy8_inside.warden import main; main()"
@@ -135,7 +138,7 @@ class _Sandbox:
         status = self._process.wait()
         self._log.settle()
         if exit_report:
-            return Exit.from_report(exit_report, self._log.since(self._log_start, 500), self._memory_mb)
+            return Exit.from_report(exit_report, self._log.since(self._log_start, LAST_WORDS), self._memory_mb)
         if status < 0 or status == 128 + signal.SIGKILL:  # signals that nothing in the sandbox can send
             raise ArenaFailure("a bot's sandbox was killed from outside")
         return Exit("broke its sandbox")
@@ -180,7 +183,13 @@ class SandboxRunner:
 
     @cached_property
     def _mounts(self) -> Mounts:
-        return Mounts(self._interpreter, self._limits.scratch_mb)
+        return Mounts(self._interpreter, None if self._is_setuid else self._limits.scratch_mb)
+
+    @cached_property
+    def _is_setuid(self) -> bool:
+        """Such a bubblewrap will not limit the size of a folder. Scratch files still count as memory."""
+        answer = subprocess.run([self._bubblewrap(), "--size", "1", "--version"], capture_output=True)
+        return b"setuid" in answer.stderr
 
     @cached_property
     def _libraries(self) -> dict[str, str]:
@@ -201,27 +210,31 @@ class SandboxRunner:
 
     def _launch(self, package: Package, connection: int, log: Log) -> subprocess.Popen[bytes]:
         python = self._interpreter.executable
-        command = [
-            *(self._bubblewrap(), *_NAMESPACES, "--hostname", "bot", "--as-pid-1", "--new-session"),
-            *(_AS_ROOT if os.getuid() == 0 else ("--unshare-user",)),
-            *self._mounts.options(package.folder),
-            *("--chdir", "/", "--", python, "-sPB", "-c", _WARDEN, str(connection)),
-        ]
         paths = {"PATH": f"{os.path.dirname(python)}:/usr/local/bin:/usr/bin:/bin", "PYTHONPATH": OWN_CODE}
-        output = log.pipe()
-        try:
+        with contextlib.ExitStack() as opened:
+            scripts = {}
+            for path, script in mended_scripts(package).items():
+                file = opened.enter_context(tempfile.TemporaryFile())
+                file.write(script)
+                file.seek(0)
+                scripts[path] = file.fileno()
+            command = [
+                *(self._bubblewrap(), *_NAMESPACES, "--hostname", "bot", "--as-pid-1", "--new-session"),
+                *(_AS_ROOT if os.getuid() == 0 else ("--unshare-user",)),
+                *self._mounts.options(package.folder, scripts),
+                *("--chdir", "/", "--", python, "-sPB", "-c", _WARDEN, str(connection)),
+            ]
+            opened.callback(os.close, output := log.pipe())
             os.fchmod(output, 0o622)  # so that another user can open it again as /dev/stdout
             return subprocess.Popen(
                 command,
-                env=ISOLATED_ENVIRONMENT | paths,
-                pass_fds=[connection],
+                env=ISOLATED_ENVIRONMENT | runtimes.environment(self._limits) | paths,
+                pass_fds=[connection, *scripts.values()],
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
                 start_new_session=True,
             )
-        finally:
-            os.close(output)
 
     def _orders(self, package: Package) -> bytes:
         limits, memory = self._limits, self._limits.memory_mb << 20
@@ -234,6 +247,8 @@ class SandboxRunner:
             # Only a backstop between the warden's looks, for it also counts memory that is reserved and never used.
             resource.RLIMIT_DATA: 2 * memory + limits.processes * _THREAD_STACK,
         }
+        if self._is_setuid:
+            rlimits[resource.RLIMIT_FSIZE] = limits.scratch_mb << 20
         orders = {
             "entry": package.entry,
             "command": package.command and list(package.command),
