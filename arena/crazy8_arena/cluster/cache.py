@@ -89,7 +89,7 @@ class BotCache:
         folder = self._incoming / delivery
         try:
             if content_hash(folder) != bot:
-                raise ArenaFailure(f"the files of bot {bot[:12]} do not heat their hash")
+                raise ArenaFailure(f"the files of bot {bot[:12]} do not match their hash")
             for path in (folder, *folder.rglob("*")):
                 path.chmod(0o755)  # as in the arena's store: an isolated bot is another user
             size = sum(map(os.path.getsize, files_in(folder)))

@@ -112,13 +112,13 @@ def test_a_scheduler_that_goes_silent_counts_as_lost_until_it_answers(pool, plai
             plain.scheduler.process.send_signal(signal.SIGCONT)
     gate.holds(0)
     wait_until(pool.capacity, "the pool to reconnect")
-    assert len(submit(pool, job(sample("greedy"))).result().records) == 20
+    assert len(submit(pool, job(sample("greedy"))).result().matches[0].records) == 20
 
 
 def test_files_that_do_not_match_their_hash_are_not_played(pool, plain, caplog):
     with pytest.raises(ArenaFailure, match="do not match their hash"):
         submit(pool, job(replace(sample("greedy"), hash="0" * 64))).result()
-    assert f"A match failed on worker {plain.worker.address}: the files" in caplog.text
+    assert f"A heat failed on worker {plain.worker.address}: the files" in caplog.text
 
 
 def test_your_own_bot_does_not_pay_for_what_a_worker_lacks(pool, tmp_path):
@@ -132,7 +132,7 @@ def test_an_isolated_bot_pays_only_if_it_cannot_start_on_the_arena_either(pool, 
 
     def play(name, top):
         bot = read_package(write_bot(tmp_path / name / "bot.py", top=top).parent)
-        return submit(pool, replace(job(bot), runner=spec)).result()
+        return submit(pool, replace(job(bot), runner=spec)).result().matches[0]
 
     assert {fault.seat for fault in play("broken", "import nowhere").faults} == {0}
     assert not caplog.text
