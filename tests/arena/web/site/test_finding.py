@@ -14,6 +14,7 @@ from support.web import fetch, games_in
 
 
 def fits(game, bot, variant, players, result, faults, deal):
+    bot = "a@2" if result and bot == "a" else bot  # a result is the newest version's
     labels = [(name, f"{name}@{version}") for name, version in zip(game["seats"], game["versions"], strict=True)]
     seats = [seat for seat, names in enumerate(labels) if not bot or bot in names]
     won = max(game["places"]) > 1 and any(game["places"][seat] == 1 for seat in seats)
