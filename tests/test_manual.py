@@ -43,7 +43,7 @@ def test_the_tournament_files_are_valid(cli):
     write_bot(cli.folder / "bots" / "mine.py")
     (cli.folder / "cup.toml").write_text(cup)
     (cli.folder / "sweep.toml").write_text(sweep)
-    assert "Games    4,800" in follow(cli, "docs/tournaments.md")
+    assert re.search("Games +4,800", follow(cli, "docs/tournaments.md"))
     assert cli("run", "sweep.toml").stdout.count("house:draw=one,must_play=true") == 2
 
 

@@ -28,6 +28,8 @@ class Decoded(NamedTuple):
 
 def decode(data: bytes, encoding: str = "utf-8") -> Decoded:
     """By its byte order mark, or else as `encoding`, or else as Western European text. Line ends become `\\n`."""
+    if not data:  # the library would log that it could not decode it
+        return Decoded("", codecs.lookup(encoding).name)
     from bs4.dammit import UnicodeDammit  # only here, since bots import the SDK without it
 
     # Latin-1 takes any bytes, so the library never goes on to guess.

@@ -10,6 +10,7 @@ import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -183,6 +184,7 @@ def test_the_demo_draws_a_progress_bar_and_ranks_the_samples(cli):
     assert "━" in shown.decode() and "Running" in shown.decode()
     ranked = [row["bot"] for row in cli.json("ratings")]
     assert set(ranked[:2]) == {"saver", "tracker"} and all(bot in shown.decode() for bot in ranked)
+    assert cli("ratings").stdout in (Path(__file__).parents[4] / "README.md").read_text(encoding="utf-8")
 
 
 def test_ctrl_c_while_the_command_loads_shows_no_traceback(cli):
