@@ -77,4 +77,9 @@ class Visit:
         }
 
 
-Visiting = Annotated[Visit, Depends(Visit)]
+def _visit(request: Request) -> Visit:
+    """Older versions of FastAPI cannot resolve the annotations of a class."""
+    return Visit(request)
+
+
+Visiting = Annotated[Visit, Depends(_visit)]
