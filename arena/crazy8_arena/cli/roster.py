@@ -82,8 +82,11 @@ def _text(path: Path, encoding: str | None) -> str:
     except LookupError:
         raise BadInput(f"unknown encoding {encoding!r}; write it like cp1250, mac-roman or shift-jis") from None
     text, used = decode(data, wanted)
-    if text.startswith("PK\x03\x04") or "\0" in text:
-        raise BadInput("this is not a text file; save the sheet as CSV (for UTF-16, try --encoding utf-16-le)")
+    if text.startswith("PK\x03\x04"):
+        raise BadInput("this is not a text file; save the sheet as CSV")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise BadInput(f"line {line} holds a NUL character; save the sheet as CSV, or try --encoding utf-16-le")
     if used != wanted and not used.startswith("utf"):
         if encoding:
             raise BadInput(f"it is not written in {encoding}; give another --encoding, or save it as CSV UTF-8")
@@ -173,7 +176,7 @@ def _people(header: Row | None, rows: Sequence[Row], columns: Sequence[int]) -> 
     seen: dict[str, Person] = {}
     for row in rows:
         if any(row.cells[width:]):
-            raise BadInput(f"line {row.line} has more cells than the heading; put quotes round any that holds a comma")
+            raise BadInput(f"line {row.line} has more cells than the heading; quote any that holds a comma or a tab")
         name = _user(row, columns)
         if key(name) in seen:
             raise BadInput(

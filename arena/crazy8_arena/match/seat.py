@@ -24,6 +24,7 @@ RESTARTS_PER_GAME = 0.02
 START_ATTEMPTS = 2
 NOTE_BYTES_PER_GAME = 4000
 _LONGEST_CALL = 0.003
+_MOST_REMARKS = 50_000  # far more than a batch has turns; a message could hold millions of empty ones
 _FULL_DETAILS = 20
 _DETAIL_LENGTH = 4000
 _PROBLEMS = {bot_pb2.PROBLEM_KIND_ILLEGAL: FaultKind.ILLEGAL, bot_pb2.PROBLEM_KIND_MEMORY: FaultKind.MEMORY}
@@ -198,7 +199,7 @@ class Seat:
         return suspects[1:] if self._forfeit is not None else []
 
     def _apply(self, games: Sequence[LiveGame], answers: bot_pb2.Answers) -> None:
-        for problem in answers.problems:
+        for problem in answers.problems[:_MOST_REMARKS]:
             if problem.answer < len(games):
                 self._charge(games[problem.answer], _PROBLEMS.get(problem.kind, FaultKind.ERROR), problem.detail)
         for game, choice in zip(games, answers.choices, strict=True):
@@ -207,7 +208,7 @@ class Seat:
                 self._charge(game, FaultKind.ILLEGAL, detail)
             elif self._seat not in game.faulted:
                 game.choice = choice
-        for answer, text in {note.answer: note.text for note in answers.notes}.items():
+        for answer, text in {note.answer: note.text for note in answers.notes[:_MOST_REMARKS]}.items():
             if answer < len(games):
                 self._keep_note(games[answer], text[:MAX_NOTE_LENGTH])
 

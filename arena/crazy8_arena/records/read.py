@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import from_json
 
 from crazy8_arena.errors import BadInput, Newer
 from crazy8_arena.records import EXPORT_FORMAT
@@ -24,8 +25,8 @@ from crazy8_sdk.client.packing import is_clutter
 from crazy8_sdk.game.shuffle import SHUFFLE_VERSION
 
 LONGEST_LINE = 64 << 20
+_SHORT_LINE = 1 << 20
 _GAME = TypeAdapter(GameRecord)
-_ANY: TypeAdapter[Any] = TypeAdapter(Any)
 
 
 class Malformed(Exception):
@@ -33,14 +34,19 @@ class Malformed(Exception):
 
 
 def read_game(text: str) -> GameRecord:
+    # Parsing costs memory for each value, and the events of a long game have far fewer for their length.
+    if len(text) > _SHORT_LINE and sum(map(text.count, ",[{")) > len(text) // 4:
+        raise Malformed("is not a game: it holds more values than one for every 4 characters")
+    try:  # apart from validating, where each error would hold its own copy of the line's values
+        parsed = from_json(text)
+    except ValueError:
+        raise Malformed("is not whole JSON") from None
+    if not isinstance(parsed, dict):
+        raise Malformed("is not a game")
     try:
-        game = _GAME.validate_json(text)
+        game = _GAME.validate_python(parsed)
     except ValidationError as invalid:
         first = invalid.errors()[0]
-        if first["type"] == "json_invalid":
-            raise Malformed("is not whole JSON") from None
-        if not isinstance(parsed := _ANY.validate_json(text), dict):
-            raise Malformed("is not a game") from None
         if isinstance(parsed.get("format"), int) and parsed["format"] != EXPORT_FORMAT:
             raise Newer("export format", parsed["format"]) from None
         name = f"({parsed['game']!s:.30}) " if "game" in parsed else ""

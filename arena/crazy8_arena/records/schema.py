@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, NotRequired, TypeVar
 
-from pydantic import ConfigDict, Field, with_config
+from pydantic import ConfigDict, FailFast, Field, with_config
 from typing_extensions import TypedDict
 
 from crazy8_arena.tournament.config import MAX_DEALS
 from crazy8_sdk.game.table import MAX_PLAYERS, MIN_PLAYERS
 
 _STRICT, _OPEN = ConfigDict(strict=True), ConfigDict(strict=True, extra="allow")
+_T = TypeVar("_T")
+_List = Annotated[list[_T], FailFast()]  # an error for each of a million items would take gigabytes
 _Count = Annotated[int, Field(ge=0)]
 _Seats = Annotated[int, Field(ge=MIN_PLAYERS, le=MAX_PLAYERS)]
 
@@ -26,12 +28,12 @@ class FaultRecord(TypedDict):
 @with_config(_STRICT)
 class RoundRecord(TypedDict):
     dealer: int
-    hands: list[list[str]]
+    hands: _List[_List[str]]
     starter: str
-    redrawn: NotRequired[list[str]]
+    redrawn: NotRequired[_List[str]]
     end: str
-    points: list[int]
-    events: list[dict[str, Any]]
+    points: _List[int]
+    events: _List[dict[str, Any]]
 
 
 @with_config(_OPEN)
@@ -39,7 +41,7 @@ class ScheduleRecord(TypedDict):
     """The other fields are those of the format's schedule."""
 
     format: int
-    bots: list[Annotated[str, Field(pattern=r"@[0-9]{1,10}$")]]
+    bots: _List[Annotated[str, Field(pattern=r"@[0-9]{1,10}$")]]
 
 
 @with_config(_STRICT)
@@ -51,7 +53,7 @@ class EntrantRecord(TypedDict):
 
 @with_config(_STRICT)
 class UnplayedRecord(TypedDict):
-    entrants: list[EntrantRecord]
+    entrants: _List[EntrantRecord]
     rules: dict[str, dict[str, Any]]
 
 
@@ -65,14 +67,14 @@ class GameRecord(TypedDict):
     variant: str
     players: _Seats
     deal: Annotated[int, Field(ge=0, le=MAX_DEALS)]
-    seats: list[str]
-    versions: list[Annotated[int, Field(ge=0, lt=2**31)]]
-    owners: list[str]
-    hashes: list[str]
-    places: list[int]
+    seats: _List[str]
+    versions: _List[Annotated[int, Field(ge=0, lt=2**31)]]
+    owners: _List[str]
+    hashes: _List[str]
+    places: _List[int]
     moves: int
-    faults: list[FaultRecord]
-    rounds: Annotated[list[RoundRecord], Field(min_length=1)]
+    faults: _List[FaultRecord]
+    rounds: Annotated[_List[RoundRecord], Field(min_length=1)]
     rules: dict[str, Any]
     shuffle: int
     seed_hash: str

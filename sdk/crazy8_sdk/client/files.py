@@ -101,6 +101,8 @@ def _hint(text: str, error: str) -> str:
     line = text.split("\n")[int(found[1]) - 1] if found else ""
     if re.search("[\u2018\u2019\u201c\u201d]", line):
         return '; use straight quotes (") instead of curly ones'
+    if line.lstrip().startswith("```"):
+        return "; delete the lines of ``` that came with the pasted text"
     if "\\" in line:
         return "; write paths with / or put them in single quotes"
     if "Invalid value" in error:

@@ -47,6 +47,7 @@ def test_how_a_bot_starts(tmp_path, files, wanted):
         ('command = ["a\\u0000b"]', "NUL"),
         ("image = '--privileged'", "not the name of an image"),
         ("name = true", "name must be text"),
+        ("```toml\nname = 'mine'\n```", "delete the lines of ```"),
         ("name = mine", "needs quotes"),
         ("name = \u201cmine\u201d", "straight quotes"),
     ],

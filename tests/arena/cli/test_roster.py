@@ -101,6 +101,7 @@ def test_a_choice_is_never_silent(read, capsys):
         ('name\nAnn"\n', None, "line 2 has a stray quote"),
         ("name,group\nAnn,A\n,\nStand 1.9.2026,\n", None, "line 4 .* stands apart like a footer"),
         ("name,group\nAnn,A\n\nName,Email\nBob,b\n", None, "line 4 looks like the header of a second table"),
+        ("name\nAnn\0\n", None, "line 2 holds a NUL"),
         ("PK\x03\x04", None, "save the sheet as CSV"),
     ],
 )

@@ -135,6 +135,14 @@ def test_signing_in_and_out_behind_a_proxy_that_rewrites_the_host(site):
     assert "Sign out" not in fetch(site.url, "/", cookie=session).text
 
 
+def test_long_queries_are_refused_plainly(site):
+    accents = "a" + "%CC%81" * 4000 + "%CC%96" * 4000
+    for path in (f"/tournaments/{accents}", f"/variants/{accents}", f"/tournaments/t1/games?bot={accents}"):
+        assert fetch(site.url, path).status in (400, 404)
+    for path in ("/?page=", "/tournaments/t1/games?deal=", "/games/t1-g", "/tournaments/t", "/tournaments/t1/bots/a@"):
+        assert fetch(site.url, path + "9" * 5000).status in (400, 404)
+
+
 def test_signing_in_returns_only_to_this_site(site):
     secret = token(site, "alice").token
 
