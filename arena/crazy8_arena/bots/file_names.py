@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from crazy8_arena.errors import BadInput
+from crazy8_arena.system import PLATFORM
 
 _DRIVE = re.compile(r"[A-Za-z]:")
 _NOT_ON_WINDOWS = {
@@ -26,7 +26,7 @@ def check_no_drive(paths: Iterable[PurePosixPath]) -> None:
             raise BadInput(f"the zip holds a path that leaves it on Windows: {str(path)[:200]!r}")
 
 
-def check_storable(paths: Iterable[PurePosixPath], system: str = sys.platform) -> None:
+def check_storable(paths: Iterable[PurePosixPath], system: str = PLATFORM) -> None:
     """Only for this system: `aux.py`, or `Makefile` beside `makefile`, makes a good bot on Linux."""
     seen: dict[str, PurePosixPath] = {}
     for path in paths:

@@ -11,6 +11,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from crazy8_arena import system
 from crazy8_arena.cli.commands import LazyGroup
 from crazy8_arena.cli.target import Target, split_globals
 from crazy8_arena.errors import ArenaProblem, BadInput
@@ -81,9 +82,12 @@ def _fail(message: object, code: int) -> NoReturn:
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+    encoding = None if os.environ.get("PYTHONIOENCODING") else system.OUTPUT_ENCODING
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(encoding=encoding, errors="replace")
+            if not stream.isatty():  # so that a file has the same bytes on every system
+                stream.reconfigure(newline="\n")
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
     which_arena, rest = split_globals(sys.argv[1:])

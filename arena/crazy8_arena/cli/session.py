@@ -40,7 +40,7 @@ def connect(
         if target.server:
             client, embedded = Client(target.server, tls=False if target.plaintext else None, ca=target.ca), False
         else:
-            # Only here: the server's side is slow to load, and does not run on Windows.
+            # Only here: the server's side is slow to load.
             from crazy8_arena.cli.local import local_arena
 
             address, embedded = cleanup.enter_context(

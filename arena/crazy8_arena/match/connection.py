@@ -8,6 +8,7 @@ import threading
 
 import grpc
 
+from crazy8_sdk import loopback
 from crazy8_sdk.v1 import bot_pb2
 from crazy8_sdk.wire import PATIENT_OPTIONS
 
@@ -28,14 +29,16 @@ class Closed(Exception):
 
 class Connection:
     def __init__(self, address: str) -> None:
-        self._channel = grpc.insecure_channel(address, options=_OPTIONS)
+        target, secret = loopback.split(address)
+        self._channel = grpc.insecure_channel(target, options=_OPTIONS)
         self._outgoing: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         # Bounded, so that a bot which talks out of turn fills its own buffers and not our memory.
         self._incoming: queue.Queue[bot_pb2.PlayResponse | Closed] = queue.Queue(4)
         play: grpc.StreamStreamMultiCallable[bytes, bot_pb2.PlayResponse] = self._channel.stream_stream(
             _METHOD, response_deserializer=bot_pb2.PlayResponse.FromString
         )
-        self._call = play(iter(self._outgoing.get, None))
+        metadata = (("authorization", f"Bearer {secret}"),) if secret else None
+        self._call = play(iter(self._outgoing.get, None), metadata=metadata)
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 

@@ -8,7 +8,6 @@ import time
 
 from crazy8_arena.runners import family
 
-_TICK = 1 / os.sysconf("SC_CLK_TCK")
 # Positions in /proc/PID/stat, counted from the field after the command's name.
 _CPU_TIMES, _NICE, _POLICY = slice(11, 15), 16, 38
 # An answer passes through a few threads in turn. Any more waited side by side, and perhaps for each other.
@@ -54,7 +53,7 @@ def _sample(pid: int) -> tuple[dict[str, float], dict[str, float]]:
     # An answer that waits for this process to be scheduled is not late either.
     waits = {thread: _run_queue_wait(thread) for thread in family.threads("self")}
     for process, threads in family.with_threads(str(pid)):
-        cpu[process] = sum(map(int, _stat(f"/proc/{process}")[_CPU_TIMES])) * _TICK
+        cpu[process] = sum(map(int, _stat(f"/proc/{process}")[_CPU_TIMES])) / os.sysconf("SC_CLK_TCK")
         for thread in threads:
             stat = _stat(thread)
             # A thread that lowers its own priority has only itself to blame for waiting.

@@ -18,10 +18,12 @@ RUNNERS = ("process", "sandbox", "docker")
 BOT_ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUNBUFFERED": "1",
+    "PYTHONUTF8": "1",
     "PYTHONIOENCODING": "utf-8:backslashreplace",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
     "GRPC_VERBOSITY": "NONE",
 }
 
@@ -35,6 +37,8 @@ ISOLATED_ENVIRONMENT = BOT_ENVIRONMENT | {
     "USER": "bot",
     "LANG": "C.UTF-8",
 }
+
+_WINDOWS_ERRORS = 0xC0000000
 
 # The last words of Python, Rust, C++, Java, Node and Go when an allocation is refused.
 _ALLOCATION_FAILED = ("MemoryError", "memory allocation of", "bad_alloc", "out of memory")
@@ -78,6 +82,8 @@ class Exit:
     @staticmethod
     def from_status(status: int) -> Exit:
         """`status` as `subprocess` gives it: negative for a signal."""
+        if status >= _WINDOWS_ERRORS:
+            return Exit(f"crashed with the Windows status 0x{status:X}")
         if status >= 0:
             return Exit(f"exited with status {status}")
         return Exit(f"was killed by signal {-status} ({signal.strsignal(-status)})")
@@ -103,7 +109,7 @@ class Exit:
 
 class RunningBot(Protocol):
     def address(self) -> str | None:
-        """The gRPC target once the bot listens, and `None` until then. Polled often, so it must be cheap."""
+        """The gRPC target or `loopback` address once the bot listens, and `None` until then. It must be cheap."""
 
     def exit(self, wait: float = 0) -> Exit | None:
         """How the bot ended, or `None` if it still runs after `wait` seconds.

@@ -4,28 +4,24 @@ from __future__ import annotations
 
 import contextlib
 import os
-import sys
 from collections.abc import Iterator
 
 
 def descendants(root: int) -> list[int]:
-    """Parents come before their children."""
-    if sys.platform == "linux":  # psutil would read about every process of the host
-        return [int(process) for process, _ in with_threads(str(root))][1:]
-    import psutil
-
-    try:
-        return [child.pid for child in psutil.Process(root).children(recursive=True)]
-    except psutil.Error:
-        return []
+    """On Linux, where psutil would read about every process of the host. Parents come before their children."""
+    return [int(process) for process, _ in with_threads(str(root))][1:]
 
 
 def memory_below(root: int) -> int | None:
-    """The bytes that its descendants hold, without the files that they map, which many bots share."""
+    return memory_of(descendants(root))
+
+
+def memory_of(processes: list[int]) -> int | None:
+    """The bytes that they hold, without the files that they map, which many bots share."""
     import psutil  # slow to import, and not needed until a heat ends
 
     total = 0
-    for process in descendants(root):
+    for process in processes:
         with contextlib.suppress(psutil.Error):
             held = psutil.Process(process).memory_info()
             total += held.rss - getattr(held, "shared", 0)

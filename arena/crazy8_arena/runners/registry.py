@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
+from crazy8_arena import system
 from crazy8_arena.errors import ArenaFailure
 from crazy8_arena.runners.base import Runner, RunnerSpec
 
@@ -21,6 +22,7 @@ def new_runner(spec: RunnerSpec) -> Runner:
         from crazy8_arena.runners.process.runner import ProcessRunner
 
         return ProcessRunner()
+    system.require_linux(f"the {spec.name} runner")
     if spec.name == "sandbox":
         from crazy8_arena.runners.sandbox.runner import SandboxRunner
 

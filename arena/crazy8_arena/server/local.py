@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import contextlib
+import secrets
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from crazy8_arena import system
 from crazy8_arena.cluster import require_dask
+from crazy8_arena.errors import NotSignedIn
 from crazy8_arena.server.locks import FolderLock
 from crazy8_arena.service.options import Mode, Options
 from crazy8_arena.sockets import socket_folder
 from crazy8_arena.workers.pool import LocalPool, Pool, usual_workers
+from crazy8_sdk import loopback
 
 if TYPE_CHECKING:
+    import grpc
+
+    from crazy8_arena.server.methods import Methods
     from crazy8_arena.service.arena import Arena
 
 
@@ -53,18 +60,35 @@ def running_arena(data: Path, options: Options, warm_workers: int = 0) -> Iterat
 
         # Imported here, so that the workers load at the same time.
         from crazy8_arena.server.methods import Methods
-        from crazy8_arena.server.transport import make_server
         from crazy8_arena.service.arena import Arena
-        from crazy8_arena.service.people.access import OWNER
 
         arena = Arena(data, options, pool)
         cleanup.callback(arena.store.close)
         # Not in the data folder, whose path may be too long for a socket.
         socket_path = socket_folder("crazy8-arena-") / "arena.sock"
         cleanup.callback(shutil.rmtree, socket_path.parent, ignore_errors=True)
-        server = make_server(Methods(arena), lambda _: OWNER)
-        server.add_insecure_port(f"unix:{socket_path}")
+        server = _owners_server(Methods(arena), socket_path)
         server.start()
         cleanup.callback(lambda: server.stop(grace=1).wait())
         cleanup.callback(arena.stop_playing)
         yield arena, socket_path
+
+
+def _owners_server(methods: Methods, socket_path: Path) -> grpc.Server:
+    from crazy8_arena.server.transport import make_server
+    from crazy8_arena.service.people.access import OWNER, Caller
+
+    if system.UNIX_SOCKETS:
+        server = make_server(methods, lambda _: OWNER)
+        server.add_insecure_port(f"unix:{socket_path}")
+        return server
+    secret = secrets.token_hex()
+
+    def sign_in(header: str | None) -> Caller:
+        if not loopback.shows(header, secret):
+            raise NotSignedIn("this arena serves only the user who started it")
+        return OWNER
+
+    server = make_server(methods, sign_in)
+    loopback.publish(socket_path, server.add_insecure_port(f"{loopback.HOST}:0"), secret)
+    return server

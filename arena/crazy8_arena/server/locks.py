@@ -8,29 +8,36 @@ The kernel drops both locks when a process dies, so neither can go stale.
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import os
+import time
 from collections.abc import Callable
 from pathlib import Path
 
+from crazy8_arena import system
 from crazy8_arena.errors import BadInput
 from crazy8_arena.folders import absent, remove_empty
-from crazy8_arena.sockets import is_listening
+from crazy8_arena.sockets import is_listening, is_socket
 
 
 class FolderLock:
     def __init__(self, data: Path) -> None:
         self.data, self._made = data, absent(data)
+        self._files = contextlib.ExitStack()
         self._open()
 
     def _open(self) -> None:
         try:
             self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._owner = os.open(self.data / "arena.lock", os.O_RDWR | os.O_CREAT, 0o600)
-            self._clients = os.open(self.data / "clients.lock", os.O_RDWR | os.O_CREAT, 0o600)
+            self._owner, self._clients = self._open_file("arena.lock"), self._open_file("clients.lock")
         except OSError as error:
+            self.close()
             remove_empty(self._made)
             raise BadInput(f"cannot use {self.data} as the data folder: {error.strerror}") from None
+
+    def _open_file(self, name: str) -> int:
+        descriptor = os.open(self.data / name, os.O_RDWR | os.O_CREAT, 0o600)
+        self._files.callback(os.close, descriptor)
+        return descriptor
 
     @staticmethod
     def used(data: Path) -> bool:
@@ -38,7 +45,7 @@ class FolderLock:
         return os.path.lexists(data / "arena.lock") or os.path.isfile(data)
 
     def try_to_own(self) -> bool:
-        if not _try(self._owner, fcntl.LOCK_EX):
+        if not system.try_lock(self._owner):
             return False
         if not os.fstat(self._owner).st_nlink:  # the last owner removed it, so it keeps nobody out
             self.close()
@@ -48,49 +55,55 @@ class FolderLock:
         return True
 
     def publish(self, socket_path: Path) -> None:
-        os.pwrite(self._owner, os.fsencode(socket_path), 0)
+        os.lseek(self._owner, 0, os.SEEK_SET)
+        os.write(self._owner, os.fsencode(socket_path))
 
     def try_to_attach(self) -> str | None:
         """The owner's gRPC address, if there is an owner and it is ready."""
-        if not _try(self._clients, fcntl.LOCK_SH):
+        if not system.try_lock(self._clients, shared=True):
             return None
         path = self._published()
-        if path and is_listening(path) and os.stat(path).st_uid == os.fstat(self._owner).st_uid:
+        if path and self._has_owner() and is_listening(path) and os.stat(path).st_uid == os.fstat(self._owner).st_uid:
             return f"unix:{path}"
-        fcntl.flock(self._clients, fcntl.LOCK_UN)
+        system.unlock(self._clients)
         return None
 
     def wait_for_clients(self, announce: Callable[[], None]) -> None:
         """Afterwards no more can attach."""
-        if not _try(self._clients, fcntl.LOCK_EX):
+        if not system.try_lock(self._clients):
             announce()
-            fcntl.flock(self._clients, fcntl.LOCK_EX)
+            while not system.try_lock(self._clients):  # on Windows, Ctrl-C would not end a wait in the kernel
+                time.sleep(0.02)
 
     def remove(self) -> None:
         """For the owner, as it leaves: the lock files, and the folder if it was made for them and is then empty."""
         for name in ("clients.lock", "arena.lock"):
-            (self.data / name).unlink(missing_ok=True)
+            try:
+                (self.data / name).unlink(missing_ok=True)
+            except PermissionError:  # Windows removes no open file, so there it stays if anyone else is waiting
+                self.close()
+                with contextlib.suppress(PermissionError):
+                    (self.data / name).unlink(missing_ok=True)
         remove_empty(self._made)
 
     def close(self) -> None:
-        os.close(self._owner)
-        os.close(self._clients)
+        self._files.close()
+
+    def _has_owner(self) -> bool:
+        """Anyone may listen on the port that a killed owner had."""
+        if free := system.try_lock(self._owner, shared=True):
+            system.unlock(self._owner)
+        return not free
 
     def _published(self) -> str:
-        return os.fsdecode(os.pread(self._owner, 4096, 0))
+        os.lseek(self._owner, 0, os.SEEK_SET)
+        return os.fsdecode(os.read(self._owner, 4096))
 
     def _remove_socket(self) -> None:
         """What a killed owner left."""
         with contextlib.suppress(OSError):
-            if (path := Path(self._published())).is_socket() and not is_listening(str(path)):
+            path = Path(self._published())
+            if is_socket(path) and not is_listening(str(path)):
                 path.unlink()
                 path.parent.rmdir()
         os.ftruncate(self._owner, 0)
-
-
-def _try(descriptor: int, kind: int) -> bool:
-    try:
-        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

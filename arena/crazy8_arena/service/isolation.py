@@ -7,6 +7,7 @@ import threading
 import time
 from dataclasses import replace
 
+from crazy8_arena import system
 from crazy8_arena.errors import ArenaFailure, BadInput, NotAllowed
 from crazy8_arena.runners.base import RUNNERS, RunnerSpec
 from crazy8_arena.runners.registry import runner_for
@@ -56,6 +57,7 @@ class Runners:
             runner_for(self.spec("docker")).reap()
 
     def _first_working(self) -> RunnerSpec:
+        system.require_linux("taking submissions")
         reasons = []
         for name in [self._options.runner] if self._options.runner else ["sandbox", "docker"]:
             try:

@@ -10,6 +10,7 @@ import zipfile
 import zlib
 from pathlib import Path
 
+from crazy8_arena import system
 from crazy8_arena.bots.manifest import files_in
 from crazy8_arena.errors import BadInput
 from crazy8_arena.store.store import DATABASE, Store
@@ -52,7 +53,7 @@ def restore_backup(source: Path, folder: Path) -> None:
             if DATABASE not in archive.namelist():
                 raise BadInput(f"{source} is not a backup of an arena")
             folder.mkdir(parents=True, exist_ok=True)
-            folder.chmod(0o700)
+            system.make_private(folder)
             with tempfile.TemporaryDirectory(dir=folder) as staging:
                 archive.extractall(staging)
                 _renew_id(Path(staging, DATABASE))

@@ -37,7 +37,8 @@ class Database:
     def __init__(self, path: Path | None) -> None:
         """Without a path it is an empty database in memory."""
         require_sqlite()
-        self._target = path.absolute().as_uri() if path else f"file:/empty-{id(self)}?vfs=memdb"
+        # Not as a URI, in which SQLite refuses the host of a Windows share.
+        self._target = str(path.absolute()) if path else f"file:/empty-{id(self)}?vfs=memdb"
         self._path = path
         self._write_lock = threading.RLock()
         self._idle: list[sqlite3.Connection] = []

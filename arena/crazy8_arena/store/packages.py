@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from crazy8_arena import system
 from crazy8_arena.bots.manifest import files_in, read_package
 from crazy8_arena.bots.package import Package
 from crazy8_arena.errors import ArenaFailure, BadInput
@@ -71,13 +72,13 @@ class Packages:
             return
         self.folder.mkdir(mode=0o700, exist_ok=True)
         for path in (*staged.folder.rglob("*"), staged.folder):
-            _flush(path)
+            system.flush(path)
         try:
             staged.folder.rename(target)
         except OSError:
             if not target.exists():  # else the same files have just arrived by another request
                 raise
-        _flush(self.folder)
+        system.flush(self.folder)
 
     def free(self, needed: Callable[[], set[str]], dry_run: bool) -> list[int]:
         """Delete the packages that are neither needed nor in use, and give their sizes.
@@ -99,11 +100,3 @@ class Packages:
 
 def size_of(folder: Path) -> int:
     return sum(path.stat().st_size for path in files_in(folder))
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

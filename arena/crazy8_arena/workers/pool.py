@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import os
-import socket
-import subprocess
 import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Pipe
 from typing import Protocol
 
+from crazy8_arena import system
 from crazy8_arena.errors import ArenaFailure
 from crazy8_arena.match.job import HeatJob, HeatResult
+from crazy8_arena.runners.process.scratch import remove_abandoned
 from crazy8_arena.workers.memory import MemoryGate
 
 Progress = Callable[[int], None]
@@ -48,16 +48,9 @@ class _Worker:
     """A fresh interpreter, since forking a process that has gRPC calls open is unsafe."""
 
     def __init__(self) -> None:
-        ours, theirs = socket.socketpair()
+        self._connection, theirs = Pipe()
         with theirs:
-            self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "crazy8_arena.workers.worker", str(theirs.fileno())],
-                pass_fds=[theirs.fileno()],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                start_new_session=True,  # Ctrl-C is for the arena, which then ends its workers
-            )
-        self._connection = Connection(ours.detach())
+            self.process = system.start_worker([sys.executable, "-P", "-m", "crazy8_arena.workers.worker"], theirs)
 
     def play(self, job: HeatJob, progress: Progress) -> HeatResult:
         try:
@@ -126,6 +119,7 @@ class LocalPool:
         self._threads.shutdown()
         while self._idle:
             self._idle.pop().end()
+        remove_abandoned()
 
     def _forget(self, heat: Future[HeatResult]) -> None:
         with self._lock:

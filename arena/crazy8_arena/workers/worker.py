@@ -8,9 +8,9 @@ import queue
 import sys
 import threading
 import traceback
-from multiprocessing.connection import Connection
 from time import monotonic
 
+from crazy8_arena import system
 from crazy8_arena.errors import ArenaFailure
 from crazy8_arena.match.job import HeatJob
 from crazy8_arena.match.referee import play_heat
@@ -19,7 +19,7 @@ _REPORT_EVERY = 0.1
 
 
 class _Reporter:
-    def __init__(self, arena: Connection) -> None:
+    def __init__(self, arena: system.WorkerConnection) -> None:
         self._arena = arena
         self._next = 0.0
 
@@ -29,7 +29,7 @@ class _Reporter:
             self._arena.send(games)
 
 
-def _listen(arena: Connection, jobs: queue.SimpleQueue[HeatJob]) -> None:
+def _listen(arena: system.WorkerConnection, jobs: queue.SimpleQueue[HeatJob]) -> None:
     """In its own thread, so that the arena's death is noticed in the middle of a heat."""
     try:
         while True:
@@ -39,8 +39,7 @@ def _listen(arena: Connection, jobs: queue.SimpleQueue[HeatJob]) -> None:
 
 
 def main() -> None:
-    arena = Connection(int(sys.argv[1]))
-    os.set_inheritable(arena.fileno(), False)
+    arena = system.worker_connection(sys.argv[1])
     jobs: queue.SimpleQueue[HeatJob] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(arena, jobs), daemon=True).start()
     # Games make no cycles, and rescanning a thousand open ones would take a tenth of the time.

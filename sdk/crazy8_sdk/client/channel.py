@@ -12,6 +12,7 @@ from typing import Any
 
 import grpc
 
+from crazy8_sdk import loopback
 from crazy8_sdk.client.errors import ArenaError
 from crazy8_sdk.v1 import arena_pb2_grpc
 
@@ -61,9 +62,13 @@ def is_loopback(host: str) -> bool:
 class Channel:
     def __init__(self, address: str, token: str | None, tls: bool | None, ca: str | os.PathLike[str] | None) -> None:
         local = address.startswith("unix:")
-        if not local:
+        if local:
+            target, secret = loopback.split(loopback.published(address.removeprefix("unix:")) or address)
+            token = secret or token
+        else:
             host, port = split_address(address)
-            address, local = f"{host}:{port}", is_loopback(host)
+            target = address = f"{host}:{port}"
+            local = is_loopback(host)
             ca = ca or os.environ.get("ARENA_CA") or None
             if tls is None and os.environ.get("ARENA_PLAINTEXT", "").strip().lower() in _YES:
                 tls = False
@@ -83,9 +88,9 @@ class Channel:
         if not address.startswith("unix:"):
             options += keepalive(_QUIET_MS, _ANSWER_MS)
         if self._tls:
-            self._channel = grpc.secure_channel(address, grpc.ssl_channel_credentials(_read(ca)), options)
+            self._channel = grpc.secure_channel(target, grpc.ssl_channel_credentials(_read(ca)), options)
         else:
-            self._channel = grpc.insecure_channel(address, options)
+            self._channel = grpc.insecure_channel(target, options)
         self._stub = arena_pb2_grpc.ArenaServiceStub(self._channel)
 
     @property

@@ -13,10 +13,12 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import NoReturn
 
 import grpc
 
+from crazy8_sdk import loopback
 from crazy8_sdk.bot import Bot
 from crazy8_sdk.loading import explain_error, explain_stack, load_as_main
 from crazy8_sdk.serving.session import Session
@@ -32,13 +34,18 @@ _OPTIONS = [("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", -1), *
 class _Service(bot_pb2_grpc.BotServiceServicer):
     """Hands each call to the main thread: all of a bot's code runs there, as signals and `sqlite3` require."""
 
-    def __init__(self) -> None:
+    def __init__(self, secret: str | None) -> None:
+        self._secret = secret
         self._calls: queue.SimpleQueue[Iterator[bot_pb2.PlayRequest]] = queue.SimpleQueue()
         self._responses: queue.SimpleQueue[bot_pb2.PlayResponse | None] = queue.SimpleQueue()
         self._sent: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._thinking: Session | None = None
 
-    def Play(self, requests: Iterator[bot_pb2.PlayRequest], _: object) -> Iterator[bot_pb2.PlayResponse]:
+    def Play(
+        self, requests: Iterator[bot_pb2.PlayRequest], context: grpc.ServicerContext
+    ) -> Iterator[bot_pb2.PlayResponse]:
+        if self._secret and not loopback.shows(dict(context.invocation_metadata()).get("authorization"), self._secret):
+            context.abort(grpc.StatusCode.UNAUTHENTICATED, "this bot plays only for the arena that started it")
         self._calls.put(requests)
         for response in iter(self._responses.get, None):
             yield response
@@ -82,6 +89,7 @@ def serve_file(path: str) -> NoReturn:
     if not address:
         check = command_line("arena", "check", path)
         sys.exit(f"{ADDRESS_VARIABLE} is not set. The arena starts bots itself; try: {check}")
+    secret, port_file = os.environ.get(loopback.SECRET_VARIABLE), os.environ.get(loopback.FILE_VARIABLE)
     _show_logging()
     faulthandler.enable(all_threads=False)
     try:
@@ -91,10 +99,12 @@ def serve_file(path: str) -> NoReturn:
         # Thousands of games are alive at once; at the default threshold the collector keeps rescanning them.
         gc.freeze()
         gc.set_threshold(20_000)
-        server, service = grpc.server(ThreadPoolExecutor(1), options=_OPTIONS), _Service()
+        server, service = grpc.server(ThreadPoolExecutor(1), options=_OPTIONS), _Service(secret)
         bot_pb2_grpc.add_BotServiceServicer_to_server(service, server)
-        server.add_insecure_port(address)
+        port = server.add_insecure_port(address)
         server.start()
+        if secret and port_file:
+            loopback.publish(Path(port_file), port, secret)
         service.serve(bot_class)
     except BaseException as error:
         # Leave at once, even if the bot has threads running.

@@ -30,7 +30,7 @@ def new(folder: Annotated[Path, typer.Argument(metavar="DIR", help="The bot is n
             folder.mkdir(parents=True, exist_ok=True)
             for file, text in files.items():
                 undo.callback((folder / file).unlink, missing_ok=True)
-                (folder / file).write_text(text, encoding="utf-8")
+                (folder / file).write_text(text, encoding="utf-8", newline="\n")
             undo.pop_all()
     except OSError as error:
         raise BadInput(f"cannot make {folder}: {error.strerror}") from None

@@ -14,6 +14,7 @@ from typing import Any
 
 import typer
 
+from crazy8_arena import system
 from crazy8_arena.cli.bot_files import Fetched, fetch
 from crazy8_arena.cli.render.output import Column, Format, say, show, show_one
 from crazy8_arena.cli.render.replay import cards_text
@@ -96,7 +97,7 @@ def _hash_as_bots_do() -> None:
     if watched or "debug" not in sys.orig_argv:
         say(f"Bots run with PYTHONHASHSEED={wanted}. Set it here too if yours depends on the order of a set.")
     else:
-        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | BOT_ENVIRONMENT)
+        system.restart(os.environ | BOT_ENVIRONMENT)
 
 
 def _label(game: dict[str, Any], seat: int) -> str:

@@ -1,4 +1,4 @@
-"""The launcher process, which forks a keeper for every bot.
+"""The launcher process of Linux, which forks a keeper for every bot.
 
 The launcher has imported gRPC and the SDK but never used them, and never hears of a game. A fork of it is
 therefore a fresh Python bot that costs milliseconds. The keeper is the bot's parent: when the bot ends, or its
@@ -54,8 +54,7 @@ def _then_exit(work: Callable[..., object], *arguments: object) -> NoReturn:
 
 
 def _prctl(option: int, value: int) -> None:
-    if sys.platform == "linux":
-        _LIBC.prctl(option, value, 0, 0, 0)
+    _LIBC.prctl(option, value, 0, 0, 0)
 
 
 def _keep(connection: int, output: int) -> None:

@@ -7,21 +7,22 @@ import shutil
 
 from crazy8_arena.bots.package import Package
 from crazy8_arena.errors import ArenaFailure
-from crazy8_arena.runners.base import SOCKET_NAME, Exit
+from crazy8_arena.runners.base import Exit
 from crazy8_arena.runners.log import Log
+from crazy8_arena.runners.process.doors import Door, door_for
 from crazy8_arena.runners.process.launcher import Launcher, ProcessTree
+from crazy8_arena.runners.process.scratch import has_keepers, new_scratch, remove_abandoned
+from crazy8_arena.runners.process.spawner import Spawned, Spawner
 from crazy8_arena.runners.scripts import mended_scripts
-from crazy8_arena.sockets import is_listening, socket_folder
-from crazy8_sdk.wire import ADDRESS_VARIABLE
 
 
 class _Process:
-    def __init__(self, tree: ProcessTree, socket_path: str) -> None:
+    def __init__(self, tree: ProcessTree | Spawned, door: Door) -> None:
         self._tree = tree
-        self._socket_path = socket_path
+        self._door = door
 
     def address(self) -> str | None:
-        return f"unix:{self._socket_path}" if is_listening(self._socket_path) else None
+        return self._door.address()
 
     def exit(self, wait: float = 0) -> Exit | None:
         status = self._tree.status(wait)
@@ -41,11 +42,12 @@ class _Process:
 
     def stop(self) -> None:
         self._tree.stop()
+        self._door.close()
 
 
 class ProcessRunner:
     def __init__(self) -> None:
-        self._launcher = Launcher()
+        self._launcher = Launcher() if has_keepers() else Spawner()
 
     def check(self) -> None:
         """It needs nothing that the arena itself does not."""
@@ -56,13 +58,12 @@ class ProcessRunner:
         return {"python": platform.python_version()} | {found.name: found.version for found in distributions()}
 
     def reap(self) -> None:
-        """Keepers clear up even after the arena is killed."""
+        remove_abandoned()
 
     def start(self, package: Package, log: Log) -> _Process:
         if package.image:
             raise ArenaFailure("a bot that is an image needs the docker runner")
-        scratch = socket_folder()
-        socket_path = str(scratch / SOCKET_NAME)
+        scratch = new_scratch()
         try:
             # A copy, so that what a bot writes beside its code neither changes it nor reaches the next match.
             shutil.copytree(package.folder, scratch / "bot")
@@ -71,12 +72,13 @@ class ProcessRunner:
         except OSError as error:
             shutil.rmtree(scratch, ignore_errors=True)
             raise ArenaFailure(f"cannot copy a bot's files: {error}") from error
+        door = door_for(package, scratch)
         tree = self._launcher.launch(
             folder=scratch / "bot",
             scratch=scratch,
             log=log,
-            environment={ADDRESS_VARIABLE: f"unix:{socket_path}"},
+            environment=door.environment,
             entry=package.entry,
             command=package.command,
         )
-        return _Process(tree, socket_path)
+        return _Process(tree, door)
