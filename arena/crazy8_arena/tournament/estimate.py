@@ -46,7 +46,7 @@ class Work(NamedTuple):
     def part(self, share: float) -> Work:
         return Work(share * self.playing, share * self.starting, self.longest_heat, share * self.heats)
 
-    def seconds(self, workers: int, others: Iterable[Work] = ()) -> float:
+    def seconds(self, workers: float, others: Iterable[Work] = ()) -> float:
         """By the clock. It takes turns, heat by heat, with `others` that run meanwhile."""
         shared = sum(other.total * min(1, self.heats / other.heats) for other in others if other.heats)
         return max((self.total + shared) / workers, self.longest_heat)

@@ -22,7 +22,7 @@ from crazy8_arena.service.people import quotas
 from crazy8_arena.service.people.access import Caller
 from crazy8_arena.service.tournaments.conductor import Conductor
 from crazy8_arena.service.tournaments.director import Director
-from crazy8_arena.service.tournaments.forecast import Forecast
+from crazy8_arena.service.tournaments.forecast import Forecast, Share
 from crazy8_arena.store.store import Store
 from crazy8_arena.store.tournaments import StoredTournament
 from crazy8_arena.tournament.config import MAX_BOTS, TournamentConfig, read_config
@@ -135,7 +135,9 @@ class Drafts:
         name = plain_name("a tournament's name", config.name or name or versus(request.names))
         seated = [bots[at] for at in entrants]
         trial, packages = self._trials(runner, plan.clock), [bot.package for bot in seated]
-        forecast = Forecast(self._store, self._director, trial, packages, plan, config.workers)
+        forecast = Forecast(
+            self._store, self._director, trial, packages, plan, Share(public, caller.admin, config.workers)
+        )
         if config.time:
             forecast.time_bots()
             plan, _ = planned(fit(config, len(bots), lambda config: forecast.cost(planned(config)[0].schedule)))

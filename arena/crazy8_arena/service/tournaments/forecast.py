@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from crazy8_arena.bots.package import Package
 from crazy8_arena.match.job import Pace
+from crazy8_arena.names import LADDER
 from crazy8_arena.service.bots.trial import Trial
 from crazy8_arena.service.tournaments.director import Director
 from crazy8_arena.store.store import Store
@@ -24,14 +26,22 @@ _ENOUGH_SECONDS = 0.3
 _UNKNOWN = Pace(None, 0.1, None)
 
 
+class Share(NamedTuple):
+    """What decides a tournament's part of the workers."""
+
+    public: bool
+    by_admin: bool
+    workers: int | None
+
+
 class Forecast:
     def __init__(
-        self, store: Store, director: Director, trial: Trial, bots: Sequence[Package], plan: Plan, workers: int | None
+        self, store: Store, director: Director, trial: Trial, bots: Sequence[Package], plan: Plan, share: Share
     ) -> None:
         """`bots` are by entrant."""
         self._store, self._director, self._trial = store, director, trial
-        self._bots, self._plan = bots, plan
-        self._workers = max(1, min(workers or director.capacity, director.capacity))
+        self._bots, self._plan, self._share = bots, plan, share
+        self._workers = max(1, min(share.workers or director.capacity, director.capacity))
         self._paces = store.paces.of(bot.hash for bot in bots)
         # Bots are timed in the plan's first variant, at its first table size.
         self._variant, self._rules = next(iter(plan.rules.items()))
@@ -83,7 +93,7 @@ class Forecast:
         return Cost(self._seconds(own), own.starting / own.total)
 
     def _seconds(self, own: Work) -> float:
-        return max(own.seconds(self._workers), own.seconds(max(1, self._director.capacity), self._others))
+        return max(own.seconds(self._workers), own.seconds(*self._company))
 
     def _work(self, schedule: Schedule) -> Work:
         return work(schedule, self._plan.rules, self._known)
@@ -93,8 +103,14 @@ class Forecast:
         return [self._paces.get(bot.hash, _UNKNOWN) for bot in self._bots]
 
     @cached_property
-    def _others(self) -> list[Work]:
-        return list(map(self._left_of, self._director.live()))
+    def _company(self) -> tuple[float, list[Work]]:
+        """The workers that are open to it, and the work that it takes turns with on them. As `Director` shares them."""
+        workers, live = max(1, self._director.capacity), self._director.live()
+        if self._share.public:
+            return workers, [self._left_of(other) for other in live if other.kind != LADDER]
+        yielding = {"public"} if self._share.by_admin else {"public", LADDER}
+        private = [self._left_of(other) for other in live if other.kind == "private"]
+        return workers / 2 if any(other.kind in yielding for other in live) else workers, private
 
     def _left_of(self, other: StoredTournament) -> Work:
         plan = other.plan
