@@ -135,9 +135,8 @@ class Drafts:
         name = plain_name("a tournament's name", config.name or name or versus(request.names))
         seated = [bots[at] for at in entrants]
         trial, packages = self._trials(runner, plan.clock), [bot.package for bot in seated]
-        forecast = Forecast(
-            self._store, self._director, trial, packages, plan, Share(public, caller.admin, config.workers)
-        )
+        share = Share(public, caller.admin, config.workers)
+        forecast = Forecast(self._store, self._director, trial, packages, plan, share)
         if config.time:
             forecast.time_bots()
             plan, _ = planned(fit(config, len(bots), lambda config: forecast.cost(planned(config)[0].schedule)))
