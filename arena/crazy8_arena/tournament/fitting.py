@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import math
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -67,5 +68,6 @@ def fit(config: TournamentConfig, bots: int, cost: Callable[[TournamentConfig], 
 def _choices(config: TournamentConfig, bots: int) -> tuple[Sequence[int], Sequence[int | None]]:
     deals = [config.deals] if "deals" in config.model_fields_set else [n for n in _ROUND_NUMBERS if n <= MAX_DEALS]
     # With fewer tables than bots, some bot might meet a single opponent.
-    samples = [n for n in _ROUND_NUMBERS if bots <= n <= MAX_TABLES]
+    every = max(math.comb(bots, size) for size in config.sizes)
+    samples = [n for n in _ROUND_NUMBERS if bots <= n < every and n <= MAX_TABLES]
     return deals, [config.tables] if config.tables else [*samples, None]
