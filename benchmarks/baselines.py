@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 from harness import Play
 
+from crazy8_arena.match.grpc.encoding import GrpcEncoding
 from crazy8_arena.match.messages import Messages
 from crazy8_sdk import Rules
 from crazy8_sdk.game.engine import State
@@ -34,7 +35,7 @@ def _timed(play_one: Callable[[], int], seconds: float) -> Play:
 def unary(seconds: float) -> Play:
     """The usual design: the same engine and messages, but one gRPC call to a bot process for every move."""
     table, deals, numbers = table_for(Rules(), 2), Deals("benchmark", "classic", 2), itertools.count()
-    writers = [Messages(table, seat) for seat in range(2)]
+    writers = [Messages(table, seat, GrpcEncoding(table, seat)) for seat in range(2)]
     with tempfile.TemporaryDirectory() as folder:
         addresses = [f"unix:{folder}/{seat}" for seat in range(2)]
         bots = [subprocess.Popen([sys.executable, __file__, at], stdin=subprocess.PIPE) for at in addresses]
@@ -45,7 +46,7 @@ def unary(seconds: float) -> Play:
             state, heard = State(table, deals.shuffle(next(numbers))), [0, 0]
             while state.legal:
                 seat = state.seat
-                turn, heard[seat] = writers[seat].turn(0, state, heard[seat], b""), len(state.log)
+                turn, heard[seat] = writers[seat].turn(0, state, heard[seat], None), len(state.log)
                 state.step(state.legal[calls[seat](turn, wait_for_ready=True).choices[0]])
             return state.moves
 

@@ -14,6 +14,21 @@ def bot_source(choose="return view.legal[0]", top="", members=""):
     )
 
 
+def lines_source(turn="reply(choice=0)", top="", setup="reply(ready=True)", game_over="pass"):
+    """A program that speaks lines, from what it does with each type of `message`, and code for the top of its file."""
+    handlers = {"setup": setup, "turn": turn, "game_over": game_over}
+    return (
+        "import json, os, random, sys, time\n"
+        "def write(data):\n    sys.stdout.buffer.write(data)\n    sys.stdout.flush()\n"
+        "def reply(**fields):\n    write(json.dumps(fields).encode() + b'\\n')\n"
+        f"{textwrap.dedent(top)}\n"
+        "for line in sys.stdin:\n    message = json.loads(line)\n"
+    ) + "".join(
+        f"    if message['type'] == {kind!r}:\n{textwrap.indent(textwrap.dedent(code), ' ' * 8)}\n"
+        for kind, code in handlers.items()
+    )
+
+
 def write_bot(path, choose="return view.legal[0]", top="", members=""):
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -10,7 +10,7 @@ from crazy8_arena.bots.samples import samples
 from crazy8_arena.match.job import TimeControl, one_match
 from crazy8_arena.match.referee import play_heat
 from crazy8_sdk.game.rules import as_rules
-from support.bots import write_bot
+from support.bots import lines_source, write_bot
 
 _RAW = """
 import os, sys, time, grpc
@@ -47,10 +47,16 @@ class Bots:
 
     def raw(self, body):
         """A `command` bot that speaks the protocol itself. `body` follows the reading of the setup."""
+        return self.program(_RAW.format(body=textwrap.indent(textwrap.dedent(body), " " * 8)))
+
+    def lines(self, *parts, **more):
+        return self.program(lines_source(*parts, **more), "protocol = 'lines'")
+
+    def program(self, source, settings=""):
         folder = next(self._folders)
         folder.mkdir()
-        (folder / "raw.py").write_text(_RAW.format(body=textwrap.indent(textwrap.dedent(body), " " * 8)))
-        (folder / "bot.toml").write_text(f"command = ['{sys.executable}', 'raw.py']")
+        (folder / "raw.py").write_text(source, encoding="utf-8")
+        (folder / "bot.toml").write_text(f"command = ['{sys.executable}', 'raw.py']\n{settings}")
         return read_package(folder)
 
 

@@ -14,6 +14,8 @@ from crazy8_sdk.client.packing import MANIFEST, read_manifest
 from crazy8_sdk.suggest import unknown
 
 _WAYS = ("entry", "command", "image")
+_KEYS = ("name", *_WAYS, "protocol")
+_PROTOCOLS = ("grpc", "lines")
 _LONGEST_COMMAND = 8000
 _IMAGE = re.compile(r"[A-Za-z0-9][A-Za-z0-9._/:@-]{0,254}")
 
@@ -35,14 +37,15 @@ def content_hash(folder: Path) -> str:
 def read_package(folder: Path, known_hash: str | None = None) -> Package:
     manifest = read_manifest(folder)
     for key in manifest:
-        if key not in ("name", *_WAYS):
-            raise BadInput(f"{MANIFEST}: {unknown('key', key, ('name', *_WAYS))}")
+        if key not in _KEYS:
+            raise BadInput(f"{MANIFEST}: {unknown('key', key, _KEYS)}")
     ways = [way for way in _WAYS if way in manifest]
     if len(ways) > 1:
         raise BadInput(f"{MANIFEST} has both {ways[0]} and {ways[1]}; keep one")
     name = manifest.get("name")
     if isinstance(name, bool) or not isinstance(name, str | int | None):
         raise BadInput(f"{MANIFEST}: name must be text, in quotes")
+    speaks_lines = _speaks_lines(manifest.get("protocol", "grpc"), ways)
     return Package(
         folder=folder,
         hash=known_hash or content_hash(folder),
@@ -50,7 +53,17 @@ def read_package(folder: Path, known_hash: str | None = None) -> Package:
         command=_command(folder, manifest["command"]) if "command" in manifest else None,
         image=_image(manifest["image"]) if "image" in manifest else None,
         name=None if name is None else str(name),
+        speaks_lines=speaks_lines,
     )
+
+
+def _speaks_lines(protocol: object, ways: list[str]) -> bool:
+    named = str(protocol).strip().lower()[:100]
+    if named not in _PROTOCOLS:
+        raise BadInput(f"{MANIFEST}: {unknown('protocol', named, _PROTOCOLS)}")
+    if named == "lines" and ways in ([], ["entry"]):
+        raise BadInput(f'{MANIFEST}: protocol = "lines" needs a command, like command = ["node", "bot.js"]')
+    return named == "lines"
 
 
 def _holds(folder: Path, relative: str) -> bool:

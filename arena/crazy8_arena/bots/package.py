@@ -19,3 +19,5 @@ class Package:
     image: str | None = None
     name: str | None = None
     """From `bot.toml`, if it gives one."""
+    speaks_lines: bool = False
+    """Whether it is told the game in JSON on its stdin, and not over gRPC."""

@@ -1,25 +1,26 @@
-"""Everything that one seat is told during a match, as serialised protobuf.
+"""Everything that one seat is told of its games, whichever protocol it speaks.
 
-Joining serialised messages merges them. So each recurring piece (an event, a top card, a set of counts) is
-serialised once by the library, and a turn is a join of remembered pieces: several times faster than building it.
+Each recurring piece (an event, a top card, a set of counts) is encoded once, and a message is a join of remembered
+pieces: several times faster than building it. An `Encoding` never sees the game, so only this file could leak a card.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Protocol
 
 from crazy8_sdk.game import log
 from crazy8_sdk.game.engine import State
+from crazy8_sdk.game.events import Event
 from crazy8_sdk.game.table import Table
-from crazy8_sdk.v1.bot_pb2 import Batch, GameOver, PlayRequest, Turn
-from crazy8_sdk.v1.game_pb2 import Event
-from crazy8_sdk.wire import write_event
+from crazy8_sdk.game.visibility import as_seen_by
 
 _MOST_REMEMBERED = 20_000
 
 
-class _Pieces(dict[Any, bytes]):
+class Pieces(dict[Any, bytes]):
+    """Makes each piece when it is first wanted."""
+
     def __init__(self, make: Callable[[Any], bytes]) -> None:
         self._make = make
 
@@ -30,100 +31,66 @@ class _Pieces(dict[Any, bytes]):
         return piece
 
 
-def _varint(number: int) -> bytes:
-    return bytes((number,)) if number < 0x80 else bytes((number & 0x7F | 0x80,)) + _varint(number >> 7)
+class Encoding(Protocol):
+    """Names are those of bot.proto. Cards, suits and actions are given as the table's numbers."""
 
+    def fields(self, values: Mapping[str, Any]) -> bytes: ...
 
-def _headers(field: int) -> _Pieces:
-    """By length, what precedes a nested message or a packed list."""
-    return _Pieces(lambda length: _varint(field << 3 | 2) + _varint(length))
+    def event(self, event: Event) -> bytes: ...
 
+    def deal(self, dealer: int, turned: bytes, counts: tuple[int, ...], hand: bytes) -> bytes:
+        """`turned` is the starter, and then any cards that were redrawn."""
 
-def _fields(message: type[Turn | GameOver], *names: str) -> _Pieces:
-    def serialise(values: Any) -> bytes:
-        by_name = dict(zip(names, values if len(names) > 1 else [values], strict=True))
-        return message(**by_name).SerializeToString()
+    def turn(
+        self,
+        game: int,
+        seed: int | None,
+        fields: bytes,
+        hand: bytes | bytearray,
+        legal: Iterable[int],
+        events: Iterable[bytes],
+    ) -> bytes: ...
 
-    return _Pieces(serialise)
-
-
-_BATCH = _headers(PlayRequest.BATCH_FIELD_NUMBER)
-_TURN = _headers(Batch.TURNS_FIELD_NUMBER)
-_RESULT = _headers(Batch.RESULTS_FIELD_NUMBER)
-_EVENT = _headers(Turn.EVENTS_FIELD_NUMBER)
-_DEAL = _headers(Event.DEAL_FIELD_NUMBER)
-# Card ids are below 128, so a packed list of them is the bytes themselves.
-_HAND = _headers(Turn.HAND_FIELD_NUMBER)
-_DEALT = _headers(Event.Deal.HAND_FIELD_NUMBER)
-# `game`, `seed` and `events` have the same numbers in `Turn` and `GameOver`.
-_GAME = _fields(Turn, "game")
-_SEED = _varint(Turn.SEED_FIELD_NUMBER << 3 | 1)
-# An unpacked list is as valid as a packed one, and needs no length.
-_LEGAL = _Pieces(lambda action: _varint(Turn.LEGAL_FIELD_NUMBER << 3) + _varint(action)).__getitem__
-_PILE = _fields(Turn, "top", "suit", "top_is_wild", "direction", "pick_up", "drawn")
-_COUNTS = _fields(Turn, "counts")
-_STOCK = _fields(Turn, "stock")
-_ROUND = _fields(Turn, "scores", "dealer", "round")
-_MOVE = _fields(Turn, "move")
-_PLACES = _fields(GameOver, "places", "scores")
-_DEAL_FACTS = _Pieces(
-    lambda key: Event.Deal(dealer=key[0], starter=key[1][0], redrawn=key[1][1:], counts=key[2]).SerializeToString()
-)
+    def game_over(self, game: int, seed: int | None, fields: bytes, events: Iterable[bytes]) -> bytes: ...
 
 
 class Messages:
-    def __init__(self, table: Table, seat: int) -> None:
-        self._deck = table.deck
-        self._seat = seat
-        self._events = _Pieces(self._event)
+    """A message has the events from number `heard` on. `seed` is given with the first about each game."""
 
-    def turn(self, game: int, state: State, heard: int, seed: bytes) -> bytes:
-        """A `Batch` of one turn, with the events from number `heard` on."""
-        hand = state.hands[self._seat]
-        body = b"".join(
+    def __init__(self, table: Table, seat: int, encoding: Encoding) -> None:
+        self._deck, self._seat, self._encoding = table.deck, seat, encoding
+        self._event = Pieces(self._encode_event).__getitem__
+        self._pile = self._fields("top", "suit", "top_is_wild", "direction", "pick_up", "drawn")
+        self._counts = self._fields("counts")
+        self._stock = self._fields("stock")
+        self._round = self._fields("scores", "dealer", "round")
+        self._move = self._fields("move")
+        self._places = self._fields("places", "scores")
+
+    def turn(self, game: int, state: State, heard: int, seed: int | None) -> bytes:
+        fields = b"".join(
             (
-                _GAME[game],
-                seed,
-                _HAND[len(hand)],
-                hand,
-                _PILE[state.discards[-1], state.suit, state.named, state.direction, state.pick_up, state.drawn],
-                _COUNTS[tuple(map(len, state.hands))],
-                _STOCK[len(state.stock)],
-                _ROUND[state.scores, state.dealer, state.round],
-                _MOVE[state.moves],
-                *map(_LEGAL, state.legal),
-                *map(self._events.__getitem__, state.log[heard:]),
+                self._pile[state.discards[-1], state.suit, state.named, state.direction, state.pick_up, state.drawn],
+                self._counts[tuple(map(len, state.hands))],
+                self._stock[len(state.stock)],
+                self._round[state.scores, state.dealer, state.round],
+                self._move[state.moves],
             )
         )
-        return _TURN[len(body)] + body
+        events = map(self._event, state.log[heard:])
+        return self._encoding.turn(game, seed, fields, state.hands[self._seat], state.legal, events)
 
-    def game_over(self, game: int, state: State, heard: int, seed: bytes) -> bytes:
-        """A `Batch` of one result."""
-        events = map(self._events.__getitem__, state.log[heard:])
-        body = b"".join((_GAME[game], seed, _PLACES[state.places, state.scores], *events))
-        return _RESULT[len(body)] + body
+    def game_over(self, game: int, state: State, heard: int, seed: int | None) -> bytes:
+        events = map(self._event, state.log[heard:])
+        return self._encoding.game_over(game, seed, self._places[state.places, state.scores], events)
 
-    def _event(self, entry: bytes) -> bytes:
-        if entry[0] & log.KIND == log.DEAL:
-            body = self._deal(entry)
-        else:
-            body = write_event(log.decode(entry, self._deck), self._deck, self._seat).SerializeToString()
-        return _EVENT[len(body)] + body
+    def _fields(self, *names: str) -> Pieces:
+        encode = self._encoding.fields
+        return Pieces(lambda values: encode(dict(zip(names, values if len(names) > 1 else [values], strict=True))))
 
-    def _deal(self, entry: bytes) -> bytes:
-        """No deal recurs, so this one event is put together directly; a test holds it equal to the usual way."""
+    def _encode_event(self, entry: bytes) -> bytes:
+        if entry[0] & log.KIND != log.DEAL:
+            return self._encoding.event(as_seen_by(log.decode(entry, self._deck), self._seat))
+        # No deal recurs, so this one event is taken apart directly; a test holds it equal to the usual way.
         turned, *hands = entry[1:-1].split(log.END)
-        own = hands[self._seat]
-        deal = _DEAL_FACTS[entry[0] & log.SEAT, turned, tuple(map(len, hands))] + _DEALT[len(own)] + own
-        return _DEAL[len(deal)] + deal
-
-
-def seed_field(seed: int) -> bytes:
-    return _SEED + seed.to_bytes(8, "little")
-
-
-def request(batches: Sequence[bytes], time_left: float) -> bytes:
-    """A `PlayRequest` that merges the batches."""
-    clock = Batch(time_left_ms=max(0, int(time_left * 1000))).SerializeToString()
-    body = b"".join((*batches, clock))
-    return _BATCH[len(body)] + body
+        return self._encoding.deal(entry[0] & log.SEAT, turned, tuple(map(len, hands)), hands[self._seat])

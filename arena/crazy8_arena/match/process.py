@@ -10,11 +10,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from crazy8_arena.bots.package import Package
-from crazy8_arena.match import messages
 from crazy8_arena.match.clock import Clock, OutOfTime
-from crazy8_arena.match.connection import Closed, Connection
+from crazy8_arena.match.connection import Closed, Connection, Violation
+from crazy8_arena.match.grpc.connection import GrpcConnection
 from crazy8_arena.match.idle import IdleBots
 from crazy8_arena.match.job import FaultKind
+from crazy8_arena.match.lines.connection import LinesConnection
 from crazy8_arena.match.starvation import StarvationMeter
 from crazy8_arena.runners.base import Runner
 from crazy8_arena.runners.log import Log
@@ -24,6 +25,7 @@ T = TypeVar("T")
 
 _REQUEST_BYTES = 1 << 20
 _OUTPUT_SHOWN = 3000
+_NEVER_LISTENED = 'it never listened for gRPC, and a bot that reads stdin needs protocol = "lines" in bot.toml'
 
 
 class Broken(Exception):
@@ -39,7 +41,7 @@ class BotProcess:
     def __init__(self, runner: Runner, package: Package, log: Log, setup: bot_pb2.Setup) -> None:
         self._log = log
         self._log_start = log.mark()
-        self._setup = setup
+        self._package, self._setup = package, setup
         self._bot = runner.start(package, log)
         self._idle = IdleBots.of_this_thread()
         self._connection: Connection | None = None
@@ -48,12 +50,12 @@ class BotProcess:
         self._unread_results = 0
 
     def greet(self) -> None:
-        """Wait for the bot to listen, and tell it the setup."""
+        """Connect to the bot, and tell it the setup."""
         setup = self._setup
         starting = Clock(setup.start_ms / 1000, 0, StarvationMeter(self._bot.pid()).starved)
         with self._blaming(f"did not start within {setup.start_ms / 1000:g} s"):
-            self._connection = Connection(starting.wait(self._alone(self._listening)))
-            self._connection.send(bot_pb2.PlayRequest(setup=setup).SerializeToString())
+            self._connection = self._connect(starting)
+            self._connection.send_setup(setup)
             response = starting.wait(self._alone(self._connection.receive))
         if not response.HasField("greeting"):
             raise self._broken(FaultKind.ILLEGAL, "did not answer the setup with a greeting")
@@ -71,7 +73,7 @@ class BotProcess:
         carried = self._send_results(results)
         with self._blaming(late):
             for batch in _batches(turns, self._max_batch):
-                self._connection.send(messages.request([*carried, *batch], self._clock.left))
+                self._connection.send(carried, batch, self._clock.left)
                 carried, owed = (), len(batch)
                 while owed:
                     answers = self._receive(receive, owed)
@@ -87,10 +89,10 @@ class BotProcess:
         assert self._connection is not None
         receive = self._wake()
         if carried := self._send_results(results):
-            self._connection.send(messages.request(carried, self._clock.left))
+            self._connection.send(carried, (), self._clock.left)
         self._connection.finish_sending()
         with contextlib.suppress(Broken):
-            with contextlib.suppress(Closed, OutOfTime):
+            with contextlib.suppress(Closed, OutOfTime, Violation):
                 while True:
                     self._receive(receive, 0)
             self._idle.add(self._bot)
@@ -112,6 +114,11 @@ class BotProcess:
         self._idle.wake(self._bot)
         return self._alone(self._connection.receive)
 
+    def _connect(self, starting: Clock) -> Connection:
+        if self._package.speaks_lines:
+            return LinesConnection(self._bot.streams(), self._log)
+        return GrpcConnection(starting.wait(self._alone(self._listening)))
+
     def _listening(self, timeout: float) -> str | None:
         address = self._bot.address()
         if address is None and self._bot.exit(min(timeout, 0.002)):
@@ -124,7 +131,7 @@ class BotProcess:
         self._unread_results += len(results)
         batches = list(_batches(results, len(results)))
         for batch in batches[:-1]:
-            self._connection.send(messages.request(batch, self._clock.left))
+            self._connection.send(batch, (), self._clock.left)
         return batches[-1] if batches else ()
 
     def _receive(self, receive: Callable[[float], bot_pb2.PlayResponse | None], owed: int) -> bot_pb2.Answers:
@@ -140,15 +147,22 @@ class BotProcess:
     def _blaming(self, late: str) -> Iterator[None]:
         try:
             yield
+        except Violation as violation:
+            raise self._broken(FaultKind.ILLEGAL, str(violation)) from None
         except (OutOfTime, Closed) as trouble:
             closed = isinstance(trouble, Closed)
             ended = self._bot.exit(wait=2 if closed else 0)
-            if ended:
-                kind = FaultKind.MEMORY if ended.out_of_memory else FaultKind.CRASH
-                raise self._broken(kind, ended.description) from None
-            if closed:
-                raise self._broken(FaultKind.CRASH, f"broke off the match ({trouble})") from None
-            raise self._broken(FaultKind.TIMEOUT, late) from None
+            if ended and ended.out_of_memory:
+                raise self._broken(FaultKind.MEMORY, ended.description) from None
+            kind = FaultKind.CRASH if ended or closed else FaultKind.TIMEOUT
+            what = ended.description if ended else f"broke off the match ({trouble})" if closed else late
+            mistake = self._likely_mistake(silent=kind is FaultKind.TIMEOUT)
+            raise self._broken(kind, f"{what}; {mistake}" if mistake else what) from None
+
+    def _likely_mistake(self, silent: bool) -> str | None:
+        if self._connection:
+            return self._connection.likely_mistake(silent)
+        return None if self._package.entry else _NEVER_LISTENED
 
     def _broken(self, kind: FaultKind, what: str) -> Broken:
         self.stop()

@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from statistics import linear_regression
 from time import monotonic
 
+from crazy8_arena.match.grpc.encoding import GrpcEncoding
 from crazy8_arena.match.job import Fault, FaultKind, HeatJob, Note, SeatReport
+from crazy8_arena.match.lines.encoding import LinesEncoding
 from crazy8_arena.match.live import LiveGame, LiveMatch
-from crazy8_arena.match.messages import Messages, seed_field
+from crazy8_arena.match.messages import Messages
 from crazy8_arena.match.process import BotProcess, Broken
 from crazy8_arena.runners.base import Runner
 from crazy8_arena.runners.log import Log
@@ -47,7 +49,8 @@ class Seat:
         self._package, self._seat, self._runner = job.bots[report.bot], report.seat, runner
         self._deals = Deals(job.seed, job.variant, table.players, job.shuffle)
         self._log = Log()
-        self._messages = Messages(table, report.seat)
+        encoding = LinesEncoding if self._package.speaks_lines else GrpcEncoding
+        self._messages = Messages(table, report.seat, encoding(table, report.seat))
         self._setup = describe_table(table, report.seat)
         self._setup.start_ms = round(job.clock.start_s * 1000)
         self._setup.move_ms, self._setup.reserve_ms = job.clock.move_ms, job.clock.reserve_ms
@@ -145,11 +148,11 @@ class Seat:
             return
         heard = self._heard.pop(game, 0)
         self._note_bytes.pop(game, None)
-        number, seed = game.match.first_numbers[self._seat] + game.number, b"" if heard else self._seed(game)
+        number, seed = game.match.first_numbers[self._seat] + game.number, None if heard else self._seed(game)
         self._results.append(self._messages.game_over(number, game.state, heard, seed))
 
-    def _seed(self, game: LiveGame) -> bytes:
-        return seed_field(self._deals.bot_seed(game.match.deals[game.number], self._seat))
+    def _seed(self, game: LiveGame) -> int:
+        return self._deals.bot_seed(game.match.deals[game.number], self._seat)
 
     def _ask(self, games: Sequence[LiveGame]) -> tuple[int, Broken | None]:
         """How many of the games were answered; if not all, the bot has been restarted or has forfeited."""
@@ -158,7 +161,7 @@ class Seat:
         for game in games:
             state, heard = game.state, heard_in.get(game, 0)
             number = game.match.first_numbers[seat] + game.number
-            turns.append(turn(number, state, heard, b"" if heard else self._seed(game)))
+            turns.append(turn(number, state, heard, None if heard else self._seed(game)))
             heard_in[game] = len(state.log)
         results, self._results = self._results, []
         answered, began = 0, monotonic()

@@ -10,8 +10,8 @@ from functools import lru_cache
 from typing import Any
 
 from crazy8_arena.errors import ArenaProblem
+from crazy8_arena.match.events import event_json
 from crazy8_arena.records import EXPORT_FORMAT
-from crazy8_arena.records.write import event_json
 from crazy8_sdk import RulesError
 from crazy8_sdk.game import events, log
 from crazy8_sdk.game.actions import Action

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from crazy8_arena.match.events import event_json
 from crazy8_arena.match.job import Fault
 from crazy8_arena.records import EXPORT_FORMAT
 from crazy8_sdk.game import events, log
@@ -29,25 +30,6 @@ class Game(NamedTuple):
 
 def _names(cards: Sequence[Card]) -> list[str]:
     return [str(card) for card in cards]
-
-
-def event_json(event: events.Event) -> dict[str, Any]:
-    """For the events within a round."""
-    match event:
-        case events.Play(seat, card, suit, call):
-            extras = ({"suit": suit} if suit else {}) | ({"call": True} if call else {})
-            return {"type": "play", "seat": seat, "card": str(card), **extras}
-        case events.Draw(seat, drawn):
-            return {"type": "draw", "seat": seat, "card": str(drawn)}
-        case events.Pass(seat):
-            return {"type": "pass", "seat": seat}
-        case events.Penalty(seat, _, cards):
-            return {"type": "penalty", "seat": seat, "cards": _names(cards)}
-        case events.NameSuit(seat, suit):
-            return {"type": "name_suit", "seat": seat, "suit": suit}
-        case events.Reshuffle():
-            return {"type": "reshuffle"}
-    raise ValueError(f"{event} opens or closes a round")
 
 
 @lru_cache(maxsize=1 << 15)

@@ -10,6 +10,7 @@ from typing import Protocol
 from crazy8_arena.bots.package import Package
 from crazy8_arena.runners.inside.reports import DEFIED, OUT_OF_MEMORY
 from crazy8_arena.runners.log import Log
+from crazy8_arena.runners.streams import Streams
 from crazy8_sdk.wire import ADDRESS_VARIABLE
 
 RUNNERS = ("process", "sandbox", "docker")
@@ -110,6 +111,9 @@ class Exit:
 class RunningBot(Protocol):
     def address(self) -> str | None:
         """The gRPC target or `loopback` address once the bot listens, and `None` until then. It must be cheap."""
+
+    def streams(self) -> Streams:
+        """In place of `address`, for a bot that speaks lines. Waits for the runner, whose time is not the bot's."""
 
     def exit(self, wait: float = 0) -> Exit | None:
         """How the bot ended, or `None` if it still runs after `wait` seconds.

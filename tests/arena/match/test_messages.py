@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from crazy8_arena.match import messages
+from crazy8_arena.match.grpc.encoding import GrpcEncoding, request
+from crazy8_arena.match.messages import Messages
 from crazy8_sdk import Bot
 from crazy8_sdk.game.engine import State
 from crazy8_sdk.game.shuffle import Deals
@@ -39,14 +40,14 @@ def test_a_view_that_crossed_the_wire_equals_one_taken_from_the_game(seed):
 
     setup = describe_table(table, seat)
     setup.move_ms, setup.reserve_ms = 100, 2000
-    session, writer = Session(Keeper, setup), messages.Messages(table, seat)
+    session, writer = Session(Keeper, setup), Messages(table, seat, GrpcEncoding(table, seat))
     state = State(table, Deals("seed", "variant", table.players).shuffle(seed))
     watcher, heard, expected = Watcher(state, seat), 0, []
 
     def send(write):
         nonlocal heard
-        piece, heard = write(300, state, heard, b"" if heard else messages.seed_field(2**64 - 1)), len(state.log)
-        list(session.answer(bot_pb2.PlayRequest.FromString(messages.request([piece], 2)).batch))
+        piece, heard = write(300, state, heard, None if heard else 2**64 - 1), len(state.log)
+        list(session.answer(bot_pb2.PlayRequest.FromString(request([piece], 2)).batch))
 
     while state.legal:
         if state.seat == seat and len(state.legal) > 1:

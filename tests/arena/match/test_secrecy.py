@@ -5,8 +5,9 @@ import random
 import pytest
 
 from crazy8_arena.match import referee
-from crazy8_arena.match.connection import Connection
 from crazy8_arena.match.job import HeatJob, Sitting
+from crazy8_arena.match.grpc.connection import GrpcConnection
+from crazy8_arena.match.lines.connection import LinesConnection
 from crazy8_arena.match.referee import play_heat
 from crazy8_arena.tournament.formats.registry import FORMATS
 from crazy8_sdk.game import log
@@ -15,7 +16,6 @@ from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.game.shuffle import Deals
 from crazy8_sdk.game.table import table_for
 from crazy8_sdk.game.visibility import as_seen_by
-from crazy8_sdk.v1 import bot_pb2
 from support.games import random_variant
 from support.matches import play
 from support.schedules import arranged
@@ -61,27 +61,64 @@ def with_hidden_cards_swapped(seat, table, shuffle, actions, rng):
     return swapped
 
 
-def stream_to(place, monkeypatch, job, shuffles):
-    """Every request that one bot's process in one seat is sent, without its clock, and the heat's results."""
-    sent, send, ordered = {}, Connection.send, sorted({at for its in job.sittings for at in enumerate(its.seating)})
+class Grpc:
+    @staticmethod
+    def scripted(bots, table, script):
+        """`script` has the actions of whole games, by seed. In other games the bot plays unpredictably."""
+        by_mark = {random.Random(seed).random(): [str(table.actions[a]) for a in its] for seed, its in script.items()}
+        choose = """
+            planned = (action for action in view.legal if self.script and str(action) == self.script[view.move])
+            return next(planned, None) or random.SystemRandom().choice(view.plays or view.legal)
+        """
+        members = "def __init__(self):\n    self.script = SCRIPT.get(self.rng.random())"
+        return bots.python(choose, f"import random\nSCRIPT = {by_mark!r}", members)
 
-    def record(connection, request):
-        sent.setdefault(connection, []).append(bot_pb2.PlayRequest.FromString(request))
-        send(connection, request)
+    connection = GrpcConnection
+
+
+class Lines:
+    @staticmethod
+    def scripted(bots, table, script):
+        turn = """
+            legal, planned = message["legal"], SCRIPT.get(message["seed"])
+            plays = [action for action in legal if action["kind"] == "play"]
+            reply(choice=legal.index(actions[planned[message["move"]]] if planned else random.choice(plays or legal)))
+        """
+        top = f"SCRIPT = { {seed % 2**53: actions for seed, actions in script.items()} }"
+        return bots.lines(turn, top, setup="actions = message['actions']; reply(ready=True)")
+
+    connection = LinesConnection
+
+
+@pytest.fixture(params=[Grpc, Lines])
+def protocol(request):
+    return request.param
+
+
+def stream_to(place, protocol, monkeypatch, job, shuffles):
+    """All that one bot's process in one seat is sent, in its batches but without its clock, and the heat's results."""
+    sent, ordered = {}, sorted({at for its in job.sittings for at in enumerate(its.seating)})
+    send_setup, send = protocol.connection.send_setup, protocol.connection.send
+
+    def record_setup(connection, setup):
+        sent[connection] = [setup]
+        send_setup(connection, setup)
+
+    def record(connection, results, turns, time_left):
+        sent[connection].append((list(results), list(turns)))
+        send(connection, results, turns, time_left)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Connection, "send", record)
+        patch.setattr(protocol.connection, "send_setup", record_setup)
+        patch.setattr(protocol.connection, "send", record)
         patch.setattr(Deals, "shuffle", lambda _, deal: shuffles[deal])
         patch.setattr(referee, "MOST_OPEN_GAMES", 12)  # so that games open as others end
         results = play_heat(job).matches
     assert not any(result.faults for result in results)
-    stream = list(sent.values())[ordered.index(place)]
-    for request in stream[1:]:
-        request.batch.time_left_ms = 0
-    return stream, results
+    return list(sent.values())[ordered.index(place)], results
 
 
-def compare_streams(bots, monkeypatch, rules, sittings, rng):
+def compare_streams(bots, protocol, monkeypatch, rules, sittings, rng):
     """The process's own games follow a script. All others, which may have the same cards, go their own way."""
     players = len(sittings[0].seating)
     table, deals = table_for(rules, players), Deals("test", "test", players)
@@ -92,20 +129,11 @@ def compare_streams(bots, monkeypatch, rules, sittings, rng):
         actions = played_at_random(table, shuffles[deal], rng)
         others[deal] = with_hidden_cards_swapped(seat, table, shuffles[deal], actions, rng)
         for at, each in enumerate(seating):
-            scripts[each][random.Random(deals.bot_seed(deal, at)).random()] = [str(table.actions[a]) for a in actions]
-
-    def scripted(script):
-        choose = """
-            planned = (action for action in view.legal if self.script and str(action) == self.script[view.move])
-            return next(planned, None) or random.SystemRandom().choice(view.plays or view.legal)
-        """
-        members = "def __init__(self):\n    self.script = SCRIPT.get(self.rng.random())"
-        return bots.python(choose, f"import random\nSCRIPT = {script!r}", members)
-
-    packages = {each: scripted(script) for each, script in scripts.items()}
+            scripts[each][deals.bot_seed(deal, at)] = actions
+    packages = {each: protocol.scripted(bots, table, script) for each, script in scripts.items()}
     job = HeatJob("test", rules, "test", packages, tuple(sittings))
-    stream, results = stream_to((seat, bot), monkeypatch, job, shuffles)
-    other_stream, other_results = stream_to((seat, bot), monkeypatch, job, others)
+    stream, results = stream_to((seat, bot), protocol, monkeypatch, job, shuffles)
+    other_stream, other_results = stream_to((seat, bot), protocol, monkeypatch, job, others)
     assert stream == other_stream
     return results, other_results
 
@@ -115,32 +143,33 @@ def one_sitting(players):
 
 
 @pytest.mark.parametrize("players", [2, 4])
-def test_a_bot_cannot_tell_a_forced_play_from_a_chosen_one(bots, monkeypatch, players):
+def test_a_bot_cannot_tell_a_forced_play_from_a_chosen_one(bots, protocol, monkeypatch, players):
     rules, rng = Rules.preset("quick"), random.Random(10 + players)
-    (result,), (other,) = compare_streams(bots, monkeypatch, rules, one_sitting(players), rng)
+    (result,), (other,) = compare_streams(bots, protocol, monkeypatch, rules, one_sitting(players), rng)
     assert result.asked != other.asked, "the swaps must have changed whether some opponent had a choice"
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_the_stream_is_the_same_when_hidden_cards_are_swapped(bots, monkeypatch, seed):
+def test_the_stream_is_the_same_when_hidden_cards_are_swapped(bots, protocol, monkeypatch, seed):
     rng = random.Random(seed)
     rules, players = random_variant(rng)
-    (result,), (other,) = compare_streams(bots, monkeypatch, rules.changed(move_limit=30), one_sitting(players), rng)
+    (result,), (other,) = compare_streams(bots, protocol, monkeypatch, rules.changed(move_limit=30), one_sitting(players), rng)
     assert result.records != other.records
 
 
 @pytest.mark.parametrize("format", FORMATS, ids=lambda format: format.NAME)
 @pytest.mark.parametrize(("players", "gauntlet"), [(2, ()), (3, ()), (2, (0, 1))])
-def test_so_it_is_in_a_heat_whatever_happens_in_its_other_matches(bots, monkeypatch, format, players, gauntlet):
+def test_so_it_is_in_a_heat_whatever_happens_in_its_other_matches(bots, protocol, monkeypatch, format, players, gauntlet):
     heat = max(arranged(format, 5, gauntlet, players=players, deals=8).heats_for("test"), key=len)
     sittings = [Sitting(match.seating, match.deals) for match in heat]
-    results, others = compare_streams(bots, monkeypatch, Rules(move_limit=60), sittings, random.Random(players))
+    results, others = compare_streams(bots, protocol, monkeypatch, Rules(move_limit=60), sittings, random.Random(players))
     assert len(heat) > 1
     assert [result.records for result in results] != [result.records for result in others]
 
 
-def test_a_bot_is_started_without_the_seed(bots):
-    spy = bots.python(top="print(dict(os.environ), sys.argv, sys.orig_argv, os.getcwd(), os.listdir())")
+@pytest.mark.parametrize("kind", ["python", "lines"])
+def test_a_bot_is_started_without_the_seed(bots, kind):
+    spy = getattr(bots, kind)(top="print(dict(os.environ), sys.argv, sys.orig_argv, os.getcwd(), os.listdir())")
     seen = play(spy, spy, deals=1, seed="the-secret-seed").logs[0]
     assert "'PYTHONHASHSEED': '0'" in seen
     assert "the-secret-seed" not in seen

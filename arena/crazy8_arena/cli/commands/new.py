@@ -15,14 +15,29 @@ from crazy8_arena.cli.advice import arena_command
 from crazy8_arena.cli.render.output import say
 from crazy8_arena.errors import BadInput
 from crazy8_arena.folders import removed_on_failure
+from crazy8_sdk.client.packing import MANIFEST
+from crazy8_sdk.suggest import unknown
+
+KITS = {"python": "bot.py", "js": "bot.js"}
+"""By the name of its folder in `cli/kits`, the file that a kit's author edits.
+
+The folder's files are copied, less any `.txt` that hides one from our own tools. Its bot.toml lacks only the name.
+"""
+_OTHER_NAMES = {"py": "python", "javascript": "js", "node": "js"}
 
 
-def new(folder: Annotated[Path, typer.Argument(metavar="DIR", help="The bot is named after it.")]) -> None:
+def new(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The bot is named after it.")],
+    language: Annotated[str, typer.Option(metavar="|".join(KITS), help="What the bot is written in.")] = "python",
+) -> None:
 
+    kit = _OTHER_NAMES.get(language.lower(), language.lower())
+    if kit not in KITS:
+        raise BadInput(unknown("language", language, KITS))
     name = unreserved_name(Path(os.path.abspath(folder)).name)
-    templates = sorted((Path(__file__).parents[1] / "template").glob("*.txt"))
-    files = {template.stem: template.read_text(encoding="utf-8") for template in templates}
-    files["bot.toml"] = f'name = {json.dumps(name, ensure_ascii=False)}\nentry = "bot.py"\n'
+    sources = sorted((Path(__file__).parents[1] / "kits" / kit).iterdir())
+    files = {source.name.removesuffix(".txt"): source.read_text(encoding="utf-8") for source in sources}
+    files[MANIFEST] = f"name = {json.dumps(name, ensure_ascii=False)}\n{files[MANIFEST]}"
     if taken := [file for file in files if os.path.lexists(folder / file)]:
         raise BadInput(f"{folder / taken[0]} already exists; choose another folder")
     try:
@@ -35,4 +50,4 @@ def new(folder: Annotated[Path, typer.Argument(metavar="DIR", help="The bot is n
     except OSError as error:
         raise BadInput(f"cannot make {folder}: {error.strerror}") from None
     check, run = arena_command("check", folder), arena_command("run", folder, "random", "greedy")
-    say(f"Made {folder / 'bot.py'}. Next:\n  {check}\n  {run}")
+    say(f"Made {folder / KITS[kit]}. Next:\n  {check}\n  {run}")

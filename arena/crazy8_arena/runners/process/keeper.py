@@ -34,7 +34,7 @@ def main() -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     import_server()
     while True:
-        message, descriptors, _, _ = socket.recv_fds(requests, 1, 2)
+        message, descriptors, _, _ = socket.recv_fds(requests, 1, 4)
         if not message:
             return
         if os.fork() == 0:
@@ -57,7 +57,8 @@ def _prctl(option: int, value: int) -> None:
     _LIBC.prctl(option, value, 0, 0, 0)
 
 
-def _keep(connection: int, output: int) -> None:
+def _keep(connection: int, output: int, *stdio: int) -> None:
+    """`stdio` is the stdin and stdout of a bot that speaks lines."""
     os.setsid()
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
     arena = socket.socket(fileno=connection)
@@ -67,8 +68,9 @@ def _keep(connection: int, output: int) -> None:
     bot = os.fork()
     if bot == 0:
         arena.close()
-        _then_exit(_start_bot, request, output)
-    os.close(output)
+        _then_exit(_start_bot, request, output, stdio)
+    for descriptor in (output, *stdio):
+        os.close(descriptor)
     status = None
     try:
         arena.sendall(b"%d\n" % os.getpid())
@@ -119,12 +121,15 @@ def _kill_descendants(bot: int, reaped: bool) -> None:
                 time.sleep(0.005)
 
 
-def _start_bot(request: dict[str, Any], output: int) -> None:
+def _start_bot(request: dict[str, Any], output: int, stdio: tuple[int, ...]) -> None:
     os.setpgid(0, 0)
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     os.dup2(output, 1)
     os.dup2(output, 2)
     os.close(output)
+    for number, descriptor in enumerate(stdio):
+        os.dup2(descriptor, number)
+        os.close(descriptor)
     os.chdir(request["folder"])
     os.environ.update(request["environment"])
     become_bot(request["entry"], request["command"])

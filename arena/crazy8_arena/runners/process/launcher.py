@@ -93,6 +93,7 @@ class Launcher:
         environment: Mapping[str, str],
         entry: str | None = None,
         command: Sequence[str] | None = None,
+        stdio: Sequence[int] = (),
     ) -> ProcessTree:
         """Serve the Python file `entry`, or run `command`, in `folder`. `scratch` is removed afterwards."""
         request = {
@@ -106,7 +107,7 @@ class Launcher:
         output = log.pipe()
         try:
             with self._lock, theirs:
-                socket.send_fds(self._connection(), [b"."], [theirs.fileno(), output])
+                socket.send_fds(self._connection(), [b"."], [theirs.fileno(), output, *stdio])
             ours.sendall(json.dumps(request).encode() + b"\n")
             return ProcessTree(ours)
         except OSError as error:

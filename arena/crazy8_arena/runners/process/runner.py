@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import platform
 import shutil
 
@@ -14,15 +15,21 @@ from crazy8_arena.runners.process.launcher import Launcher, ProcessTree
 from crazy8_arena.runners.process.scratch import has_keepers, new_scratch, remove_abandoned
 from crazy8_arena.runners.process.spawner import Spawned, Spawner
 from crazy8_arena.runners.scripts import mended_scripts
+from crazy8_arena.runners.streams import Pipes
 
 
 class _Process:
-    def __init__(self, tree: ProcessTree | Spawned, door: Door) -> None:
+    def __init__(self, tree: ProcessTree | Spawned, door: Door, pipes: Pipes | None) -> None:
         self._tree = tree
         self._door = door
+        self._pipes = pipes
 
     def address(self) -> str | None:
         return self._door.address()
+
+    def streams(self) -> Pipes:
+        assert self._pipes is not None
+        return self._pipes
 
     def exit(self, wait: float = 0) -> Exit | None:
         status = self._tree.status(wait)
@@ -73,12 +80,15 @@ class ProcessRunner:
             shutil.rmtree(scratch, ignore_errors=True)
             raise ArenaFailure(f"cannot copy a bot's files: {error}") from error
         door = door_for(package, scratch)
-        tree = self._launcher.launch(
-            folder=scratch / "bot",
-            scratch=scratch,
-            log=log,
-            environment=door.environment,
-            entry=package.entry,
-            command=package.command,
-        )
-        return _Process(tree, door)
+        pipes = Pipes() if package.speaks_lines else None
+        with pipes.bot_ends() if pipes else contextlib.nullcontext(()) as stdio:
+            tree = self._launcher.launch(
+                folder=scratch / "bot",
+                scratch=scratch,
+                log=log,
+                environment=door.environment,
+                entry=package.entry,
+                command=package.command,
+                stdio=stdio,
+            )
+        return _Process(tree, door, pipes)

@@ -37,6 +37,7 @@ from crazy8_arena.runners.log import Log
 from crazy8_arena.runners.sandbox.mounts import OWN_CODE, Interpreter, Mounts
 from crazy8_arena.runners.sandbox.syscalls import syscall_filter
 from crazy8_arena.runners.scripts import mended_scripts
+from crazy8_arena.runners.streams import Pipes
 from crazy8_arena.sockets import is_listening
 
 _WARDEN = "from crazy8_inside.warden import main; main()"
@@ -54,10 +55,16 @@ _ADVICE = (
 
 class _Sandbox:
     def __init__(
-        self, process: subprocess.Popen[bytes], warden: socket.socket, log: Log, log_start: int, memory_mb: int
+        self,
+        process: subprocess.Popen[bytes],
+        warden: socket.socket,
+        log: Log,
+        log_start: int,
+        memory_mb: int,
+        pipes: Pipes | None,
     ) -> None:
         self._process, self._warden, self._log, self._memory_mb = process, warden, log, memory_mb
-        self._log_start = log_start
+        self._log_start, self._pipes = log_start, pipes
         self._scratch: int | None = None
         self._socket: int | None = None
         self._exit: Exit | None = None
@@ -75,6 +82,11 @@ class _Sandbox:
             else:
                 os.close(found)
         return None if self._socket is None else f"unix:/proc/self/fd/{self._socket}"
+
+    def streams(self) -> Pipes:
+        assert self._pipes is not None
+        self._set_up()
+        return self._pipes
 
     def exit(self, wait: float = 0) -> Exit | None:
         if self._exit is None and self._set_up():
@@ -168,14 +180,15 @@ class SandboxRunner:
             raise ArenaFailure("a bot that is an image needs the docker runner")
         log_start = log.mark()  # now, for bubblewrap may have failed and said why before the launch returns
         try:
+            pipes = Pipes() if package.speaks_lines else None
             ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs, contextlib.ExitStack() as on_failure:
                 on_failure.enter_context(ours).send(self._orders(package))
-                process = self._launch(package, theirs.fileno(), log)
+                process = self._launch(package, theirs.fileno(), log, pipes)
                 on_failure.pop_all()
         except OSError as error:
             raise ArenaFailure(f"cannot make a sandbox: {error}") from error
-        return _Sandbox(process, ours, log, log_start, self._limits.memory_mb)
+        return _Sandbox(process, ours, log, log_start, self._limits.memory_mb, pipes)
 
     @cached_property
     def _interpreter(self) -> Interpreter:
@@ -208,7 +221,7 @@ class SandboxRunner:
             return found
         raise ArenaFailure("the sandbox runner needs bubblewrap; install it, as with: apt install bubblewrap")
 
-    def _launch(self, package: Package, connection: int, log: Log) -> subprocess.Popen[bytes]:
+    def _launch(self, package: Package, connection: int, log: Log, pipes: Pipes | None) -> subprocess.Popen[bytes]:
         python = self._interpreter.executable
         paths = {"PATH": f"{os.path.dirname(python)}:/usr/local/bin:/usr/bin:/bin", "PYTHONPATH": OWN_CODE}
         with contextlib.ExitStack() as opened:
@@ -225,13 +238,17 @@ class SandboxRunner:
                 *("--chdir", "/", "--", python, "-sPB", "-c", _WARDEN, str(connection)),
             ]
             opened.callback(os.close, output := log.pipe())
-            os.fchmod(output, 0o622)  # so that another user can open it again as /dev/stdout
+            stdio = opened.enter_context(pipes.bot_ends()) if pipes else ()
+            # So that another user can open them again, as /dev/stderr, /dev/stdin and /dev/stdout.
+            for descriptor, mode in zip((output, *stdio), (0o622, 0o644, 0o622), strict=False):
+                os.fchmod(descriptor, mode)
+            stdin, stdout = stdio or (subprocess.DEVNULL, output)
             return subprocess.Popen(
                 command,
                 env=ISOLATED_ENVIRONMENT | runtimes.environment(self._limits) | paths,
                 pass_fds=[connection, *scripts.values()],
-                stdin=subprocess.DEVNULL,
-                stdout=output,
+                stdin=stdin,
+                stdout=stdout,
                 stderr=output,
                 start_new_session=True,
             )

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import compress
 from typing import Any
 
+from crazy8_arena.match.events import event_json
 from crazy8_arena.records.narrate import ENDINGS, PAGE, RESHUFFLED, Suit, deed
 from crazy8_arena.records.replay import Story
-from crazy8_arena.records.write import event_json
 from crazy8_arena.text import printable
 from crazy8_arena.web.pages.templates import fault_words
 from crazy8_sdk.game import events
