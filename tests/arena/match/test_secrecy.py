@@ -5,8 +5,8 @@ import random
 import pytest
 
 from crazy8_arena.match import referee
-from crazy8_arena.match.job import HeatJob, Sitting
 from crazy8_arena.match.grpc.connection import GrpcConnection
+from crazy8_arena.match.job import HeatJob, Sitting
 from crazy8_arena.match.lines.connection import LinesConnection
 from crazy8_arena.match.referee import play_heat
 from crazy8_arena.tournament.formats.registry import FORMATS
@@ -153,16 +153,22 @@ def test_a_bot_cannot_tell_a_forced_play_from_a_chosen_one(bots, protocol, monke
 def test_the_stream_is_the_same_when_hidden_cards_are_swapped(bots, protocol, monkeypatch, seed):
     rng = random.Random(seed)
     rules, players = random_variant(rng)
-    (result,), (other,) = compare_streams(bots, protocol, monkeypatch, rules.changed(move_limit=30), one_sitting(players), rng)
+    (result,), (other,) = compare_streams(
+        bots, protocol, monkeypatch, rules.changed(move_limit=30), one_sitting(players), rng
+    )
     assert result.records != other.records
 
 
 @pytest.mark.parametrize("format", FORMATS, ids=lambda format: format.NAME)
 @pytest.mark.parametrize(("players", "gauntlet"), [(2, ()), (3, ()), (2, (0, 1))])
-def test_so_it_is_in_a_heat_whatever_happens_in_its_other_matches(bots, protocol, monkeypatch, format, players, gauntlet):
+def test_so_it_is_in_a_heat_whatever_happens_in_its_other_matches(
+    bots, protocol, monkeypatch, format, players, gauntlet
+):
     heat = max(arranged(format, 5, gauntlet, players=players, deals=8).heats_for("test"), key=len)
     sittings = [Sitting(match.seating, match.deals) for match in heat]
-    results, others = compare_streams(bots, protocol, monkeypatch, Rules(move_limit=60), sittings, random.Random(players))
+    results, others = compare_streams(
+        bots, protocol, monkeypatch, Rules(move_limit=60), sittings, random.Random(players)
+    )
     assert len(heat) > 1
     assert [result.records for result in results] != [result.records for result in others]
 
