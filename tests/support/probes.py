@@ -16,6 +16,7 @@ from crazy8_arena.runners.docker import settings as docker_settings
 from crazy8_arena.runners.log import Log
 from crazy8_arena.runners.registry import runner_for
 from crazy8_sdk import Rules
+from support.bots import lines_source
 from support.cli import wait_until
 from support.containers import derived_image, docker, isolated_spec
 from support.matches import play_match
@@ -119,13 +120,13 @@ class Bench(contextlib.ExitStack):
             path.chmod(0o755)
         return Package(folder, folder.name, **how)
 
-    def _unruly_image(self, *command):
+    def _unruly_image(self, *command, **how):
         """Building an image takes seconds. So programs share one, and each one's tag stands for its CMD."""
         tag = f"crazy8-test-probe:{uuid.uuid4().hex}"
         docker("tag", _unruly(self.spec.image), tag)
         self.callback(docker, "rmi", "--force", tag)
         self._commands[tag] = {"Cmd": command}
-        return self.files({}, image=tag)
+        return self.files({}, image=tag, **how)
 
     def _with_command(self, spec, image, *rest, for_image=docker_settings.for_image):
         return for_image(spec, image, *rest) | self._commands.get(image.name, {})
@@ -143,6 +144,13 @@ class Bench(contextlib.ExitStack):
         if self.way == "image":
             return self._unruly_image("python3", "-c", _PRELUDE + _SERVE, code)
         return self.files({"bot.py": code}, entry="bot.py")
+
+    def speaker(self, *parts, **more):
+        """A bot that speaks lines, from the parts of `lines_source`."""
+        code = lines_source(*parts, **more)
+        if self.way == "image":
+            return self._unruly_image("python3", "-c", code, speaks_lines=True)
+        return self.files({"bot.py": code}, command=("python3", "bot.py"), speaks_lines=True)
 
     def start(self, bot):
         """`bot` is a package, or a program's code."""

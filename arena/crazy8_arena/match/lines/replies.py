@@ -29,7 +29,8 @@ class Replies:
 
     def read(self, output: bytes) -> bot_pb2.Answers:
         """The answers that this piece of output completes."""
-        answers, choices, known = bot_pb2.Answers(), [], self._plain_choices.get
+        answers, known = bot_pb2.Answers(), self._plain_choices.get
+        choices: list[int] = []
         printed = []
         for line in self._lines(output):
             if (choice := known(line)) is None:

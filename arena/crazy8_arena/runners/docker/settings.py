@@ -61,11 +61,11 @@ def for_lone_relay(spec: RunnerSpec, image: Image) -> dict[str, Any]:
     return settings
 
 
-def for_image(spec: RunnerSpec, image: Image, relay: str) -> dict[str, Any]:
+def for_image(spec: RunnerSpec, image: Image, relay: str, speaks_lines: bool) -> dict[str, Any]:
     """In the relay's process namespace, the bot ends when the relay does."""
     settings = _confined(spec, image)
     settings["HostConfig"] |= {"IpcMode": f"container:{relay}", "PidMode": f"container:{relay}", "OomScoreAdj": 1000}
-    return settings
+    return settings | {"OpenStdin": speaks_lines, "StdinOnce": speaks_lines}
 
 
 def can_cover(volume: str) -> bool:

@@ -17,7 +17,8 @@ from crazy8_arena.bots.package import Package
 from crazy8_arena.runners.base import BOT_FOLDER, SOCKET_NAME
 from crazy8_arena.runners.docker import settings
 from crazy8_arena.runners.docker.container import STDOUT, Container
-from crazy8_arena.runners.inside import relay
+from crazy8_arena.runners.docker.streams import RelayedStreams
+from crazy8_arena.runners.inside import pipes, relay
 from crazy8_arena.runners.log import Log
 from crazy8_arena.runners.scripts import mended_scripts
 from crazy8_arena.sockets import socket_folder
@@ -39,14 +40,14 @@ def _contents(folder: Path) -> list[Path]:
 @cache
 def _relay_sources() -> dict[str, str]:
     folder = Path(relay.__file__).parent
-    in_order = ("reports", "usage", "pause", "bot", "relay")
+    in_order = ("reports", "usage", "pause", "pipes", "bot", "relay")
     return {"inside": ""} | {f"inside.{name}": (folder / f"{name}.py").read_text() for name in in_order}
 
 
 def _orders(package: Package) -> Iterator[object]:
     command = package.command and list(package.command)
     orders = {"socket_path": settings.SOCKET, "folder": BOT_FOLDER, "entry": package.entry, "command": command}
-    yield _relay_sources(), orders
+    yield _relay_sources(), orders | {"lines": package.speaks_lines}
     scripts = mended_scripts(package)
     for path in [] if package.image else _contents(package.folder):
         name = os.fsencode(path.relative_to(package.folder))
@@ -63,6 +64,7 @@ def _orders(package: Package) -> Iterator[object]:
 class Tunnel:
     def __init__(self, container: Container, log: Log) -> None:
         self.address: str | None = None
+        self.streams = RelayedStreams(self.tell)
         self.ready = False
         self.exit_report: bytes | None = None
         """The bot's exit status or one of `inside.reports`, from the relay."""
@@ -119,6 +121,7 @@ class Tunnel:
             self.ended.set()
             self.ready_or_ended.set()
             self._measured.put(None)
+            self.streams.end()
             self._hang_up()
 
     def _take_frames(self, frames: bytearray) -> None:
@@ -126,6 +129,8 @@ class Tunnel:
             if kind == relay.DATA and self._grpc:
                 with contextlib.suppress(OSError):
                     self._grpc.sendall(data)
+            elif kind in (pipes.OUTPUT, pipes.TAKEN):
+                self.streams.hear(kind, data)
             elif kind == relay.READY:
                 self.ready = True
                 self.ready_or_ended.set()

@@ -2,7 +2,7 @@
 
 Stdin brings the orders, the bot's files, and then frames; when it closes, the relay ends, and the kernel
 kills the rest. Stdout takes frames. The bot's output goes to stderr. Beside a bot that is an image of its own, the
-relay has no files and starts nothing.
+relay has no files and starts nothing. For a bot that speaks lines, it carries those in place of gRPC: see `pipes`.
 """
 
 from __future__ import annotations
@@ -21,6 +21,7 @@ from collections.abc import Iterator
 from . import usage
 from .bot import become_bot
 from .pause import Pause
+from .pipes import INPUT, WANT, Pipes
 from .reports import DEFIED, OUT_OF_MEMORY
 
 HEADER = struct.Struct("!cI")
@@ -35,15 +36,18 @@ _DIAL_EVERY = 0.003
 _OOM_COUNTERS = ("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
 
 
-def main(socket_path: str, folder: str, entry: str | None, command: list[str] | None) -> None:
+def main(socket_path: str, folder: str, entry: str | None, command: list[str] | None, lines: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     _receive_files(folder)
-    bot = _start(folder, entry, command) if entry or command else None
+    pipes = Pipes(_send) if lines and command else None
+    bot = _start(folder, entry, command, pipes) if entry or command else None
+    if pipes:
+        pipes.close_bot_ends()
     # The effective user can open the bot's socket. The real one keeps the bot from signalling, tracing or limiting us.
     _set_user(_RELAY_USER)
     if bot is None:
         _send(READY)
-    _Relay(socket_path, bot).run()
+    _Relay(socket_path, bot, pipes, dialling=not lines).run()
     os._exit(0)
 
 
@@ -65,7 +69,7 @@ def _set_user(real_user: int) -> None:
     os.setresuid(real_user, BOT_USER, real_user)
 
 
-def _start(folder: str, entry: str | None, command: list[str] | None) -> int:
+def _start(folder: str, entry: str | None, command: list[str] | None, pipes: Pipes | None) -> int:
     if bot := os.fork():
         return bot
     with open("/proc/self/oom_score_adj", "wb") as score:
@@ -79,6 +83,8 @@ def _start(folder: str, entry: str | None, command: list[str] | None) -> int:
     with open(os.devnull) as nothing:
         os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)
+    if pipes:
+        pipes.give_to_bot()
     become_bot(entry, command)
     return 0
 
@@ -112,11 +118,11 @@ def _killed_for_memory() -> bool:
 
 
 class _Relay:
-    def __init__(self, socket_path: str, bot: int | None) -> None:
-        self._socket_path, self._bot = socket_path, bot
+    def __init__(self, socket_path: str, bot: int | None, pipes: Pipes | None, dialling: bool) -> None:
+        self._socket_path, self._bot, self._pipes = socket_path, bot, pipes
         self._socket = socket.socket(socket.AF_UNIX)
         self._socket.setblocking(False)
-        self._dialling, self._open = True, False
+        self._dialling, self._open = dialling, False
         self._received, self._unread = bytearray(), bytearray()
         self._pause, self._next_look = Pause(), 0.0
         self._woken, waker = os.pipe()
@@ -132,12 +138,15 @@ class _Relay:
                 _send(LISTENING)
             bot = [self._socket.fileno()] if self._open else []
             timeout = _DIAL_EVERY if self._dialling else usage.LOOK_EVERY if self._pause.on else None
-            readable = select.select([0, self._woken, *bot], bot if self._unread else [], [], timeout)[0]
+            reading, writing = self._pipes.awaited() if self._pipes else (bot, bot if self._unread else [])
+            readable = select.select([0, self._woken, *reading], writing, [], timeout)[0]
             # Stdin is read even if the bot reads nothing, or its end could not be seen.
             if 0 in readable and not self._read_arena():
                 return
             if self._open and (self._unread or self._socket.fileno() in readable):
                 self._exchange()
+            if self._pipes:
+                self._pipes.exchange()
             if self._woken in readable and self._reap():
                 return
             if time.monotonic() >= self._next_look:
@@ -152,6 +161,8 @@ class _Relay:
         for kind, content in take_frames(self._received):
             if kind == MEMORY:
                 _send(MEMORY, b"%d" % usage.memory_in_use())
+            elif self._pipes and kind in (INPUT, WANT):
+                self._pipes.obey(kind, content)
             elif kind != DATA:
                 self._pause.obey(kind)
             elif self._socket.fileno() != -1:
@@ -194,6 +205,8 @@ class _Relay:
                 if ended[0] == self._bot:
                     if self._open:
                         self._read_bot()
+                    if self._pipes:
+                        self._pipes.pass_output()
                     status = b"%d" % os.waitstatus_to_exitcode(ended[1])
                     _send(ENDED, OUT_OF_MEMORY if _killed_for_memory() else status)
                     return True
