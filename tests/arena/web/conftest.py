@@ -91,7 +91,8 @@ def old_ladder(bare_site):
     for variant, players in (("quick", 2), ("action", 2), ("quick", 3), ("quick", 2)):
         stored_tournament(store, bots, [variant], [players], 2, gauntlet=(0,), kind="ladder", faulty=(0,))
     store.matches.prune(1)
-    bare_site.arena.standings.refresh(bare_site.arena.scopes.find(OWNER, "ladder"))
+    for ref in ("ladder", "t1"):  # a page does not wait for its ratings
+        bare_site.arena.standings.refresh(bare_site.arena.scopes.find(OWNER, ref))
     return bare_site
 
 
