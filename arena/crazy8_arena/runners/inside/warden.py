@@ -29,7 +29,8 @@ from .reports import DEFIED, OUT_OF_MEMORY
 _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 4, 22, 2
 _CLONE_NEWUSER = 0x10000000
 _NOBODY = 65534
-_TOO_LITTLE_TO_GROW = 0.001  # seconds of CPU since its memory was last measured
+_LOOK_AT_THE_IDLE_EVERY = 0.2
+_TOO_LITTLE_TO_GROW = 0.01  # seconds of CPU since its memory was last measured
 _PIDFD_OPEN = 434  # on every machine; `os` lacks it in a Python that was built for old kernels
 _LIBC = ctypes.CDLL(None, use_errno=True)
 
@@ -116,7 +117,9 @@ def _watch(bot: int, arena: socket.socket, memory: int, cores: list[int], scratc
             return DEFIED
         activity = usage.Activity()
         if (used := activity.cpu_since(seen)) is not None and used < _TOO_LITTLE_TO_GROW and not times_over:
-            continue  # most of a heat's bots are idle, and measuring them all would cost a good part of a core
+            # Most of a heat's bots are idle, and watching them all closely would cost a good part of a core.
+            next_look = time.monotonic() + _LOOK_AT_THE_IDLE_EVERY
+            continue
         seen, processes = activity, list(activity.cpu)
         # Twice running, because a child shows all its parent's memory for a moment while it starts a program.
         times_over = times_over + 1 if usage.over_memory(processes, memory, scratch) else 0
