@@ -23,6 +23,8 @@ from crazy8_sdk.client.results import Estimate
 # Calls and warming up drown a quick bot's first choices, so it is timed again on many games at once.
 _ENOUGH_CHOICES = 1000
 _ENOUGH_SECONDS = 0.3
+# A clock that is longer still has been set for a debugger, or to be out of the way.
+_LONGEST_LIKELY_CHOICE = 1.0
 _UNKNOWN = Pace(None, 0.1, None)
 
 
@@ -42,6 +44,7 @@ class Forecast:
         self._store, self._director, self._trial = store, director, trial
         self._bots, self._plan, self._share = bots, plan, share
         self._workers = max(1, min(share.workers or director.capacity, director.capacity))
+        self._move_seconds = plan.clock.move_ms / 1000
         self._paces = store.paces.of(bot.hash for bot in bots)
         # Bots are timed in the plan's first variant, at its first table size.
         self._variant, self._rules = next(iter(plan.rules.items()))
@@ -62,7 +65,7 @@ class Forecast:
 
     def time_bots_if_long(self, schedule: Schedule) -> None:
         """No more than it takes to tell whether the schedule would take hours."""
-        if self.estimate(schedule).slowest_seconds > HOURS:
+        if self._seconds(self._work(schedule, min(self._move_seconds, _LONGEST_LIKELY_CHOICE))) > HOURS:
             self._time_roughly()
             if self._seconds(self._work(schedule)) > HOURS:
                 self.time_bots()
@@ -70,10 +73,7 @@ class Forecast:
     def estimate(self, schedule: Schedule) -> Estimate:
         own = self._work(schedule)
         workers = min(self._workers, max(1, round(own.heats)))
-        quickest, slowest = (
-            work(schedule, self._plan.rules, [pace._replace(choice_seconds=seconds) for pace in self._known])
-            for seconds in (0, self._plan.clock.move_ms / 1000)
-        )
+        quickest, slowest = self._work(schedule, 0), self._work(schedule, self._move_seconds)
         seconds = self._seconds(own)
         return Estimate(
             games=schedule.games,
@@ -95,8 +95,9 @@ class Forecast:
     def _seconds(self, own: Work) -> float:
         return max(own.seconds(self._workers), own.seconds(*self._company))
 
-    def _work(self, schedule: Schedule) -> Work:
-        return work(schedule, self._plan.rules, self._known)
+    def _work(self, schedule: Schedule, every_choice: float | None = None) -> Work:
+        paces = [pace if every_choice is None else pace._replace(choice_seconds=every_choice) for pace in self._known]
+        return work(schedule, self._plan.rules, paces)
 
     @property
     def _known(self) -> list[Pace]:
