@@ -9,6 +9,7 @@ another machine. The docker runner needs the bot image (docs/docker.md).
 from __future__ import annotations
 
 import argparse
+import shutil
 import statistics
 import sys
 import tempfile
@@ -25,9 +26,23 @@ UNARY = "One unary gRPC call per move"
 def tournament(runner: str, players: int, deals: int, source: Path | None = None) -> Play:
     """All of `arena run`: starting it and the bots, playing, storing and rating."""
     with tempfile.TemporaryDirectory() as folder:
-        options = ["--players", players, "--deals", deals, "--workers", 2, "--runner", runner, "--seed", "benchmark"]
+        options = _options(runner, players, deals)
         usage = arena(Path(folder), "run", *random_bots(players), *options, source=source)
         return stored_play(Path(folder), usage.seconds)
+
+
+def node_tournament(runner: str, players: int, deals: int) -> Play:
+    """The same, with bots made from the JavaScript kit that play as `random` does."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, bot = Path(scratch, "data"), Path(scratch, "bot")
+        arena(folder, "new", bot, "--language", "js")
+        shutil.copy(Path(__file__).with_name("random.js"), bot / "bot.js")
+        bots = [f"node-{number}={bot}" for number in range(players)]
+        return stored_play(folder, arena(folder, "run", *bots, *_options(runner, players, deals)).seconds)
+
+
+def _options(runner: str, players: int, deals: int) -> list[object]:
+    return ["--players", players, "--deals", deals, "--workers", 2, "--runner", runner, "--seed", "benchmark"]
 
 
 def command_seconds(*words: str) -> float:
@@ -68,6 +83,8 @@ def main() -> None:
             deals = 20_000 // players
             name = f"{runner}, {players} seats, {deals:,} deals"
             cases[f"Arena, {name}"] = partial(tournament, runner, players, deals)
+            if runner != "docker":  # whose image has no Node
+                cases[f"Node over lines, {name}"] = partial(node_tournament, runner, players, deals)
             if source:
                 cases[f"{options.against}, {name}"] = partial(tournament, runner, players, deals, source)
     plays = measure(cases, options.repeats)

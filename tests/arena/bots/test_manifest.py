@@ -28,6 +28,9 @@ def folder_of(folder, files):
         ({"run": "", "bot.toml": "command = ['run', '--depth', 3]"}, {"command": ("./run", "--depth", "3")}),
         ({"bot.toml": """command = 'java -jar "my bot.jar"'"""}, {"command": ("java", "-jar", "my bot.jar")}),
         ({"bot.toml": "image = 'example.org/bots/a:1'"}, {"image": "example.org/bots/a:1", "entry": None}),
+        ({"bot.toml": "command = 'node bot.js'\nprotocol = 'Lines'"}, {"speaks_lines": True}),
+        ({"bot.toml": "image = 'mine:1'\nprotocol = 'lines'"}, {"speaks_lines": True}),
+        ({"bot.py": "", "bot.toml": "protocol = 'gRPC'"}, {"speaks_lines": False}),
     ],
 )
 def test_how_a_bot_starts(tmp_path, files, wanted):
@@ -42,6 +45,8 @@ def test_how_a_bot_starts(tmp_path, files, wanted):
         ("entry = '../outside.py'", "unknown entry file"),
         ("entry = '{outside}'", "unknown entry file"),
         ("entry = 'bot.py'\ncommand = ['x']", "both entry and command"),
+        ("command = ['x']\nprotocol = 'line'", "did you mean 'lines'"),
+        ("protocol = 'lines'", "needs a command"),
         ("command = []", "list of words"),
         ("command = 'say \"hello'", "cannot read the command"),
         ('command = ["a\\u0000b"]', "NUL"),

@@ -21,7 +21,7 @@ from support.bots import write_bot
 from support.cli import wait_until
 from support.cluster import PATIENT, Cluster
 from support.containers import isolated_spec, may_build
-from support.matches import sample
+from support.matches import Bots, sample
 from support.pythons import SDK_NEEDS, python_for_bots, site_packages
 
 THREADS = 3
@@ -47,6 +47,13 @@ def job(bot, deals=20):
 
 def submit(pool, job):
     return pool.submit(job, lambda games: None)
+
+
+def test_a_bot_that_speaks_lines_plays_as_it_does_here(pool, tmp_path):
+    match = job(Bots(tmp_path).lines())
+    result = submit(pool, match).result()
+    assert result == play_heat(match)
+    assert not result.matches[0].faults
 
 
 def test_a_large_bot_is_sent_once_and_needs_no_shared_disk(pool, plain, tmp_path):

@@ -14,8 +14,9 @@ LONGEST_LINE = 1 << 20
 _LARGEST_CHOICE = 2**31 - 1
 _QUOTED = 60
 _MOST_REMEMBERED, _LONGEST_REMEMBERED = 1000, 32
-# A line that was probably meant as a reply.
-_ATTEMPT = re.compile(rb"(?i)choice|ready|^\s*(-?\d+\s*$|\{)")
+# Lines that were probably meant as replies: from any bot, and from one that has yet to give an answer.
+_SPOILT = re.compile(rb"\{ ?['\"]?choice")
+_ATTEMPT = re.compile(rb"(?im)choice|ready|^-?\d{1,9}\r?$|^\{")
 
 
 class Replies:
@@ -25,6 +26,7 @@ class Replies:
         self._unfinished = bytearray()
         self._overlong = False
         self._plain_choices: dict[bytes, int] = {}  # most bots write the same few lines over and over
+        self._has_answered = False
         self._stray: bytes | None = None
 
     def read(self, output: bytes) -> bot_pb2.Answers:
@@ -44,20 +46,21 @@ class Replies:
                     printed.append(line)
                     continue
             choices.append(choice)
+        if choices and not self._has_answered:
+            self._has_answered, self._stray = True, None
         if printed:
-            self._log.write(b"\n".join(printed) + b"\n")
-            self._note_attempt(printed[-1])
+            self._log_lines(b"\n".join(printed) + b"\n")
         answers.choices.extend(choices)
         return answers
 
     def likely_mistake(self) -> str | None:
         if self._overlong:
             return f"it wrote a line of more than {LONGEST_LINE >> 20} MB"
-        if self._unfinished.strip():
-            return f"it wrote {_quoted(self._unfinished)} without ending the line"
         if self._stray is not None:
             wanted = '{"choice": 0}' if self.ready else '{"ready": true}'
             return f"it wrote {_quoted(self._stray)}, but a reply is a line of JSON like {wanted}"
+        if self._unfinished.strip():
+            return f"it wrote {_quoted(self._unfinished)} without ending the line"
         return None
 
     def log_rest(self, output: bytes) -> None:
@@ -96,9 +99,10 @@ class Replies:
             self._plain_choices[line] = choice
         return choice
 
-    def _note_attempt(self, line: bytes) -> None:
-        if _ATTEMPT.search(line):
-            self._stray = line
+    def _log_lines(self, text: bytes) -> None:
+        self._log.write(text)
+        if found := (_SPOILT if self._has_answered else _ATTEMPT).search(text):
+            self._stray = text[text.rfind(b"\n", 0, found.start()) + 1 : text.index(b"\n", found.start())]
 
 
 def _reply_in(line: bytes) -> dict[str, Any]:

@@ -34,7 +34,9 @@ def in_names(message, setup):
         if isinstance(item, Message):
             return in_names(item, setup)
         if field.enum_type:
-            return field.enum_type.values_by_number[item].name.removeprefix("ACTION_KIND_").removeprefix("ENDING_").lower()
+            return (
+                field.enum_type.values_by_number[item].name.removeprefix("ACTION_KIND_").removeprefix("ENDING_").lower()
+            )
         if field.name in ("hand", "top", "card", "cards", "starter", "redrawn"):
             return setup.cards[item].name
         if field.name == "suit":
@@ -50,7 +52,9 @@ def in_names(message, setup):
             fields[field.name] = {k: json.loads(v) if field.name == "extra" else v for k, v in held.items()}
         elif hasattr(held, "extend"):
             fields[field.name] = [value(field, item) for item in held]
-        elif field.name == "seed" or (message.HasField(field.name) if field.has_presence else held or field.name != "call"):
+        elif field.name == "seed" or (
+            message.HasField(field.name) if field.has_presence else held or field.name != "call"
+        ):
             fields[field.name] = value(field, held)
     return fields
 

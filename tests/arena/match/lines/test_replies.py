@@ -51,3 +51,10 @@ def test_a_stray_line_is_quoted_harmlessly():
     _, _, replies = read(b"\x1b[2Jready\r" + b"x" * 500 + b"\n")
     assert replies.likely_mistake().startswith(r"it wrote `\x1b[2Jready\rxxx")
     assert len(replies.likely_mistake()) < 150
+
+
+def test_once_a_bot_has_answered_only_a_spoilt_answer_is_held_against_it():
+    _, _, replies = read(b'{"ready": true}\n3\n', b'{"choice": 0}\n4\nmy choice\n{"top": "8H"}\n')
+    assert replies.likely_mistake() is None
+    replies.read(b'5\nthinking{"choice": 0}\n6\n')
+    assert replies.likely_mistake().startswith('it wrote `thinking{"choice": 0}`')
