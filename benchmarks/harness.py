@@ -47,18 +47,22 @@ def check_out(commit: str, folder: Path) -> Path:
     return folder
 
 
-def arena(data: Path, *words: object, source: Path | None = None) -> Usage:
-    """Run the command as a user would, from the start of its interpreter to its exit."""
+def environment_for(source: Path | None) -> dict[str, str]:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
     if source:
         environment["PYTHONPATH"] = os.pathsep.join([str(source / "sdk"), str(source / "arena")])
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # or compiling the imports would be measured every time
+    return environment
+
+
+def arena(data: Path, *words: object, source: Path | None = None) -> Usage:
+    """Run the command as a user would, from the start of its interpreter to its exit."""
     began = time.perf_counter()
     with subprocess.Popen(
         [ARENA, "--data", str(data), *map(str, words)],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
-        env=environment,
+        env=environment_for(source),
     ) as process:
         errors = process.stderr.read().decode()
         _, status, usage = os.wait4(process.pid, 0)

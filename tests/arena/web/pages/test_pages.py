@@ -16,6 +16,7 @@ from crazy8_arena.cluster import certificates
 from crazy8_arena.compare.wording import conclusion
 from crazy8_arena.errors import ArenaFailure
 from crazy8_arena.server.hosting import Listener
+from crazy8_arena.store.ladder import LadderRecord
 from crazy8_arena.web.report.files import report_files
 from crazy8_arena.web.report.source import ReportSource
 from crazy8_arena.web.site.server import web_site
@@ -190,3 +191,18 @@ def test_the_site_uses_the_servers_certificate(site, tmp_path):
             connection.request("POST", "/sign-in", f"token={site.store.tokens.create(['alice'], False)[0].token}")
             assert scheme == "https"
             assert "Secure" in connection.getresponse().headers["set-cookie"].split("; ")
+
+
+def test_a_paused_ladder_shows_where_a_new_versions_predecessor_stands(bare_site):
+    store = bare_site.store
+    record = LadderRecord("Term", [bot.id for bot in versions_of(store, "ab")], {"classic": Rules().to_dict()}, [2])
+    store.ladder.save(record)
+    store.bots.submit("ace", "ann", "old", True)
+    stored_tournament(store, store.ladder.field(record), deals=30, gauntlet=(2,), kind="ladder", faulty=(0, 1))
+    store.bots.submit("ace", "ann", "new", True), store.bots.submit("fresh", "bob", "first", True)
+    bare_site.client.admin.pause_ladder()
+    bare_site.client.tournament("ladder").ratings()
+    standings, home = (fetch(bare_site.url, path).text for path in ("/tournaments/ladder", "/"))
+    assert "has paused the ladder" in standings
+    for page in (standings, home):
+        assert re.findall(r'<span class="place[^>]*>([^<]*)', page) == ["(1)", "1", "2"]
