@@ -221,7 +221,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--against", metavar="COMMIT", help="also run the newcomer as it was at this commit")
     parser.add_argument("--only", nargs="+", default=(parts := ["newcomer", "orders", "scale"]), choices=parts)
-    parser.add_argument("--ladders", type=int, default=30, help="how many to simulate for each row")
+    parser.add_argument("--ladders", type=int, default=40, help="how many to simulate for each row")
     options = parser.parse_args()
     print(machine())
     if "newcomer" in options.only:
@@ -236,7 +236,8 @@ def main() -> None:
         print_header(["", "Minutes", "Bots ranked", "Squared width", "Ranks", "Coverage"])
         for minutes in (10, 30):
             for title, order in ORDERS.items():
-                ranked, width, ranks, covered = np.mean([simulate(order, n, minutes) for n in range(options.ladders)], 0)
+                ladders = [simulate(order, seed, minutes) for seed in range(options.ladders)]
+                ranked, width, ranks, covered = np.mean(ladders, axis=0)
                 print_row([title, minutes, f"{ranked:.1f}", f"{width:.3f}", f"{ranks:.1f}", f"{covered:.1%}"])
     if "scale" in options.only:
         print_header(["200 bots, 3,000 rounds", "Seconds of CPU"])

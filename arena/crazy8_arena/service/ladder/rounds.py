@@ -108,8 +108,12 @@ class Rounds:
         field = self._contenders(versions)
         its_rounds = Counter(bot for round in rounds for bot in round.entrants)
         in_first = {bot for round in rounds if round.timed.first for bot in round.entrants}
-        ready = [each for each in self._wanting(field) if its_rounds[each.bot] < workers and each.bot not in in_first]
-        queue = [each for each in self._turns.order(ready)[0] if short[each.is_new] <= workers]
+        due, ahead = self._turns.order(self._wanting(field))
+        queue = [
+            each
+            for each in (due + ahead if len(rounds) < workers else due)  # no worker idles for fairness' sake
+            if short[each.is_new] <= workers and its_rounds[each.bot] < workers and each.bot not in in_first
+        ]
         if queue:
             self._begin(self._lineups.next(queue, field), {version.entrant: version.id for version in versions})
         return bool(queue)

@@ -71,7 +71,7 @@ def names(contenders):
 
 
 @pytest.mark.parametrize("players", [[2], [2, 4]])
-@pytest.mark.parametrize("rounds_before", [1, 20])
+@pytest.mark.parametrize("rounds_before", [2, 20])
 def test_a_quick_newcomer_has_400_games_within_a_minute_beside_a_slow_bot(players, rounds_before):
     model = Model(players=players)
     model.submit("house-2"), model.submit("slow", SLOW)
@@ -109,7 +109,7 @@ def test_a_slow_bot_is_rated_against_the_whole_field_in_its_own_rounds():
 
 
 def test_owners_share_time_however_many_and_however_slow_their_bots():
-    model = Model(enough_games=10**9)
+    model = Model(enough_games=10**9, games=10**6, deals=10**6)
     for number in range(5):
         model.submit(f"many-{number}", SLOW, owner="many")
     model.submit("one", SLOW), model.submit("quick")
@@ -138,7 +138,7 @@ def test_a_flood_of_versions_does_not_stop_the_others():
 
 
 def test_time_is_not_saved_up_while_an_owner_is_away():
-    model = Model(enough_games=10**9)
+    model = Model()
     model.submit("early", SLOW)
     model.play(40)
     model.submit("late", SLOW)

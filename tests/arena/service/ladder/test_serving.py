@@ -114,7 +114,6 @@ def test_a_pause_stops_the_round_and_outlasts_a_restart(tmp_path, monkeypatch):
 
 
 def test_the_command_pauses_a_ladder_that_is_not_being_served(cli):
-    cli("run", "random", "greedy", "--deals", 1)
     assert "has no ladder" in cli("ladder", "pause", code=2).stderr
     with hosting(cli.folder):
         pass
