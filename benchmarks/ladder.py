@@ -199,15 +199,18 @@ def scale(bots: int = 200, count: int = 3000) -> Iterator[tuple[str, float]]:
                     store.tournaments.set_status(number, "finished")
             yield "Planning a round", planning / count
             with Client(f"127.0.0.1:{port}", arena.users.create_tokens(OWNER, ["tutor"], True)[0].token) as client:
+
+                def ratings_after_submitting(who: str) -> None:
+                    store.bots.submit(f"bot-{who}", f"owner-{who}", "new", False)
+                    client.tournament("ladder").ratings()
+
                 steps = {
                     f"Counting {store.ladder.totals().games:,} games when the server starts": arena.ladder.queue,
                     "The queue": arena.ladder.queue,
-                    "Fitting the ratings": lambda: client.tournament("ladder").ratings(),
-                    "The ratings again": lambda: client.tournament("ladder").ratings(),
-                    "Fitting them after a resubmission": lambda: (
-                        store.bots.submit("bot-0", "owner-0", "new", False),
-                        client.tournament("ladder").ratings(),
-                    ),
+                    "The first ratings": client.tournament("ladder").ratings,
+                    "The same again": client.tournament("ladder").ratings,
+                    "Fitting them again": lambda: ratings_after_submitting("newcomer"),
+                    "The same, with a predecessor to show": lambda: ratings_after_submitting("0"),
                     "Listing tournaments": client.tournaments,
                     "Listing every round": lambda: client.tournaments(ladder=True),
                 }

@@ -6,11 +6,12 @@ import contextlib
 import sqlite3
 import threading
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from crazy8_arena.errors import ArenaFailure
+from crazy8_arena.service.results.blocks import Blocks
 from crazy8_arena.service.results.predecessors import add_previous, predecessors
 from crazy8_arena.service.results.scopes import Scope
 from crazy8_arena.store.ratings import Division
@@ -30,8 +31,9 @@ _REST_PER_SECOND_OF_FIT = 4
 class Standings:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._field = _Cache(store, retired=False)
-        self._every_version = _Cache(store, retired=True)
+        blocks = Blocks(store)
+        self._field = _Cache(store, blocks, retired=False)
+        self._every_version = _Cache(store, blocks, retired=True)
 
     def table(self, scope: Scope, variant: str = "", players: int = 0, *, wait: bool = True) -> pb.GetRatingsResponse:
         """Overall, or for a variant, a table size or both.
@@ -77,9 +79,10 @@ class Standings:
 
 
 class _Cache:
-    def __init__(self, store: Store, retired: bool) -> None:
+    def __init__(self, store: Store, blocks: Blocks, retired: bool) -> None:
         """With `retired`, it keeps just the overall ratings, but of every version that has played."""
         self._store = store
+        self._blocks = blocks
         self._retired = retired
         self._fitting: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self._rested: dict[str, float] = {}
@@ -141,26 +144,10 @@ class _Cache:
         return f"{_METHOD} {matches} {scope.ladder.house} {entries} {scope.players} {scope.settings} previous"
 
     def _fit(self, scope: Scope) -> dict[Division, pb.GetRatingsResponse]:
-        import numpy  # these two take a tenth of a second, which most commands need not pay
+        from crazy8_arena import ratings  # it takes a tenth of a second, which most commands need not pay
 
-        from crazy8_arena import ratings
-
-        bots: dict[Entrant, int] = {}
-        games: Counter[int] = Counter()
-        results = []
-        for tournament in scope.rated():
-            plan = tournament.plan
-            indexes = [bots.setdefault(entrant, len(bots)) for entrant in plan.entrants]
-            current = scope.rated_variants(tournament)
-            for match in self._store.matches.of(tournament.number):
-                if match.variant in current and len(match.seating) in scope.players:
-                    places = numpy.frombuffer(match.places, numpy.uint8).reshape(-1, len(match.seating))
-                    seating = tuple(indexes[position] for position in match.seating)
-                    for index in seating:
-                        games[index] += len(places)
-                    results.append(
-                        ratings.Block(match.variant, seating, tournament.number, match.first_deal, places, match.faults)
-                    )
+        results = self._blocks.of(scope)
+        bots = results.bots
         field = [version.entrant for version in self._store.ladder.field(scope.ladder)] if scope.ladder else None
         for bot in field or ():
             bots.setdefault(bot, len(bots))
@@ -169,7 +156,7 @@ class _Cache:
         def rate(ranked: Sequence[Entrant] | None) -> ratings.Rankings:
             names = [f"{bot.label} {bot.owner}" for bot in entrants]
             try:
-                return ratings.rate(names, results, ranked=None if ranked is None else [bots[bot] for bot in ranked])
+                return ratings.rate(names, results.blocks, ranked=None if ranked is None else [bots[b] for b in ranked])
             except ratings.RatingError as error:
                 raise ArenaFailure(f"the ratings of {scope.id} could not be fitted: {error}") from error
 
@@ -187,7 +174,8 @@ class _Cache:
             return tables(rate(None), duels=not self._retired)
         now = tables(rate(field))
         replaced = {entry.latest.entrant.name for entry in self._store.bots.entries() if entry.status == "replaced"}
-        if last := predecessors(field, {bot: games[at] for bot, at in bots.items()}, replaced, ratings.MIN_GAMES):
+        games = {bot: results.games[bots[bot]] for bot in reversed(bots)}
+        if last := predecessors(field, games, replaced, ratings.MIN_GAMES):
             for division, before in tables(rate([last.get(bot, bot) for bot in field]), duels=False).items():
                 add_previous(now[division], before, last)
         return now
