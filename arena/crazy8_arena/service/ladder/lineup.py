@@ -20,6 +20,8 @@ from crazy8_sdk.game.rules import Rules
 ROUND_SECONDS = 15.0
 """Of one worker. Longer rounds would keep a newcomer waiting, and shorter ones be spent on starting bots."""
 _FIRST_ROUND_SECONDS = 5.0
+# A first round runs on to this many games each, if a full round has the time.
+_USEFUL_GAMES = 400
 _MOST_ENTRANTS = 8
 _OPPONENTS = (12, 8, 6, 4, 3, 2, 1)
 # A rating from fewer would say more about the opponents than the bot, so starting this many is always worth it.
@@ -100,7 +102,9 @@ class Lineups:
             starting = self._work(one_deal, min(most, seconds / a_deal), bots).starting
             if starting <= seconds / 3 or count <= _FEW_OPPONENTS:
                 break
-        deals = min(most, max(seconds - starting, min(starting, ROUND_SECONDS)) / a_deal)
+        deals = max(seconds - starting, min(starting, ROUND_SECONDS)) / a_deal
+        useful = math.ceil(_USEFUL_GAMES * len(entrants) / one_deal.games)
+        deals = min(most, max(deals, useful) if useful * a_deal <= ROUND_SECONDS else deals)
         return Lineup(bots, self._sized(one_deal, deals, bots), self._work(one_deal, deals, bots).total)
 
     def _tables(self, one_table: Schedule, opponents: int) -> int:

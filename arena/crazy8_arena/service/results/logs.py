@@ -27,7 +27,8 @@ class LogReader:
         """Of the ladder: every round that counts for one version, so that its faults are those in its rating."""
         scope = self._scopes.find(caller, ref) if ref else None
         tournament, entrant = self._appearance(caller, bot, scope)
-        rounds = [one for one in scope.rated() if entrant in one.plan.entrants] if scope and scope.ladder else []
+        named = scope.rated(entrant.name) if scope and scope.ladder else []
+        rounds = [one for one in named if entrant in one.plan.entrants]
         if not (scope and rounds):
             require_unpruned(tournament)
             scope, rounds = Scope(self._store, tournament), [tournament]

@@ -46,9 +46,10 @@ class Scope:
     def rules(self) -> dict[str, Rules]:
         return {variant: stored_rules(settings) for variant, settings in self.settings.items()}
 
-    def rated(self) -> list[StoredTournament]:
-        """Read afresh. A round that was cut short is half mirrored: its games can be watched, but do not count."""
-        return self.rounds if self.tournament else self._store.tournaments.find(kind=LADDER, status="finished")
+    def rated(self, bot: str) -> list[StoredTournament]:
+        """Those with a bot of this name. A round that was cut short is half mirrored, so it does not count."""
+        find = self._store.tournaments.find
+        return self.rounds if self.tournament else find(kind=LADDER, status="finished", bot=bot)
 
     def rated_variants(self, tournament: StoredTournament) -> set[str]:
         """A round's games do not count under rules that the ladder has since changed."""

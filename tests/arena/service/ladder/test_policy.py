@@ -84,6 +84,13 @@ def test_a_quick_newcomer_has_400_games_within_a_minute_beside_a_slow_bot(player
     assert under_way.seconds + first.seconds < 30
 
 
+def test_a_first_round_runs_on_to_400_games_if_a_full_round_would_hold_them():
+    model = Model()
+    model.submit("middling", Pace(0.002, 0.1, None))
+    model.play()
+    assert model.games("middling") == 400
+
+
 def test_a_table_that_needs_a_slow_opponent_waits_for_the_second_round():
     model = Model(players=[2, 4], enough_games=0)
     model.submit("quick"), model.submit("slow", SLOW)
