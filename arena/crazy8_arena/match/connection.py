@@ -31,5 +31,8 @@ class Connection(Protocol):
     def likely_mistake(self, silent: bool) -> str | None:
         """Why an answer has not come, from a bot that has ended or else is `silent`."""
 
+    def abandon(self) -> None:
+        """Nothing more will be received. A runner may be unable to end a bot whose output is held up."""
+
     def close(self) -> None:
-        """Once the bot has been stopped."""
+        """Once it has been abandoned, and the bot stopped."""

@@ -7,9 +7,11 @@ pieces: several times faster than building it. An `Encoding` never sees the game
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
 from typing import Any, Protocol
 
 from crazy8_sdk.game import log
+from crazy8_sdk.game.cards import Deck
 from crazy8_sdk.game.engine import State
 from crazy8_sdk.game.events import Event
 from crazy8_sdk.game.table import Table
@@ -34,7 +36,8 @@ class Pieces(dict[Any, bytes]):
 class Encoding(Protocol):
     """Names are those of bot.proto. Cards, suits and actions are given as the table's numbers."""
 
-    def fields(self, values: Mapping[str, Any]) -> bytes: ...
+    @staticmethod
+    def fields(values: Mapping[str, Any], deck: Deck) -> bytes: ...
 
     def event(self, event: Event) -> bytes: ...
 
@@ -45,7 +48,7 @@ class Encoding(Protocol):
         self,
         game: int,
         seed: int | None,
-        fields: bytes,
+        fields: Iterable[bytes],
         hand: bytes | bytearray,
         legal: Iterable[int],
         events: Iterable[bytes],
@@ -54,28 +57,33 @@ class Encoding(Protocol):
     def game_over(self, game: int, seed: int | None, fields: bytes, events: Iterable[bytes]) -> bytes: ...
 
 
+@cache
+def _fields(encoding: type[Encoding], deck: Deck, *names: str) -> Pieces:
+    """By their values. These are the same for every seat and heat."""
+    return Pieces(lambda key: encoding.fields(dict(zip(names, key if len(names) > 1 else [key], strict=True)), deck))
+
+
 class Messages:
     """A message has the events from number `heard` on. `seed` is given with the first about each game."""
 
     def __init__(self, table: Table, seat: int, encoding: Encoding) -> None:
         self._deck, self._seat, self._encoding = table.deck, seat, encoding
         self._event = Pieces(self._encode_event).__getitem__
-        self._pile = self._fields("top", "suit", "top_is_wild", "direction", "pick_up", "drawn")
-        self._counts = self._fields("counts")
-        self._stock = self._fields("stock")
-        self._round = self._fields("scores", "dealer", "round")
-        self._move = self._fields("move")
-        self._places = self._fields("places", "scores")
+        fields = partial(_fields, type(encoding), table.deck)
+        self._pile = fields("top", "suit", "top_is_wild", "direction", "pick_up", "drawn")
+        self._counts = fields("counts")
+        self._stock = fields("stock")
+        self._round = fields("scores", "dealer", "round")
+        self._move = fields("move")
+        self._places = fields("places", "scores")
 
     def turn(self, game: int, state: State, heard: int, seed: int | None) -> bytes:
-        fields = b"".join(
-            (
-                self._pile[state.discards[-1], state.suit, state.named, state.direction, state.pick_up, state.drawn],
-                self._counts[tuple(map(len, state.hands))],
-                self._stock[len(state.stock)],
-                self._round[state.scores, state.dealer, state.round],
-                self._move[state.moves],
-            )
+        fields = (
+            self._pile[state.discards[-1], state.suit, state.named, state.direction, state.pick_up, state.drawn],
+            self._counts[tuple(map(len, state.hands))],
+            self._stock[len(state.stock)],
+            self._round[state.scores, state.dealer, state.round],
+            self._move[state.moves],
         )
         events = map(self._event, state.log[heard:])
         return self._encoding.turn(game, seed, fields, state.hands[self._seat], state.legal, events)
@@ -83,10 +91,6 @@ class Messages:
     def game_over(self, game: int, state: State, heard: int, seed: int | None) -> bytes:
         events = map(self._event, state.log[heard:])
         return self._encoding.game_over(game, seed, self._places[state.places, state.scores], events)
-
-    def _fields(self, *names: str) -> Pieces:
-        encode = self._encoding.fields
-        return Pieces(lambda values: encode(dict(zip(names, values if len(names) > 1 else [values], strict=True))))
 
     def _encode_event(self, entry: bytes) -> bytes:
         if entry[0] & log.KIND != log.DEAL:

@@ -99,6 +99,7 @@ class BotProcess:
 
     def stop(self) -> None:
         self._idle.forget(self._bot)
+        self._abandon()
         self._bot.stop()
         if self._connection:
             self._connection.close()
@@ -113,6 +114,10 @@ class BotProcess:
         assert self._connection is not None
         self._idle.wake(self._bot)
         return self._alone(self._connection.receive)
+
+    def _abandon(self) -> None:
+        if self._connection:
+            self._connection.abandon()
 
     def _connect(self, starting: Clock) -> Connection:
         if self._package.speaks_lines:
@@ -150,6 +155,7 @@ class BotProcess:
         except Violation as violation:
             raise self._broken(FaultKind.ILLEGAL, str(violation)) from None
         except (OutOfTime, Closed) as trouble:
+            self._abandon()
             closed = isinstance(trouble, Closed)
             ended = self._bot.exit(wait=2 if closed else 0)
             if ended and ended.out_of_memory:

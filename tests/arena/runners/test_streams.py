@@ -2,7 +2,10 @@
 
 from crazy8_arena.match.job import TimeControl
 from crazy8_arena.runners.log import LOG_LIMIT
+from support.containers import may_build
 from support.probes import FIRST_LEGAL
+
+pytestmark = may_build
 
 
 def test_a_confined_bot_plays_the_same_games_and_hears_its_input_end(bench):
@@ -11,9 +14,7 @@ def test_a_confined_bot_plays_the_same_games_and_hears_its_input_end(bench):
         atexit.register(print, "the end")
         sys.stdin, sys.stdout = open("/dev/stdin"), open("/dev/stdout", "w")
     """
-    # Docker keeps an image's streams from being opened again by any user but root.
-    speaker = bench.speaker(top=top.partition("sys.stdin")[0] if bench.way == "image" else top)
-    result = bench.play(speaker, deals=700)  # more than a pipe or a frame holds
+    result = bench.play(bench.speaker(top=top), deals=700)  # more than a pipe or a frame holds
     assert not result.faults
     assert result.logs[0] == "the end\n"
     assert result.records == bench.play(bench.files({"bot.py": FIRST_LEGAL}, entry="bot.py"), deals=700).records

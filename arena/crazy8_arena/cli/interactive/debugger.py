@@ -62,7 +62,10 @@ def debug_game(
     with tempfile.TemporaryDirectory() as scratch:
         bot = fetch(context, ref, Path(scratch))
         if bot.package.entry is None:
-            raise BadInput(f"{ref} is a program or an image, and only a Python bot can run in this process")
+            raise BadInput(
+                f"{ref} is a program or an image, and only a Python bot can run in this process. "
+                f"`arena replay {game_id}` shows the game with its notes, and `arena logs` what it printed."
+            )
         seat = _seat(game, bot, seat)
         past = _up_to(rerun(game, seat), move, seat)
         unchanged = game["hashes"][seat] == bot.package.hash

@@ -70,6 +70,9 @@ class GrpcConnection:
     def likely_mistake(self, silent: bool) -> None:
         """A gRPC library leaves little room for one."""
 
+    def abandon(self) -> None:
+        """gRPC holds up only its own socket."""
+
     def close(self) -> None:
         self.finish_sending()
         self._call.cancel()

@@ -7,6 +7,7 @@ from typing import Any
 
 from crazy8_arena.match.messages import Pieces
 from crazy8_sdk.game import events
+from crazy8_sdk.game.cards import Deck
 from crazy8_sdk.game.table import Table
 from crazy8_sdk.v1.bot_pb2 import Batch, GameOver, PlayRequest, Turn
 from crazy8_sdk.v1.game_pb2 import Event
@@ -46,7 +47,8 @@ class GrpcEncoding:
     def __init__(self, table: Table, seat: int) -> None:
         self._deck, self._seat = table.deck, seat
 
-    def fields(self, values: Mapping[str, Any]) -> bytes:
+    @staticmethod
+    def fields(values: Mapping[str, Any], deck: Deck) -> bytes:
         return (GameOver if "places" in values else Turn)(**values).SerializeToString()
 
     def event(self, event: events.Event) -> bytes:
@@ -62,13 +64,13 @@ class GrpcEncoding:
         self,
         game: int,
         seed: int | None,
-        fields: bytes,
+        fields: Iterable[bytes],
         hand: bytes | bytearray,
         legal: Iterable[int],
         events: Iterable[bytes],
     ) -> bytes:
         seeded = b"" if seed is None else _SEED + seed.to_bytes(8, "little")
-        body = b"".join((_GAME[game], seeded, _HAND[len(hand)], hand, fields, *map(_LEGAL, legal), *events))
+        body = b"".join((_GAME[game], seeded, _HAND[len(hand)], hand, *fields, *map(_LEGAL, legal), *events))
         return _TURN[len(body)] + body
 
     def game_over(self, game: int, seed: int | None, fields: bytes, events: Iterable[bytes]) -> bytes:

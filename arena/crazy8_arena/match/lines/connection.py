@@ -27,14 +27,14 @@ _CLOSING_SECONDS = 2
 
 class LinesConnection:
     def __init__(self, streams: Streams, log: Log) -> None:
-        self._streams = streams
+        self._streams, self._log = streams, log
         self._replies = Replies(log)
         self._outgoing: queue.SimpleQueue[tuple[bytes, int] | None] = queue.SimpleQueue()  # lines, and their turns
         self._writing = False
         self._offered = self._answered = 0  # turns that the bot may have seen, and its answers
         self._unread_results = 0
         self._output = bytearray()
-        self._ended = self._closing = False
+        self._ended = self._abandoned = False
         self._changed = threading.Condition()
         self._threads = [threading.Thread(target=work, daemon=True) for work in (self._write, self._read)]
         for thread in self._threads:
@@ -78,13 +78,16 @@ class LinesConnection:
             return "it had stopped reading stdin, so it is probably slow or stuck"
         return "if it is not slow or stuck, it left a turn unanswered or did not flush stdout"
 
-    def close(self) -> None:
-        self.finish_sending()
+    def abandon(self) -> None:
         with self._changed:
-            self._closing = True
-            self._replies.log_rest(bytes(self._output))
+            if not self._abandoned:
+                self._log.write(bytes(self._replies.unfinished + self._output))
+            self._abandoned = True
             self._output.clear()
             self._changed.notify_all()
+
+    def close(self) -> None:
+        self.finish_sending()
         deadline = monotonic() + _CLOSING_SECONDS  # a process that escaped the runner could hold the pipes open
         for thread in self._threads:
             thread.join(deadline - monotonic())
@@ -113,8 +116,8 @@ class LinesConnection:
             output = self._streams.read()
             with self._changed:
                 self._changed.wait_for(lambda: len(self._output) < _MOST_UNREAD)
-                if self._closing:
-                    self._replies.log_rest(output)
+                if self._abandoned:
+                    self._log.write(output)
                 else:
                     self._output += output
                 self._ended = not output

@@ -9,6 +9,7 @@ from typing import Any
 from crazy8_arena.match.events import event_json
 from crazy8_arena.match.messages import Pieces
 from crazy8_sdk.game import events
+from crazy8_sdk.game.cards import Deck
 from crazy8_sdk.game.rules import FIRST_SETTINGS
 from crazy8_sdk.game.table import NO_SUIT, Table
 from crazy8_sdk.v1 import bot_pb2, game_pb2
@@ -28,19 +29,19 @@ def _json(value: object) -> bytes:
 class LinesEncoding:
     def __init__(self, table: Table, seat: int) -> None:
         setup = describe_table(table, seat)
-        self._suits = table.deck.suits
         self._names = [card.name for card in setup.cards]
         self._card = [*map(_json, self._names)].__getitem__
         self._action = Pieces(lambda number: _json(_action_json(setup.actions[number], setup))).__getitem__
         self._deal_facts = Pieces(self._encode_deal_facts)
         self._openings: dict[int, bytes] = {}  # of the games still open, since every line repeats the seed
 
-    def fields(self, values: Mapping[str, Any]) -> bytes:
+    @staticmethod
+    def fields(values: Mapping[str, Any], deck: Deck) -> bytes:
         named = dict(values)
         if "top" in named:
-            named["top"] = self._names[named["top"]]
+            named["top"] = str(deck.cards[named["top"]])
         if "suit" in named:
-            named["suit"] = _suit_name(named["suit"], self._suits)
+            named["suit"] = _suit_name(named["suit"], deck.suits)
         return _json(named)[1:-1] + b","
 
     def event(self, event: events.Event) -> bytes:
@@ -58,7 +59,7 @@ class LinesEncoding:
         self,
         game: int,
         seed: int | None,
-        fields: bytes,
+        fields: Iterable[bytes],
         hand: bytes | bytearray,
         legal: Iterable[int],
         events: Iterable[bytes],
@@ -68,7 +69,7 @@ class LinesEncoding:
         return b'{"type":"turn",%b,"hand":[%b],%b"legal":[%b],"events":[%b]}\n' % (
             self._openings[game],
             _listed(map(self._card, hand)),
-            fields,
+            b"".join(fields),
             _listed(map(self._action, legal)),
             _listed(events),
         )

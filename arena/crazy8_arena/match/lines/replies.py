@@ -22,8 +22,9 @@ _ATTEMPT = re.compile(rb"(?im)choice|ready|^-?\d{1,9}\r?$|^\{")
 class Replies:
     def __init__(self, log: Log) -> None:
         self.ready = False
+        self.unfinished = bytearray()
+        """The start of a line, which is not in the log."""
         self._log = log
-        self._unfinished = bytearray()
         self._overlong = False
         self._plain_choices: dict[bytes, int] = {}  # most bots write the same few lines over and over
         self._has_answered = False
@@ -59,28 +60,24 @@ class Replies:
         if self._stray is not None:
             wanted = '{"choice": 0}' if self.ready else '{"ready": true}'
             return f"it wrote {_quoted(self._stray)}, but a reply is a line of JSON like {wanted}"
-        if self._unfinished.strip():
-            return f"it wrote {_quoted(self._unfinished)} without ending the line"
+        if self.unfinished.strip():
+            return f"it wrote {_quoted(self.unfinished)} without ending the line"
         return None
-
-    def log_rest(self, output: bytes) -> None:
-        """For what is left when no more replies are wanted."""
-        self._log.write(bytes(self._unfinished) + output)
-        self._unfinished.clear()
 
     def _lines(self, output: bytes) -> list[bytes]:
         """A line that is too long goes to the log as it comes."""
         *lines, rest = output.split(b"\n")
         if lines:
-            lines[0] = bytes(self._unfinished) + lines[0]
-            self._unfinished.clear()
+            lines[0] = bytes(self.unfinished) + lines[0]
+            self.unfinished.clear()
             if self._overlong or len(lines[0]) > LONGEST_LINE:
                 self._log.write(lines.pop(0) + b"\n")
                 self._overlong = False
-        self._unfinished += rest
-        if self._overlong or len(self._unfinished) > LONGEST_LINE:
+        self.unfinished += rest
+        if self._overlong or len(self.unfinished) > LONGEST_LINE:
             self._overlong = True
-            self.log_rest(b"")
+            self._log.write(bytes(self.unfinished))
+            self.unfinished.clear()
         return lines
 
     def _answer(self, line: bytes, reply: dict[str, Any], position: int, answers: bot_pb2.Answers) -> int:

@@ -1,15 +1,19 @@
 """Real bots that speak lines, well and badly."""
 
 import threading
+import time
 import tracemalloc
 
 import psutil
 import pytest
 
+from crazy8_arena.match.job import one_match
+from crazy8_arena.match.seat import Seat
 from crazy8_arena.runners.log import LOG_LIMIT
+from crazy8_arena.runners.process.runner import ProcessRunner
 from crazy8_sdk import Rules
 from support.bots import lines_source
-from support.matches import play, sample
+from support.matches import play, play_match, sample
 
 SHORT_CLOCK = {"move_ms": 50, "reserve_ms": 500}
 BRIEF_GAMES = Rules(move_limit=2, must_play=False)
@@ -154,3 +158,25 @@ def test_an_honest_slow_bot_is_safe_however_far_ahead_the_arena_writes(bots):
     # Its first turns take several reserves to get through.
     slow = bots.lines("time.sleep(0.004); reply(choice=0)")
     assert not play(slow, sample("random"), deals=400, rules=BRIEF_GAMES, **SHORT_CLOCK).faults
+
+
+def test_a_bot_does_not_pay_for_the_time_that_the_arena_spends_on_its_answers(bots, monkeypatch):
+    apply, delays = Seat._apply, [0.7, 0.7]
+
+    def slowly(*arguments):
+        time.sleep(delays.pop() if delays else 0)
+        apply(*arguments)
+
+    monkeypatch.setattr(Seat, "_apply", slowly)
+    talker = bots.lines("print('x' * 2000); reply(choice=0)")  # so that its pipe fills meanwhile
+    assert not play(talker, talker, deals=400, rules=BRIEF_GAMES, **SHORT_CLOCK).faults
+
+
+def test_the_portable_way_of_starting_bots_gives_the_same_games(bots, monkeypatch):
+    seats = bots.lines(in_game(4, "os._exit(3)")), bots.lines()
+    job = one_match("test", Rules(), "test", seats, range(8))
+    usual = play_match(job)
+    monkeypatch.setenv("ARENA_PORTABLE", "1")
+    portable = play_match(job, runner=ProcessRunner())
+    assert (portable.records, portable.faults) == (usual.records, usual.faults)
+    assert [(fault.game, fault.kind) for fault in portable.faults] == [(4, "crash")]
