@@ -39,6 +39,7 @@ FORBIDDEN = {
     "ListTokens": [(DENIED, {})],
     "RevokeTokens": [(DENIED, {"user": "ann"})],
     "SetDeadline": [(DENIED, {})],
+    "PauseLadder": [(DENIED, {}), (DENIED, {"resume": True})],
     "PruneGames": [(DENIED, {})],
     "Backup": [(DENIED, {})],
 }
