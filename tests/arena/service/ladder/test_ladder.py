@@ -17,7 +17,8 @@ def table(client):
     return {f"{row.bot}@{row.version}": row.games for row in client.tournament("ladder").ratings()}
 
 
-def test_a_ladder_runs_by_itself_and_survives_restarts(tmp_path):
+def test_a_ladder_runs_by_itself_and_survives_restarts(tmp_path, monkeypatch):
+    monkeypatch.setattr("crazy8_arena.service.ladder.lineup._QUICK_SECONDS", 1.0)  # however busy the machine
     with hosting(tmp_path) as host:
         ann, bob = host.client("ann"), host.client("bob")
         ann.submit(host.bot("draft"))
