@@ -11,6 +11,7 @@ from crazy8_arena.match.job import one_match
 from crazy8_sdk import Rules
 from crazy8_sdk.game.presets import PRESETS
 from support.containers import isolated_spec, need_program
+from support.hosting import statuses
 from support.matches import play, play_match, sample
 
 PROGRAMS = {"js": "node"}
@@ -63,6 +64,12 @@ def test_the_other_commands_take_a_bot_that_speaks_lines(cli):
     assert "mine plays" in cli("play", "mine", "--seed", "test", input="1\n" * 500).stdout
     cli("download", "mine", "--out", "mine.zip")
     assert sorted(zipfile.ZipFile(cli.folder / "mine.zip").namelist()) == ["arena.js", "bot.js", "bot.toml"]
+
+
+def test_a_hosted_arena_takes_the_js_kit(host, tmp_path):
+    client = host.client("author")
+    client.submit(kit(tmp_path / "mine", "js"))
+    assert list(statuses(client).values()) == ["active"]
 
 
 def test_an_unknown_language_makes_nothing(cli):
