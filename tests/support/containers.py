@@ -149,7 +149,8 @@ def bot_image():
 
 @functools.cache
 def arena_image():
-    return _project_image("arena", ["pyproject.toml", "sdk/crazy8_sdk", "arena/crazy8_arena", "sample_bots/python"])
+    sources = ["pyproject.toml", "sdk/crazy8_sdk", "arena/crazy8_arena", "sample_bots/python", "proto/crazy8_sdk"]
+    return _project_image("arena", sources)
 
 
 def _project_image(name, sources):
