@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -11,8 +12,11 @@ from crazy8_arena.errors import BadInput
 
 SAMPLE_OWNER = "arena"
 LOCAL_USER = "local"
+PSEUDONYM_START = "hidden-"
 LADDER = "ladder"
 EVERY_BOT = "all"
+AS_LISTED = ":"
+"""Before a bot's name: the one that the arena lists by it, whatever it means to the user."""
 MAX_BOT_NAME = 40
 MAX_NAME = 80
 # Invisible, but part of Persian spelling and of emoji.
@@ -46,6 +50,18 @@ def bot_name(name: str) -> str:
             f"{name!r} cannot name a bot: begin with a letter or digit, and use those, spaces and _-.+()' "
             "(rename it with NAME=PATH)"
         )
+    return name
+
+
+def is_pseudonym(owner: str) -> bool:
+    return bool(re.fullmatch(PSEUDONYM_START + "[0-9a-f]{10}", owner))
+
+
+def owner_name(what: str, name: str) -> str:
+    """`what` is user or team."""
+    name = plain_name(f"a {what}'s name", name)
+    if key(name) in (LOCAL_USER, SAMPLE_OWNER) or is_pseudonym(key(name)):
+        raise BadInput(f"the {what} name {name} is reserved")
     return name
 
 

@@ -119,3 +119,14 @@ def test_its_ladder_carries_on(restored, address, tutor):
 def test_the_same_seed_still_gives_the_same_export(cli):
     cli(*NEW_RUN.split())
     assert cli("export").stdout.encode() == exported("new-run")
+
+
+def test_its_users_are_people_without_teams(tutor):
+    people = {person.user: person for person in tutor.admin.people()}
+    assert {user: (person.team, person.details) for user, person in people.items()} == dict.fromkeys(
+        ("ann", "bob", "gone"), (None, {})
+    )
+    assert (people["ann"].submitted, people["gone"].status) == ("2026-12-25T17:55:59Z", "missing")
+    assert people["gone"].revoked
+    tutor.admin.set_team(["bob", "gone"], "pair")
+    assert [(bot.bot, bot.status) for bot in tutor.status("gone").bots] == [("bee", "active")]

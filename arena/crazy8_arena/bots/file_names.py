@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from crazy8_arena.errors import BadInput
+from crazy8_arena.names import key
 from crazy8_arena.system import PLATFORM
 
 _DRIVE = re.compile(r"[A-Za-z]:")
@@ -37,3 +39,15 @@ def check_storable(paths: Iterable[PurePosixPath], system: str = PLATFORM) -> No
             if (other := seen.setdefault(str(place).casefold(), place)) != place:
                 both = f"{str(other)[:200]!r} and {str(place)[:200]!r}"
                 raise BadInput(f"cannot unpack {both} here: they differ only in case; rename one")
+
+
+def folder_names(names: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
+    """For each name, another folder that any system can make and that a shell takes as one word."""
+    folders, used = {}, set(map(key, taken))
+    for name in names:
+        safe = re.sub(r"[^\w.@+-]+", "_", name)[:50].strip(".-") or "_"
+        safe = f"_{safe}" if any(pattern.search(safe) for pattern in _NOT_ON_WINDOWS.values()) else safe
+        choices = itertools.chain([safe], (f"{safe}_{number}" for number in itertools.count(2)))
+        folders[name] = next(choice for choice in choices if key(choice) not in used)
+        used.add(key(folders[name]))
+    return folders

@@ -14,7 +14,7 @@ from crazy8_arena.bots.package import Package
 from crazy8_arena.bots.samples import samples
 from crazy8_arena.cli.session import connect
 from crazy8_arena.errors import BadInput, NotAllowed
-from crazy8_arena.names import key, split_version
+from crazy8_arena.names import AS_LISTED, key, split_version
 from crazy8_sdk.client.packing import MANIFEST, LocalBot, locate
 
 
@@ -32,9 +32,9 @@ def fetch(context: typer.Context, ref: str, scratch: Path) -> Fetched:
     place = Path(tempfile.mkdtemp(dir=scratch))
     located = locate(ref, Path.cwd()) or (key(ref) in samples() and (samples()[key(ref)], key(ref)))
     if not located:
-        _download(context, ref, place / "bot.zip")
+        name = _download(context, ref, place / "bot.zip")
         package = _unpack(ref, place, stored=True)
-        return Fetched(split_version(ref)[0], package, package.folder)
+        return Fetched(name, package, package.folder)
     first, *pieces = LocalBot(ref, *located).pieces()
     (place / "bot.zip").write_bytes(b"".join(piece.data for piece in pieces))
     package, path = _unpack(ref, place), located[0].absolute()
@@ -53,15 +53,18 @@ def _unpack(ref: str, place: Path, stored: bool = False) -> Package:
         raise BadInput(f"{ref}: {problem}") from None
 
 
-def _download(context: typer.Context, ref: str, target: Path) -> None:
-    """An admin may download anyone's bot, but must not run it unawares with their own rights."""
-    name = key(split_version(ref)[0])
+def _download(context: typer.Context, ref: str, target: Path) -> str:
+    """Returns its name. An admin may download anyone's bot, but must not run it unawares with their own rights."""
     with connect(context) as session:
-        client = session.client
-        owners = {bot.owner for bot in client.bots(all_versions=True) if key(bot.bot) == name and bot.version}
-        if strangers := owners - {client.info().user}:
+        client, name = session.client, split_version(ref)[0]
+        about = client.info()
+        name = about.given_names.get(key(name), name.removeprefix(AS_LISTED))
+        owners = {bot.owner for bot in client.bots(all_versions=True) if key(bot.bot) == key(name) and bot.version}
+        strangers = owners - {about.user, about.team}
+        if strangers and (about.admin or strangers == owners):  # a team's bot may once have been a member's
             raise NotAllowed(
                 f"{ref} belongs to {min(strangers)}, and this command runs a bot on your machine with your rights; "
                 "give a file, a sample or a bot of your own"
             )
         client.download(ref, target)
+    return name

@@ -36,6 +36,10 @@ SameDealsOption = Annotated[
 ]
 RunnerOption = Annotated[str | None, typer.Option(metavar="process|sandbox|docker", help="What the bots run in.")]
 ClusterOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")]
+ColumnOption = Annotated[str | None, typer.Option(metavar="NAME", help="The roster's column of user names.")]
+EncodingOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The roster's code page, such as cp1250, if it is not Unicode.")
+]
 FileOption = Annotated[
     Path | None, typer.Option(metavar="FILE.toml", help="Use the variants and clock of this tournament or ladder file.")
 ]

@@ -53,6 +53,26 @@ class Roster(NamedTuple):
     """As written. A heading may be blank or repeated, and a file with no header has only blank ones."""
     people: list[Person]
 
+    def details(self) -> dict[str, dict[str, str]]:
+        """By user: their row, by heading. Blank and repeated headings are numbered; an empty blank column goes."""
+        columns: dict[str, int] = {}
+        for at, written in enumerate(self.header):
+            if written or any(person.cells[at] not in ("", person.user) for person in self.people):
+                name = written or f"column {at + 1}"
+                while name in columns:
+                    name = f"{name} ({at + 1})"
+                columns[name] = at
+        return {person.user: {name: person.cells[at] for name, at in columns.items()} for person in self.people}
+
+    def column(self, wanted: str) -> dict[str, str]:
+        """By user: their cell under this heading."""
+        found = [at for at, written in enumerate(self.header) if written and heading(written) == heading(wanted)]
+        if not found:
+            raise BadInput(f"the roster: {unknown('column', wanted, filter(None, self.header))}")
+        if found[1:]:
+            raise BadInput(f"the roster has {len(found)} columns headed {wanted}; rename all but one")
+        return {person.user: person.cells[found[0]] for person in self.people}
+
 
 def read_roster(path: Path, column: str | None = None, encoding: str | None = None) -> Roster:
     """Without `column`, the headings decide. Every choice, and every line that is left out, is announced."""

@@ -6,6 +6,18 @@ Pure computation: `rate` turns blocks of `Block` into `Rankings`. docs/ratings.m
 from .message import as_message
 from .model import MIN_DEALS, MIN_GAMES
 from .rankings import rate
-from .types import Block, Duel, Ranking, Rankings, RatingError, Row
+from .types import Block, Duel, Margin, Ranking, Rankings, RatingError, Row
 
-__all__ = ["MIN_DEALS", "MIN_GAMES", "Block", "Duel", "Ranking", "Rankings", "RatingError", "Row", "as_message", "rate"]
+__all__ = [
+    "MIN_DEALS",
+    "MIN_GAMES",
+    "Block",
+    "Duel",
+    "Margin",
+    "Ranking",
+    "Rankings",
+    "RatingError",
+    "Row",
+    "as_message",
+    "rate",
+]

@@ -18,6 +18,12 @@ def mu_bounds(mu: Floats, covariance: Floats, deals: Floats) -> tuple[Floats, Fl
     return mu - reach, mu + reach
 
 
+def lead_reach(covariance: Floats, deals: Floats, baseline: int) -> Floats:
+    """How far the interval of each bot's lead over the baseline reaches: one of `rank_bounds`' comparisons, alone."""
+    error: Floats = np.sqrt(difference_variances(covariance)[baseline])
+    return student(_MISS, np.minimum(deals, deals[baseline])) * error
+
+
 def rate_bounds(tally: Tally) -> tuple[Floats, Floats]:
     """Wilson's interval, for as many independent games as would vary as much as these deals do."""
     games = np.maximum(tally.games, 1)

@@ -12,10 +12,17 @@ from .types import Block, Ranking, Rankings, RatingError
 Division = tuple[str, int]
 
 
-def rate(names: Sequence[str], results: Iterable[Block], *, ranked: Collection[int] | None = None) -> Rankings:
+def rate(
+    names: Sequence[str],
+    results: Iterable[Block],
+    *,
+    ranked: Collection[int] | None = None,
+    baseline: int | None = None,
+) -> Rankings:
     """Rate the bots called `names` from their results, given in any order.
 
     Every game counts towards the fit, but only the bots in `ranked` (by default all) get rows.
+    With a `baseline`, which must be one of those, each row has its margin over that bot.
     Raises ValueError for malformed results and RatingError for a fit that does not converge.
     """
     bots = _ranked_by_name(names, ranked)
@@ -24,7 +31,7 @@ def rate(names: Sequence[str], results: Iterable[Block], *, ranked: Collection[i
 
     @cache
     def table(*divisions: Division) -> Ranking:
-        return tabulate(sum((summaries[division] for division in divisions), Summary.empty(len(bots))), bots)
+        return tabulate(sum((summaries[division] for division in divisions), Summary.empty(len(bots))), bots, baseline)
 
     variants = sorted({variant for variant, _ in summaries})
     sizes = sorted({seats for _, seats in summaries})

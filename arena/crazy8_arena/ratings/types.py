@@ -33,6 +33,16 @@ class Block:
 
 
 @dataclass(frozen=True, slots=True)
+class Margin:
+    """A bot's mu less the baseline's."""
+
+    lead: float
+    interval: Interval | None
+    growth: float
+    """How many times the deals would show a lead of this size, four times in five. Infinite for no lead."""
+
+
+@dataclass(frozen=True, slots=True)
 class Row:
     """One bot's line in a table. Intervals are 95%, and None under `MIN_DEALS` deals."""
 
@@ -50,6 +60,8 @@ class Row:
     mu_interval: Interval | None
     win_rate_interval: Interval | None
     rank_interval: tuple[int, int] | None
+    margin: Margin | None = None
+    """If a baseline was named, and both it and this bot have played."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -99,7 +99,7 @@ def hosted_arena(data: Path, options: Options, listener: Listener, ladder: Path 
         _prepare_runner(arena)
         if ladder and config:
             arena.ladder_setup.apply(config, ladder.parent)
-        server = make_server(Methods(arena), partial(sign_in, arena.store.tokens))
+        server = make_server(Methods(arena), partial(sign_in, arena.store.tokens), arena.privacy.conceal)
         _add_standard_services(server)
         port = _listen(server, listener)
         server.start()

@@ -11,7 +11,11 @@ from typing import Any, TypeVar
 from crazy8_arena.bots import archive
 from crazy8_arena.errors import BadInput
 from crazy8_arena.service.arena import Arena
+from crazy8_arena.service.course.bundle import write_bundle
+from crazy8_arena.service.course.class_list import class_list
+from crazy8_arena.service.course.grades import grade
 from crazy8_arena.service.people.access import Caller
+from crazy8_arena.service.people.tokens import Enrolment
 from crazy8_arena.service.results.pruning import prune
 from crazy8_arena.service.results.scopes import Scope
 from crazy8_arena.service.results.summary import summarise
@@ -19,7 +23,7 @@ from crazy8_arena.service.tournaments.drafts import Order
 from crazy8_arena.store.backup import write_backup
 from crazy8_arena.store.tournaments import LIVE
 from crazy8_arena.tournament.formats.registry import FORMATS
-from crazy8_sdk.client.convert import plain
+from crazy8_sdk.client.convert import plain, plain_people
 from crazy8_sdk.client.files import check_shape
 from crazy8_sdk.v1 import arena_pb2 as pb
 
@@ -167,6 +171,43 @@ class Methods:
                 archive.pack(package.folder, file)
             yield from (pb.DownloadBotResponse(data=data) for data in _file_pieces(staging / "bot.zip"))
 
+    def GetStatus(self, caller: Caller, request: pb.GetStatusRequest) -> pb.GetStatusResponse:
+        return pb.GetStatusResponse(status=plain(self._arena.statuses.of(caller, request.user)))
+
+    # People
+
+    def Enrol(self, caller: Caller, request: pb.EnrolRequest) -> pb.EnrolResponse:
+        headings = request.headings
+        if len(set(headings)) < len(headings) or any(len(row.cells) != len(headings) for row in request.rows):
+            raise BadInput("the headings must differ, and each row needs one cell for each")
+        roster = [Enrolment(row.user, row.team, dict(zip(headings, row.cells, strict=True))) for row in request.rows]
+        tokens, notes = self._arena.users.enrol(caller, roster, request.admin, request.only_new)
+        return pb.EnrolResponse(tokens=plain(tokens), notes=notes)
+
+    def ListPeople(self, caller: Caller, _: pb.ListPeopleRequest) -> pb.ListPeopleResponse:
+        headings, people = plain_people(class_list(self._arena.store, caller))
+        return pb.ListPeopleResponse(headings=headings, people=people)
+
+    def SetTeam(self, caller: Caller, request: pb.SetTeamRequest) -> pb.SetTeamResponse:
+        return pb.SetTeamResponse(notes=self._arena.teams.move(caller, request.users, request.team))
+
+    def HideOwners(self, caller: Caller, request: pb.HideOwnersRequest) -> pb.HideOwnersResponse:
+        return pb.HideOwnersResponse(earlier=self._arena.privacy.hide(caller, not request.undo))
+
+    def ExtendDeadline(self, caller: Caller, request: pb.ExtendDeadlineRequest) -> pb.ExtendDeadlineResponse:
+        extension = self._arena.deadlines.extend(caller, request.user, request.deadline)
+        return pb.ExtendDeadlineResponse(extension=plain(extension))
+
+    def DownloadAllBots(self, caller: Caller, _: pb.DownloadAllBotsRequest) -> Iterator[pb.DownloadAllBotsResponse]:
+        with self._arena.store.packages.staging() as staging:
+            write_bundle(self._arena.store, caller, staging / "bots.zip")
+            yield from (pb.DownloadAllBotsResponse(data=data) for data in _file_pieces(staging / "bots.zip"))
+
+    def GetGrades(self, caller: Caller, request: pb.GetGradesRequest) -> pb.GetGradesResponse:
+        rows, notes = grade(self._arena.store, caller, request.tournament, request.baseline, request.users)
+        headings, grades = plain_people(rows)
+        return pb.GetGradesResponse(headings=headings, grades=grades, notes=notes)
+
     # Organising
 
     def DisqualifyBot(self, caller: Caller, request: pb.DisqualifyBotRequest) -> pb.DisqualifyBotResponse:
@@ -186,7 +227,7 @@ class Methods:
         return pb.RevokeTokensResponse(revoked=self._arena.users.revoke(caller, which))
 
     def SetDeadline(self, caller: Caller, request: pb.SetDeadlineRequest) -> pb.SetDeadlineResponse:
-        self._arena.submissions.set_deadline(caller, request.deadline)
+        self._arena.deadlines.set(caller, request.deadline)
         return pb.SetDeadlineResponse()
 
     def PauseLadder(self, caller: Caller, request: pb.PauseLadderRequest) -> pb.PauseLadderResponse:
@@ -195,7 +236,7 @@ class Methods:
 
     def PruneGames(self, caller: Caller, request: pb.PruneGamesRequest) -> pb.PruneGamesResponse:
         return pb.PruneGamesResponse(
-            pruned=plain(prune(self._arena.store, caller, request.older_than_days, request.dry_run))
+            pruned=plain(prune(self._arena.store, caller, request.older_than_days, request.dry_run, request.keep))
         )
 
     def Backup(self, caller: Caller, _: pb.BackupRequest) -> Iterator[pb.BackupResponse]:

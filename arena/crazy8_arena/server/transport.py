@@ -1,4 +1,5 @@
-"""gRPC servers. Every method is registered by one loop, so none can miss the sign-in or the error mapping."""
+"""gRPC servers. Every method is registered by one loop, so none can miss the sign-in, the hiding of owners or
+the error mapping."""
 
 from __future__ import annotations
 
@@ -50,11 +51,12 @@ MOST_ITEMS = 10_000
 _log = logging.getLogger(__name__)
 
 SignIn = Callable[[str | None], Caller]
+Conceal = Callable[[Caller, Any], Any]
 
 
-def make_server(methods: Methods, sign_in: SignIn) -> grpc.Server:
-    """`sign_in` is given each call's authorization header."""
-    gate = _Gate(sign_in)
+def make_server(methods: Methods, sign_in: SignIn, conceal: Conceal = lambda _, response: response) -> grpc.Server:
+    """`sign_in` is given each call's authorization header, and `conceal` every response."""
+    gate = _Gate(sign_in, conceal)
     handlers = {method.name: gate.handler(method, getattr(methods, method.name)) for method in SERVICE.methods}
     return grpc.server(
         ThreadPoolExecutor(MOST_CALLS, thread_name_prefix="rpc"),
@@ -65,8 +67,8 @@ def make_server(methods: Methods, sign_in: SignIn) -> grpc.Server:
 
 
 class _Gate:
-    def __init__(self, sign_in: SignIn) -> None:
-        self._sign_in = sign_in
+    def __init__(self, sign_in: SignIn, conceal: Conceal) -> None:
+        self._sign_in, self._conceal = sign_in, conceal
         self._lock = threading.Lock()
         self._calls: Counter[str] = Counter()
         self._uploads: dict[str, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(MOST_UPLOADS_PER_USER))
@@ -81,14 +83,17 @@ class _Gate:
             request = requests if method.client_streaming else next(requests, None)
             if request is None:
                 raise errors.BadInput("the request is empty")
-            return work(caller, request)
+            answer = work(caller, request)
+            if method.server_streaming:
+                return (self._conceal(caller, response) for response in answer)
+            return self._conceal(caller, answer)
 
         def once(requests: Iterator[Any], context: grpc.ServicerContext) -> Any:
             with _reported(context), self._admitted(context) as caller:
                 if caller.admin or not method.client_streaming:
                     return begin(caller, requests)
                 with self._lock:
-                    turn = self._uploads[caller.user]
+                    turn = self._uploads[caller.owner]
                 with turn:
                     return begin(self._caller(context), requests)
 

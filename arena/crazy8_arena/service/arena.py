@@ -14,12 +14,16 @@ from crazy8_arena.service.bots.catalogue import Catalogue
 from crazy8_arena.service.bots.submissions import Submissions
 from crazy8_arena.service.bots.trial import Trial
 from crazy8_arena.service.bots.uploads import Uploads
+from crazy8_arena.service.course.status import Statuses
 from crazy8_arena.service.isolation import Runners
 from crazy8_arena.service.ladder.serving import Ladder
 from crazy8_arena.service.ladder.setup import LadderSetup
 from crazy8_arena.service.ladder.timekeeping import Timekeeping
 from crazy8_arena.service.options import Mode, Options, settled
 from crazy8_arena.service.people.access import Caller
+from crazy8_arena.service.people.deadlines import Deadlines
+from crazy8_arena.service.people.privacy import Privacy
+from crazy8_arena.service.people.teams import Teams
 from crazy8_arena.service.people.tokens import Users
 from crazy8_arena.service.results.games import Games
 from crazy8_arena.service.results.logs import LogReader
@@ -47,20 +51,24 @@ class Arena:
         self.pool = pool
         self._spare_pool = LocalPool(usual_workers())  # it starts no worker until it is used
         self.runners = runners = Runners(options, store.database.setting("arena_id") or "")
-        self.users = Users(store.tokens)
+        self.deadlines = Deadlines(store)
+        self.privacy = Privacy(store)
         self.catalogue = catalogue = Catalogue(store)
         self.scopes = Scopes(store)
         self.standings = Standings(store)
-        self.games = Games(store, self.scopes)
+        self.games = Games(store, self.scopes, catalogue, self.privacy)
         self.logs = LogReader(store, self.scopes, catalogue)
         timekeeping = Timekeeping()
         self.director = director = Director(store, pool, runners, self.standings.prepare, timekeeping)
+        self.teams = Teams(store, director.notify)
+        self.users = Users(store, self.teams, director.notify)
         self.control = Control(store, self.scopes, director, playing)
         uploads = Uploads(options.quotas.uploads_per_hour, store, options.quotas.stored_mb)
         self.drafts = Drafts(store, options, catalogue, uploads, runners, self._trial, director)
         self.submissions = Submissions(store, options, catalogue, uploads, runners, self._trial, director.notify)
-        self.ladder_setup = LadderSetup(store, catalogue, uploads, runners, self._trial, self.submissions)
+        self.ladder_setup = LadderSetup(store, catalogue, uploads, runners, self._trial, self.deadlines)
         self.ladder = Ladder(store, runners, director, timekeeping, options.ladder)
+        self.statuses = Statuses(store, options, self.submissions, uploads, self.ladder, self.standings)
         if playing:
             store.packages.clear_staging()
             for tournament in store.tournaments.find(live=True):
@@ -97,13 +105,16 @@ class Arena:
             hosted=self.options.hosted,
             runner=runner,
             closed=self.submissions.why_closed(caller),
-            deadline=self.submissions.deadline,
+            deadline=self.deadlines.of(caller.owner),
             workers=self.pool.capacity(),
             limits=limits,
             libraries=self._libraries,
             ladder_variants=tuple(ladder.settings) if ladder else (),
             ladder_players=tuple(ladder.players) if ladder else (),
             ladder_paused=self.store.ladder.paused,
+            team=caller.team,
+            owners_hidden=self.privacy.hidden,
+            given_names=self.store.bots.given_names(caller.owner),
         )
 
     @property

@@ -17,6 +17,10 @@ class Version:
     submitted: bool
     trusted: bool
     created: str
+    arrived: str | None = None
+    """When it was first submitted."""
+    author: str | None = None
+    """The owner for whom it was first submitted."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,8 @@ class Entry:
 
 def _version(row: sqlite3.Row) -> Version:
     entrant = Entrant(row["name"], row["number"], row["owner"], row["hash"])
-    return Version(row["id"], entrant, bool(row["submitted"]), bool(row["trusted"]), row["created"])
+    flags = bool(row["submitted"]), bool(row["trusted"])
+    return Version(row["id"], entrant, *flags, row["created"], row["arrived"], row["author"])
 
 
 def _entry(row: sqlite3.Row) -> Entry:
@@ -65,9 +70,25 @@ class Bots:
         rows = self._database.rows(f"{_ENTRIES} WHERE entries.key = ?", key(name))
         return _entry(rows[0]) if rows else None
 
-    def entries(self) -> list[Entry]:
+    def entries(self, owner: str | None = None) -> list[Entry]:
         """In the order of their latest submission."""
-        return [_entry(row) for row in self._database.rows(f"{_ENTRIES} ORDER BY sequence")]
+        query = f"{_ENTRIES} WHERE entries.owner = coalesce(?, entries.owner) ORDER BY sequence"
+        return [_entry(row) for row in self._database.rows(query, owner)]
+
+    def given_names(self, owner: str) -> dict[str, str]:
+        """By the key of a name that was someone else's: the name that the owner's bot got instead."""
+        rows = self._database.rows(
+            "SELECT wanted_key, name FROM entries JOIN versions ON id = version WHERE entries.owner = ?"
+            " AND wanted_key IS NOT NULL AND wanted_key NOT IN (SELECT key FROM entries WHERE owner = ?)"
+            " ORDER BY status = 'active', sequence",
+            owner,
+            owner,
+        )
+        return {row[0]: row[1] for row in rows}
+
+    def set_wanted(self, name: str, wanted: str) -> None:
+        with self._database.write() as sql:
+            sql.execute("UPDATE entries SET wanted_key = ? WHERE key = ?", (key(wanted), key(name)))
 
     def active(self) -> list[Version]:
         return [entry.latest for entry in self.entries() if entry.status == "active"]
@@ -78,7 +99,12 @@ class Bots:
         return str(self._database.value(f"SELECT group_concat(version) FROM ({query})"))
 
     def disqualified(self) -> list[Entrant]:
-        return [_version(row).entrant for row in self._database.rows(f"{_ENTRIES} WHERE disqualified")]
+        """Every version of each name, by whoever has owned it."""
+        query = (
+            "SELECT versions.* FROM entries JOIN versions USING (key)"
+            " WHERE disqualified AND (submitted OR versions.owner = entries.owner)"
+        )
+        return [_version(row).entrant for row in self._database.rows(query)]
 
     def any_untrusted(self, content_hash: str | None = None) -> bool:
         """Whether anything, or these very files, came from someone other than the data folder's owner."""
@@ -112,7 +138,7 @@ class Bots:
             same = [version for version in earlier if version.entrant.hash == content_hash]
             return same[0] if same else self._add(sql, Entrant(name, 0, owner, content_hash), earlier, trusted)
 
-    def submit(self, name: str, owner: str, content_hash: str, trusted: bool) -> Version:
+    def submit(self, name: str, owner: str, content_hash: str, trusted: bool, arrived: str | None = None) -> Version:
         """Make these files the active version. Going back to older files makes a new version."""
         with self._database.write() as sql:
             earlier = self._earlier(sql, name, owner)
@@ -120,8 +146,9 @@ class Bots:
             same = [v for v in (*map(_version, in_play), *earlier[:1]) if v.entrant.hash == content_hash]
             version = same[0] if same else self._add(sql, Entrant(name, 0, owner, content_hash), earlier, trusted)
             (row,) = sql.execute(
-                "UPDATE versions SET submitted = 1, trusted = trusted AND ? WHERE id = ? RETURNING *",
-                (trusted, version.id),
+                "UPDATE versions SET submitted = 1, trusted = trusted AND ?, arrived = coalesce(arrived, ?),"
+                " author = coalesce(author, owner) WHERE id = ? RETURNING *",
+                (trusted, arrived or timestamp(), version.id),
             ).fetchall()
             (sequence,) = sql.execute("SELECT coalesce(max(sequence), 0) + 1 FROM entries").fetchone()
             (place,) = sql.execute(_PLACE_HELD, (owner,)).fetchone()
@@ -132,6 +159,19 @@ class Bots:
                 (key(name), owner, version.id, sequence, place or sequence),
             )
         return _version(row)
+
+    def hand_over(self, entry: Entry, owner: str) -> None:
+        """A version never changes, since plans name its owner. So the same files become the new owner's next one."""
+        name = key(entry.latest.entrant.name)
+        with self._database.write() as sql:
+            copy = sql.execute(
+                "INSERT INTO versions (name, key, owner, number, hash, submitted, trusted, created, arrived, author)"
+                " SELECT name, key, :owner,"
+                " (SELECT max(number) + 1 FROM versions WHERE key = :key AND (submitted OR owner = :owner)),"
+                " hash, 1, trusted, created, arrived, author FROM versions WHERE id = :id",
+                {"owner": owner, "key": name, "id": entry.latest.id},
+            )
+            sql.execute("UPDATE entries SET owner = ?, version = ? WHERE key = ?", (owner, copy.lastrowid, name))
 
     def keep_newest_active(self, owner: str, count: int) -> list[str]:
         """Take the owner's older names out of play, and return them."""

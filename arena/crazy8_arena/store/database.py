@@ -41,6 +41,7 @@ class Database:
         self._target = str(path.absolute()) if path else f"file:/empty-{id(self)}?vfs=memdb"
         self._path = path
         self._write_lock = threading.RLock()
+        self._writing: int | None = None  # the thread
         self._idle: list[sqlite3.Connection] = []
         try:
             self._writer = self._connect()
@@ -84,21 +85,25 @@ class Database:
 
     @contextlib.contextmanager
     def write(self) -> Iterator[sqlite3.Connection]:
-        """All or nothing. Nested uses are part of the outermost transaction."""
+        """All or nothing. Nested uses are part of the outermost transaction, and reads within it see its changes."""
         with self._write_lock:
             if self._writer.in_transaction:
                 yield self._writer
                 return
             try:
                 self._writer.execute("BEGIN IMMEDIATE")
+                self._writing = threading.get_ident()
                 yield self._writer
                 self._writer.commit()
             except sqlite3.OperationalError as error:
                 raise ArenaFailure(f"cannot write to {self._path}: {error}") from error
             finally:
+                self._writing = None
                 self._writer.rollback()
 
     def rows(self, query: str, *parameters: object) -> list[sqlite3.Row]:
+        if self._writing == threading.get_ident():
+            return self._writer.execute(query, parameters).fetchall()
         with self._reader() as reader:
             return reader.execute(query, parameters).fetchall()
 

@@ -36,7 +36,7 @@ class Exporter:
             Game(game, match.deal(game), match.places_in(game), match.moves_in(game), faults.get(game, ()), record)
             for game, record in zip(numbers, self._matches.records(tournament, numbers), strict=True)
         )
-        seated = [plan.entrants[position] for position in match.seating]
+        seated = [plan.published_entrants[position] for position in match.seating]
         return self._writer.lines(match.variant, plan.settings[match.variant], seated, games)
 
     def _unplayed(self) -> dict[str, Any]:
@@ -45,7 +45,7 @@ class Exporter:
         everyone_plays = plan.format.FORESEEN and not (plan.schedule.gauntlet and plan.schedule.tables)
         if tournament.status == "finished" and everyone_plays:
             return {}
-        bots, rules = dict(enumerate(plan.entrants)), dict(plan.settings)
+        bots, rules = dict(enumerate(plan.published_entrants)), dict(plan.settings)
         for match in self._matches.of(tournament.number):
             rules.pop(match.variant, None)
             for position in match.seating:

@@ -13,6 +13,8 @@ from crazy8_arena.store.ladder import StoredLadder
 from crazy8_arena.store.matches import Matches
 from crazy8_arena.store.paces import Paces
 from crazy8_arena.store.packages import Packages
+from crazy8_arena.store.people import People
+from crazy8_arena.store.pseudonyms import Pseudonyms
 from crazy8_arena.store.ratings import CachedRatings
 from crazy8_arena.store.tokens import Tokens
 from crazy8_arena.store.tournaments import Tournaments
@@ -41,7 +43,9 @@ class Store:
         self.ladder = StoredLadder(self.database, self.bots)
         self.ratings = CachedRatings(self.database)
         self.paces = Paces(self.database)
-        self.tokens = Tokens(self.database)
+        self.people = People(self.database)
+        self.pseudonyms = Pseudonyms(self.database)
+        self.tokens = Tokens(self.database, self.people)
         self.tournaments = Tournaments(self.database)
         self.matches = Matches(self.database)
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypedDict, Unpack
 
 from crazy8_arena.names import key
 from crazy8_arena.store.database import Database, timestamp
+from crazy8_arena.store.pseudonyms import Pseudonyms
 from crazy8_arena.tournament.plan import Plan
 
 LIVE = ("queued", "running")
@@ -72,7 +73,7 @@ class Filter(TypedDict, total=False):
     created_after: str
     ended_by: str
     listed_for: str | None
-    """Public tournaments and this user's private ones; with `None`, everyone's. Never the ladder's rounds."""
+    """Public tournaments, and private ones of this user or their team; with `None`, all. Never a ladder's round."""
 
 
 _CONDITIONS = {
@@ -83,7 +84,8 @@ _CONDITIONS = {
     "ended": "(ended IS NOT NULL) = ?",
     "created_after": "created > ?",
     "ended_by": "ended <= ?",
-    "listed_for": "kind != 'ladder' AND (kind = 'public' OR owner = coalesce(?, owner))",
+    "listed_for": "kind != 'ladder' AND (kind = 'public' OR EXISTS (SELECT 1 FROM (SELECT ? AS viewer)"
+    " WHERE viewer IS NULL OR owner = viewer OR owner IN (SELECT team FROM people WHERE user = viewer)))",
 } | {column: f"{column} = ?" for column in ("kind", "owner", "status", "runner", "pruned")}
 
 
@@ -109,8 +111,10 @@ class Tournaments:
         runner: str,
         workers: int | None = None,
     ) -> StoredTournament:
-        """`versions` are the ids of the plan's entrants."""
+        """`versions` are the ids of the plan's entrants. While owners are hidden, the plan gets their pseudonyms."""
         with self._database.write() as sql:
+            if pseudonym := Pseudonyms(self._database).in_use():
+                plan = replace(plan, pseudonyms={bot.owner: pseudonym(bot.owner) for bot in plan.entrants})
             (row,) = sql.execute(
                 "INSERT INTO tournaments (name, key, kind, owner, status, seed, sealed, runner, workers, created, plan)"
                 " VALUES (?, ?, ?, ?, 'queued', ?, ?, ?, ?, ?, ?) RETURNING *",

@@ -55,6 +55,12 @@ class Plan:
     format: type[Format] = FORMATS[0]
     terms: Any = None
     shuffle: int = SHUFFLE_VERSION
+    pseudonyms: dict[str, str] = field(default_factory=dict)
+    """By owner, if they were hidden when it began: what its hash and its export call them."""
+
+    @cached_property
+    def published_entrants(self) -> list[Entrant]:
+        return [replace(bot, owner=self.pseudonyms.get(bot.owner, bot.owner)) for bot in self.entrants]
 
     @cached_property
     def rules(self) -> dict[str, Rules]:
@@ -82,7 +88,7 @@ class Plan:
         plan = {
             "comparison": None,
             **self.published_terms,
-            "entrants": [bot.identity for bot in self.entrants],
+            "entrants": [bot.identity for bot in self.published_entrants],
             "rules": self.settings,
             "schedule": self.published_schedule | {"deals": as_planned(self.schedule, self.terms).deals},
             "seed": seed,
@@ -92,6 +98,7 @@ class Plan:
 
     def to_json(self) -> str:
         parts = {"entrants": list(map(asdict, self.entrants)), "settings": self.settings, "clock": asdict(self.clock)}
+        parts |= {"pseudonyms": self.pseudonyms} if self.pseudonyms else {}
         schedule = self.schedule.written | {"kind": self.format.NAME}
         return json.dumps(parts | self.published_terms | {"schedule": schedule, "shuffle": self.shuffle})
 
@@ -102,7 +109,8 @@ class Plan:
         format, schedule, terms = read_format(stored, {"format": stored.get("format")} | stored["schedule"])
         entrants = tuple(Entrant(**entrant) for entrant in stored["entrants"])
         clock = TimeControl(**stored["clock"])
-        return Plan(entrants, stored["settings"], schedule, clock, format, terms, stored["shuffle"])
+        pseudonyms = stored.get("pseudonyms", {})
+        return Plan(entrants, stored["settings"], schedule, clock, format, terms, stored["shuffle"], pseudonyms)
 
 
 def as_planned(schedule: Schedule, terms: Any) -> Schedule:

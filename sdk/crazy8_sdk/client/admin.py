@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import tempfile
-from collections.abc import Iterable
+import zipfile
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from crazy8_sdk.client.channel import Channel
-from crazy8_sdk.client.convert import read, read_rows
+from crazy8_sdk.client.convert import read, read_people, read_rows
 from crazy8_sdk.client.errors import ArenaError
-from crazy8_sdk.client.results import Pruned, Rows, Token
+from crazy8_sdk.client.results import Extension, Grade, Person, Pruned, Rows, Token
 from crazy8_sdk.v1 import arena_pb2 as pb
+
+Roster = Mapping[str, Mapping[str, str]]
+"""By user: their row, by heading."""
+_log = logging.getLogger(__name__)
 
 
 class Admin:
@@ -22,8 +29,39 @@ class Admin:
 
     def create_tokens(self, users: Iterable[str], admin: bool = False) -> Rows[Token]:
         """One for each user, with its secret, which cannot be read again."""
-        request = pb.CreateTokensRequest(users=[users] if isinstance(users, str) else users, admin=admin)
+        request = pb.CreateTokensRequest(users=_listed(users), admin=admin)
         return read_rows(Token, self._channel.call("CreateTokens", request).tokens)
+
+    def enrol(
+        self, roster: Roster, *, teams: Mapping[str, str] | None = None, only_new: bool = False, admin: bool = False
+    ) -> Rows[Token]:
+        """As `create_tokens`, and each user's row is kept. `teams` is by user, and takes nobody out of a team.
+
+        With `only_new`, those who have ever had a token get no other.
+        """
+        headings, teams = list(dict.fromkeys(heading for row in roster.values() for heading in row)), teams or {}
+        if strangers := teams.keys() - roster.keys():
+            raise ArenaError(f"{min(strangers)} has a team, but is not in the roster")
+        rows = [
+            pb.RosterRow(user=user, team=teams.get(user, ""), cells=[str(row.get(each, "")) for each in headings])
+            for user, row in roster.items()
+        ]
+        request = pb.EnrolRequest(headings=headings, rows=rows, admin=admin, only_new=only_new)
+        return read_rows(Token, _noted(self._channel.call("Enrol", request)).tokens)
+
+    def people(self) -> Rows[Person]:
+        """The class list."""
+        response = self._channel.call("ListPeople", pb.ListPeopleRequest())
+        return read_people(Person, response.headings, response.people)
+
+    def set_team(self, users: Iterable[str], team: str | None) -> list[str]:
+        """Move them into a team, or with `None` out of theirs. Returns what became of them and their bots."""
+        request = pb.SetTeamRequest(users=_listed(users), team=team or "")
+        return list(self._channel.call("SetTeam", request).notes)
+
+    def hide_owners(self, hidden: bool = True) -> int:
+        """From all but admins. Returns how many tournaments began earlier, and can now be exported only by admins."""
+        return int(self._channel.call("HideOwners", pb.HideOwnersRequest(undo=not hidden)).earlier)
 
     def tokens(self) -> Rows[Token]:
         return read_rows(Token, self._channel.call("ListTokens", pb.ListTokensRequest()).tokens)
@@ -40,6 +78,41 @@ class Admin:
         """Close submissions at this time, or never. A time without a zone is this machine's local time."""
         self._channel.call("SetDeadline", pb.SetDeadlineRequest(deadline=when.astimezone().isoformat() if when else ""))
 
+    def extend(self, user: str, when: datetime | None) -> Extension:
+        """Give a user, and so their team, or a team a later deadline; or with `None`, take that back."""
+        request = pb.ExtendDeadlineRequest(user=user, deadline=when.astimezone().isoformat() if when else "")
+        return read(Extension, self._channel.call("ExtendDeadline", request).extension)
+
+    def grades(self, tournament: str | None = None, *, baseline: str, roster: Roster | None = None) -> Rows[Grade]:
+        """A row for everyone in `roster`, or else in the class list. By default of the latest tournament."""
+        if roster is not None and not roster:
+            raise ArenaError("the roster lists nobody")
+        request = pb.GetGradesRequest(tournament=tournament or "", baseline=baseline, users=list(roster or ()))
+        response = _noted(self._channel.call("GetGrades", request))
+        grades = read_people(Grade, response.headings, response.grades)
+        if roster:
+            grades[:] = [replace(grade, details=dict(row)) for grade, row in zip(grades, roster.values(), strict=True)]
+        return grades
+
+    def download_all(self, path: str | os.PathLike[str]) -> None:
+        """Every submitted bot's latest files, as OWNER/BOT in a new folder, or in a zip if `path` ends in .zip."""
+        target = Path(path)
+        zipped = target.suffix.lower() == ".zip"
+        if not zipped and os.path.lexists(target):
+            raise ArenaError(f"{target} already exists; name a new folder, so that no old files are mixed in")
+        responses = self._channel.stream("DownloadAllBots", pb.DownloadAllBotsRequest())
+        if zipped:
+            return save(responses, target)
+        try:
+            with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as folder:
+                save(responses, Path(folder, "all.zip"))
+                (unpacked := Path(folder, "all")).mkdir(mode=0o700)
+                with zipfile.ZipFile(Path(folder, "all.zip")) as bundle:
+                    bundle.extractall(unpacked)
+                unpacked.rename(target)
+        except OSError as error:
+            raise ArenaError(f"cannot write {target}: {error.strerror}") from None
+
     def pause_ladder(self) -> None:
         """Stop its rounds until `resume_ladder`, also over a restart. Submissions stay open."""
         self._channel.call("PauseLadder", pb.PauseLadderRequest())
@@ -47,12 +120,26 @@ class Admin:
     def resume_ladder(self) -> None:
         self._channel.call("PauseLadder", pb.PauseLadderRequest(resume=True))
 
-    def prune(self, older_than_days: float, dry_run: bool = False) -> Pruned:
-        request = pb.PruneGamesRequest(older_than_days=older_than_days, dry_run=dry_run)
+    def prune(self, older_than_days: float, dry_run: bool = False, keep: Iterable[str] = ()) -> Pruned:
+        """`keep` names tournaments to spare, with the files of the versions that played in them."""
+        request = pb.PruneGamesRequest(older_than_days=older_than_days, dry_run=True, keep=_listed(keep))
+        if request.keep and not self._channel.call("PruneGames", request).pruned.kept:
+            raise ArenaError("this arena is too old to spare a tournament, so nothing was pruned", "UNIMPLEMENTED")
+        request.dry_run = dry_run
         return read(Pruned, self._channel.call("PruneGames", request).pruned)
 
     def backup(self, path: str | os.PathLike[str]) -> None:
         save(self._channel.stream("Backup", pb.BackupRequest()), path)
+
+
+def _listed(names: Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _noted(response: Any) -> Any:
+    for note in response.notes:
+        _log.warning("%s", note)
+    return response
 
 
 def save(responses: Iterable[Any], path: str | os.PathLike[str]) -> None:

@@ -6,6 +6,7 @@ import contextlib
 import json
 import logging
 import os
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -16,11 +17,23 @@ from crazy8_sdk.client.convert import read, read_rows
 from crazy8_sdk.client.errors import ArenaError
 from crazy8_sdk.client.files import read_toml
 from crazy8_sdk.client.packing import LocalBot, explain_unknown, local_name, locate
-from crazy8_sdk.client.results import BotInfo, Estimate, Info, Logs, Rows, Submission, TournamentInfo, Verdict
+from crazy8_sdk.client.results import (
+    BotInfo,
+    Estimate,
+    Info,
+    Logs,
+    Rating,
+    Rows,
+    Status,
+    Submission,
+    TournamentInfo,
+    Verdict,
+)
 from crazy8_sdk.client.tournament import Tournament, reads_as_id
 from crazy8_sdk.v1 import arena_pb2 as pb
 
 PathLike = str | os.PathLike[str]
+_ASK_EVERY = 1.0
 _log = logging.getLogger(__name__)
 
 
@@ -154,7 +167,7 @@ class Client:
     ) -> Submission:
         """Enter a file, folder or zip as the newest version of its name, if it passes the check.
 
-        An admin may enter it for the user `owner`.
+        If its files' name for it is taken, it gets a free one. An admin may enter it for the user or team `owner`.
         """
         ref = os.fspath(path)
         found, renamed = locate(ref, Path.cwd()) or locate(f"./{ref}", Path.cwd()) or (Path(ref), "")
@@ -165,6 +178,27 @@ class Client:
         if raise_on_rejection and not submission.accepted:
             raise ArenaError(f"{submission.bot} was not accepted: {submission.verdict.problem}")
         return submission
+
+    def status(self, user: str | None = None) -> Status:
+        """Your bots and where they stand, your deadline and your quotas. An admin may ask for a user's."""
+        return read(Status, self._channel.call("GetStatus", pb.GetStatusRequest(user=user or "")).status)
+
+    def watch_rating(self, submission: Submission) -> Iterator[Status]:
+        """Its owner's status, until the version has its first rating or the ladder is not going to give it one."""
+        while True:
+            status = self.status(submission.owner)
+            yield status
+            bot = status.find(submission.bot, submission.version)
+            due = bot and status.ladder == "playing" and (bot.playing or bot.queue_place)
+            if not (bot and due) or (bot.rating and not bot.rating.provisional):
+                return
+            time.sleep(_ASK_EVERY)
+
+    def wait_for_rating(self, submission: Submission) -> Rating | None:
+        """Block for as long as `watch_rating` lasts. `None` if no rating came; `status` then shows why."""
+        *_, status = self.watch_rating(submission)
+        bot = status.find(submission.bot, submission.version)
+        return bot.rating if bot else None
 
     def bots(self, all_versions: bool = False) -> Rows[BotInfo]:
         return read_rows(BotInfo, self._channel.call("ListBots", pb.ListBotsRequest(all_versions=all_versions)).bots)

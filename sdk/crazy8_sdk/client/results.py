@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ class Rows(list[R], Generic[R]):
 
     def __init__(self, kind: type[R], rows: Iterable[R] = ()) -> None:
         super().__init__(rows)
-        self.columns = [field.name for field in fields(kind)]
+        self.columns = [each.name for each in fields(kind)]
 
     def to_pandas(self) -> pandas.DataFrame:
         import pandas  # bots have the SDK without it
@@ -41,6 +41,9 @@ class Info:
     ladder_variants: tuple[str, ...]
     ladder_players: tuple[int, ...]
     ladder_paused: bool = False
+    team: str | None = None
+    owners_hidden: bool = False
+    given_names: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -233,6 +236,9 @@ class Submission:
     unchanged: bool
     replaced: tuple[str, ...]
     verdict: Verdict
+    wanted_name: str | None = None
+    late: bool = False
+    owner: str = ""
 
 
 @dataclass(frozen=True)
@@ -243,6 +249,7 @@ class BotInfo:
     status: str
     hash: str | None
     created: str | None
+    late: bool = False
 
 
 @dataclass(frozen=True)
@@ -253,6 +260,7 @@ class Token:
     created: str
     revoked: str | None
     token: str | None
+    team: str | None = None
 
 
 @dataclass(frozen=True)
@@ -261,3 +269,83 @@ class Pruned:
     games: int
     versions: int = 0
     version_bytes: int = 0
+    kept: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Person:
+    user: str
+    team: str | None
+    status: str
+    bot: str | None
+    version: int | None
+    bot_status: str | None
+    submitted: str | None
+    deadline: str | None
+    rejected: str | None
+    problem: str | None
+    same_files: tuple[str, ...]
+    revoked: bool
+    details: Mapping[str, str]
+    """Their row of the roster, by heading."""
+
+
+@dataclass(frozen=True)
+class Extension:
+    owner: str
+    deadline: str | None
+
+
+@dataclass(frozen=True)
+class OwnBot:
+    bot: str
+    version: int
+    status: str
+    submitted: str
+    late: bool
+    rating: Rating | None
+    playing: bool
+    queue_place: int | None
+
+
+@dataclass(frozen=True)
+class Status:
+    user: str
+    team: str | None
+    members: tuple[str, ...]
+    bots: tuple[OwnBot, ...]
+    ladder: str
+    ladder_bots: int
+    deadline: str | None
+    extended: bool
+    closed: str | None
+    rejected: str | None
+    problem: str | None
+    left: Mapping[str, float]
+
+    def find(self, bot: str, version: int | None) -> OwnBot | None:
+        return next((own for own in self.bots if (own.bot, own.version) == (bot, version)), None)
+
+
+@dataclass(frozen=True)
+class Grade:
+    user: str
+    team: str | None = None
+    status: str = "missing"
+    bot: str | None = None
+    version: int | None = None
+    submitted: str | None = None
+    disqualified: bool = False
+    rank: int | None = None
+    rank_low: int | None = None
+    rank_high: int | None = None
+    margin: float | None = None
+    margin_low: float | None = None
+    margin_high: float | None = None
+    verdict: str | None = None
+    more_deals: int | None = None
+    games: int | None = None
+    faults: int | None = None
+    note: str | None = None
+    details: Mapping[str, str] = field(default_factory=dict)
+    """Their row of the roster, by heading."""

@@ -8,7 +8,10 @@ one of these codes: INVALID_ARGUMENT, NOT_FOUND, RESOURCE_EXHAUSTED (a size, rat
 UNAUTHENTICATED, PERMISSION_DENIED, or ABORTED (the arena itself failed).
 
 A `tournament` in a request is an id such as "t3", a tournament's name, "ladder", or empty for the latest.
-A `bot` is "name" or "name@version". Times are RFC 3339, in UTC.
+A `bot` is "name" or "name@version". If your bot was given another name because that one was taken, the name that
+you sent means your bot, and ":name" the other. Times are RFC 3339, in UTC.
+An `owner` is a team, or a user who is in none. While owners are hidden, those who are not admins get a pseudonym
+for every owner but their own.
 """
 
 import builtins
@@ -85,6 +88,22 @@ class Info(google.protobuf.message.Message):
         ) -> None: ...
         def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
 
+    @typing.final
+    class GivenNamesEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.str
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.str = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
     VERSION_FIELD_NUMBER: builtins.int
     USER_FIELD_NUMBER: builtins.int
     ADMIN_FIELD_NUMBER: builtins.int
@@ -98,6 +117,9 @@ class Info(google.protobuf.message.Message):
     LADDER_VARIANTS_FIELD_NUMBER: builtins.int
     LADDER_PLAYERS_FIELD_NUMBER: builtins.int
     LADDER_PAUSED_FIELD_NUMBER: builtins.int
+    TEAM_FIELD_NUMBER: builtins.int
+    OWNERS_HIDDEN_FIELD_NUMBER: builtins.int
+    GIVEN_NAMES_FIELD_NUMBER: builtins.int
     version: builtins.str
     user: builtins.str
     """Who you are."""
@@ -109,8 +131,11 @@ class Info(google.protobuf.message.Message):
     closed: builtins.str
     """Why submissions are refused, if they are."""
     deadline: builtins.str
+    """Yours, with any extension."""
     workers: builtins.int
     ladder_paused: builtins.bool
+    team: builtins.str
+    owners_hidden: builtins.bool
     @property
     def limits(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.float]: ...
     @property
@@ -123,6 +148,10 @@ class Info(google.protobuf.message.Message):
 
     @property
     def ladder_players(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]: ...
+    @property
+    def given_names(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.str]:
+        """By a name that was taken, in lower case: the name that your bot was given instead."""
+
     def __init__(
         self,
         *,
@@ -139,15 +168,20 @@ class Info(google.protobuf.message.Message):
         ladder_variants: collections.abc.Iterable[builtins.str] | None = ...,
         ladder_players: collections.abc.Iterable[builtins.int] | None = ...,
         ladder_paused: builtins.bool = ...,
+        team: builtins.str | None = ...,
+        owners_hidden: builtins.bool = ...,
+        given_names: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_closed", b"_closed", "_deadline", b"_deadline", "_runner", b"_runner", "closed", b"closed", "deadline", b"deadline", "runner", b"runner"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_closed", b"_closed", "_deadline", b"_deadline", "_runner", b"_runner", "admin", b"admin", "closed", b"closed", "deadline", b"deadline", "hosted", b"hosted", "ladder_paused", b"ladder_paused", "ladder_players", b"ladder_players", "ladder_variants", b"ladder_variants", "libraries", b"libraries", "limits", b"limits", "runner", b"runner", "user", b"user", "version", b"version", "workers", b"workers"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_closed", b"_closed", "_deadline", b"_deadline", "_runner", b"_runner", "_team", b"_team", "closed", b"closed", "deadline", b"deadline", "runner", b"runner", "team", b"team"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_closed", b"_closed", "_deadline", b"_deadline", "_runner", b"_runner", "_team", b"_team", "admin", b"admin", "closed", b"closed", "deadline", b"deadline", "given_names", b"given_names", "hosted", b"hosted", "ladder_paused", b"ladder_paused", "ladder_players", b"ladder_players", "ladder_variants", b"ladder_variants", "libraries", b"libraries", "limits", b"limits", "owners_hidden", b"owners_hidden", "runner", b"runner", "team", b"team", "user", b"user", "version", b"version", "workers", b"workers"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_closed", b"_closed"]) -> typing.Literal["closed"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_deadline", b"_deadline"]) -> typing.Literal["deadline"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_runner", b"_runner"]) -> typing.Literal["runner"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_team", b"_team"]) -> typing.Literal["team"] | None: ...
 
 global___Info = Info
 
@@ -1411,6 +1445,9 @@ class Submission(google.protobuf.message.Message):
     UNCHANGED_FIELD_NUMBER: builtins.int
     REPLACED_FIELD_NUMBER: builtins.int
     VERDICT_FIELD_NUMBER: builtins.int
+    WANTED_NAME_FIELD_NUMBER: builtins.int
+    LATE_FIELD_NUMBER: builtins.int
+    OWNER_FIELD_NUMBER: builtins.int
     accepted: builtins.bool
     bot: builtins.str
     version: builtins.int
@@ -1418,6 +1455,12 @@ class Submission(google.protobuf.message.Message):
     hash: builtins.str
     unchanged: builtins.bool
     """The files are those of the newest version, which stays."""
+    wanted_name: builtins.str
+    """The name that it was sent with, if that is taken and `bot` stands in for it."""
+    late: builtins.bool
+    """It came after its owner's deadline."""
+    owner: builtins.str
+    """Set if it was accepted."""
     @property
     def replaced(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """Your bots that left the ladder to make room."""
@@ -1434,10 +1477,16 @@ class Submission(google.protobuf.message.Message):
         unchanged: builtins.bool = ...,
         replaced: collections.abc.Iterable[builtins.str] | None = ...,
         verdict: global___Verdict | None = ...,
+        wanted_name: builtins.str | None = ...,
+        late: builtins.bool = ...,
+        owner: builtins.str = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_version", b"_version", "verdict", b"verdict", "version", b"version"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_version", b"_version", "accepted", b"accepted", "bot", b"bot", "hash", b"hash", "replaced", b"replaced", "unchanged", b"unchanged", "verdict", b"verdict", "version", b"version"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_version", b"_version", "_wanted_name", b"_wanted_name", "verdict", b"verdict", "version", b"version", "wanted_name", b"wanted_name"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_version", b"_version", "_wanted_name", b"_wanted_name", "accepted", b"accepted", "bot", b"bot", "hash", b"hash", "late", b"late", "owner", b"owner", "replaced", b"replaced", "unchanged", b"unchanged", "verdict", b"verdict", "version", b"version", "wanted_name", b"wanted_name"]) -> None: ...
+    @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_version", b"_version"]) -> typing.Literal["version"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_wanted_name", b"_wanted_name"]) -> typing.Literal["wanted_name"] | None: ...
 
 global___Submission = Submission
 
@@ -1448,7 +1497,7 @@ class SubmitBotRequest(google.protobuf.message.Message):
     UPLOAD_FIELD_NUMBER: builtins.int
     OWNER_FIELD_NUMBER: builtins.int
     owner: builtins.str
-    """In the first message, for admins: the user who is to own the bot."""
+    """In the first message, for admins: the user or team that is to own the bot."""
     @property
     def upload(self) -> global___Upload: ...
     def __init__(
@@ -1489,6 +1538,7 @@ class BotInfo(google.protobuf.message.Message):
     STATUS_FIELD_NUMBER: builtins.int
     HASH_FIELD_NUMBER: builtins.int
     CREATED_FIELD_NUMBER: builtins.int
+    LATE_FIELD_NUMBER: builtins.int
     bot: builtins.str
     version: builtins.int
     """This, `hash` and `created` are unset for a sample."""
@@ -1499,6 +1549,8 @@ class BotInfo(google.protobuf.message.Message):
     """
     hash: builtins.str
     created: builtins.str
+    late: builtins.bool
+    """It was submitted after its owner's deadline. Only its owner and admins are told."""
     def __init__(
         self,
         *,
@@ -1508,9 +1560,10 @@ class BotInfo(google.protobuf.message.Message):
         status: builtins.str = ...,
         hash: builtins.str | None = ...,
         created: builtins.str | None = ...,
+        late: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_created", b"_created", "_hash", b"_hash", "_version", b"_version", "created", b"created", "hash", b"hash", "version", b"version"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_created", b"_created", "_hash", b"_hash", "_version", b"_version", "bot", b"bot", "created", b"created", "hash", b"hash", "owner", b"owner", "status", b"status", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_created", b"_created", "_hash", b"_hash", "_version", b"_version", "bot", b"bot", "created", b"created", "hash", b"hash", "late", b"late", "owner", b"owner", "status", b"status", "version", b"version"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_created", b"_created"]) -> typing.Literal["created"] | None: ...
     @typing.overload
@@ -1646,6 +1699,7 @@ class Token(google.protobuf.message.Message):
     CREATED_FIELD_NUMBER: builtins.int
     REVOKED_FIELD_NUMBER: builtins.int
     TOKEN_FIELD_NUMBER: builtins.int
+    TEAM_FIELD_NUMBER: builtins.int
     id: builtins.int
     user: builtins.str
     admin: builtins.bool
@@ -1653,6 +1707,7 @@ class Token(google.protobuf.message.Message):
     revoked: builtins.str
     token: builtins.str
     """The secret. It is shown only when it is made."""
+    team: builtins.str
     def __init__(
         self,
         *,
@@ -1662,11 +1717,14 @@ class Token(google.protobuf.message.Message):
         created: builtins.str = ...,
         revoked: builtins.str | None = ...,
         token: builtins.str | None = ...,
+        team: builtins.str | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_revoked", b"_revoked", "_token", b"_token", "revoked", b"revoked", "token", b"token"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_revoked", b"_revoked", "_token", b"_token", "admin", b"admin", "created", b"created", "id", b"id", "revoked", b"revoked", "token", b"token", "user", b"user"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_revoked", b"_revoked", "_team", b"_team", "_token", b"_token", "revoked", b"revoked", "team", b"team", "token", b"token"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_revoked", b"_revoked", "_team", b"_team", "_token", b"_token", "admin", b"admin", "created", b"created", "id", b"id", "revoked", b"revoked", "team", b"team", "token", b"token", "user", b"user"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_revoked", b"_revoked"]) -> typing.Literal["revoked"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_team", b"_team"]) -> typing.Literal["team"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_token", b"_token"]) -> typing.Literal["token"] | None: ...
 
@@ -1772,6 +1830,675 @@ class RevokeTokensResponse(google.protobuf.message.Message):
 global___RevokeTokensResponse = RevokeTokensResponse
 
 @typing.final
+class RosterRow(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    USER_FIELD_NUMBER: builtins.int
+    TEAM_FIELD_NUMBER: builtins.int
+    CELLS_FIELD_NUMBER: builtins.int
+    user: builtins.str
+    team: builtins.str
+    """Empty for none. A user who has a team already stays in it."""
+    @property
+    def cells(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """One for each of the request's `headings`."""
+
+    def __init__(
+        self,
+        *,
+        user: builtins.str = ...,
+        team: builtins.str = ...,
+        cells: collections.abc.Iterable[builtins.str] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["cells", b"cells", "team", b"team", "user", b"user"]) -> None: ...
+
+global___RosterRow = RosterRow
+
+@typing.final
+class EnrolRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    HEADINGS_FIELD_NUMBER: builtins.int
+    ROWS_FIELD_NUMBER: builtins.int
+    ADMIN_FIELD_NUMBER: builtins.int
+    ONLY_NEW_FIELD_NUMBER: builtins.int
+    admin: builtins.bool
+    only_new: builtins.bool
+    """Make no token for a user who has ever had one."""
+    @property
+    def headings(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """With any, each user's row replaces the one that was kept."""
+
+    @property
+    def rows(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___RosterRow]: ...
+    def __init__(
+        self,
+        *,
+        headings: collections.abc.Iterable[builtins.str] | None = ...,
+        rows: collections.abc.Iterable[global___RosterRow] | None = ...,
+        admin: builtins.bool = ...,
+        only_new: builtins.bool = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["admin", b"admin", "headings", b"headings", "only_new", b"only_new", "rows", b"rows"]) -> None: ...
+
+global___EnrolRequest = EnrolRequest
+
+@typing.final
+class EnrolResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TOKENS_FIELD_NUMBER: builtins.int
+    NOTES_FIELD_NUMBER: builtins.int
+    @property
+    def tokens(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Token]: ...
+    @property
+    def notes(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """For people to read: what became of bots, and what was left as it was."""
+
+    def __init__(
+        self,
+        *,
+        tokens: collections.abc.Iterable[global___Token] | None = ...,
+        notes: collections.abc.Iterable[builtins.str] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["notes", b"notes", "tokens", b"tokens"]) -> None: ...
+
+global___EnrolResponse = EnrolResponse
+
+@typing.final
+class Person(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    USER_FIELD_NUMBER: builtins.int
+    TEAM_FIELD_NUMBER: builtins.int
+    STATUS_FIELD_NUMBER: builtins.int
+    BOT_FIELD_NUMBER: builtins.int
+    VERSION_FIELD_NUMBER: builtins.int
+    BOT_STATUS_FIELD_NUMBER: builtins.int
+    SUBMITTED_FIELD_NUMBER: builtins.int
+    DEADLINE_FIELD_NUMBER: builtins.int
+    REJECTED_FIELD_NUMBER: builtins.int
+    PROBLEM_FIELD_NUMBER: builtins.int
+    SAME_FILES_FIELD_NUMBER: builtins.int
+    REVOKED_FIELD_NUMBER: builtins.int
+    CELLS_FIELD_NUMBER: builtins.int
+    user: builtins.str
+    team: builtins.str
+    status: builtins.str
+    """"on_time", "late", or "missing" if they have no bot that is active or disqualified."""
+    bot: builtins.str
+    """These four are of their newest active bot, or else of their newest."""
+    version: builtins.int
+    bot_status: builtins.str
+    submitted: builtins.str
+    deadline: builtins.str
+    """With any extension."""
+    rejected: builtins.str
+    """When and why their last submission was rejected, if it was."""
+    problem: builtins.str
+    revoked: builtins.bool
+    """All their tokens are revoked."""
+    @property
+    def same_files(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Other owners with a bot whose files, bot.toml aside, are those of one of theirs."""
+
+    @property
+    def cells(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Their row of the roster: one for each of the response's `headings`."""
+
+    def __init__(
+        self,
+        *,
+        user: builtins.str = ...,
+        team: builtins.str | None = ...,
+        status: builtins.str = ...,
+        bot: builtins.str | None = ...,
+        version: builtins.int | None = ...,
+        bot_status: builtins.str | None = ...,
+        submitted: builtins.str | None = ...,
+        deadline: builtins.str | None = ...,
+        rejected: builtins.str | None = ...,
+        problem: builtins.str | None = ...,
+        same_files: collections.abc.Iterable[builtins.str] | None = ...,
+        revoked: builtins.bool = ...,
+        cells: collections.abc.Iterable[builtins.str] | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_bot", b"_bot", "_bot_status", b"_bot_status", "_deadline", b"_deadline", "_problem", b"_problem", "_rejected", b"_rejected", "_submitted", b"_submitted", "_team", b"_team", "_version", b"_version", "bot", b"bot", "bot_status", b"bot_status", "deadline", b"deadline", "problem", b"problem", "rejected", b"rejected", "submitted", b"submitted", "team", b"team", "version", b"version"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_bot", b"_bot", "_bot_status", b"_bot_status", "_deadline", b"_deadline", "_problem", b"_problem", "_rejected", b"_rejected", "_submitted", b"_submitted", "_team", b"_team", "_version", b"_version", "bot", b"bot", "bot_status", b"bot_status", "cells", b"cells", "deadline", b"deadline", "problem", b"problem", "rejected", b"rejected", "revoked", b"revoked", "same_files", b"same_files", "status", b"status", "submitted", b"submitted", "team", b"team", "user", b"user", "version", b"version"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_bot", b"_bot"]) -> typing.Literal["bot"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_bot_status", b"_bot_status"]) -> typing.Literal["bot_status"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_deadline", b"_deadline"]) -> typing.Literal["deadline"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_problem", b"_problem"]) -> typing.Literal["problem"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_rejected", b"_rejected"]) -> typing.Literal["rejected"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_submitted", b"_submitted"]) -> typing.Literal["submitted"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_team", b"_team"]) -> typing.Literal["team"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_version", b"_version"]) -> typing.Literal["version"] | None: ...
+
+global___Person = Person
+
+@typing.final
+class ListPeopleRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+
+global___ListPeopleRequest = ListPeopleRequest
+
+@typing.final
+class ListPeopleResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    HEADINGS_FIELD_NUMBER: builtins.int
+    PEOPLE_FIELD_NUMBER: builtins.int
+    @property
+    def headings(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
+    @property
+    def people(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Person]:
+        """Admins are left out, unless they have submitted a bot."""
+
+    def __init__(
+        self,
+        *,
+        headings: collections.abc.Iterable[builtins.str] | None = ...,
+        people: collections.abc.Iterable[global___Person] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["headings", b"headings", "people", b"people"]) -> None: ...
+
+global___ListPeopleResponse = ListPeopleResponse
+
+@typing.final
+class SetTeamRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    USERS_FIELD_NUMBER: builtins.int
+    TEAM_FIELD_NUMBER: builtins.int
+    team: builtins.str
+    """It is made if it is new. Empty to take them out of their teams."""
+    @property
+    def users(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        users: collections.abc.Iterable[builtins.str] | None = ...,
+        team: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["team", b"team", "users", b"users"]) -> None: ...
+
+global___SetTeamRequest = SetTeamRequest
+
+@typing.final
+class SetTeamResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    NOTES_FIELD_NUMBER: builtins.int
+    @property
+    def notes(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """For people to read: who moved, and what became of bots."""
+
+    def __init__(
+        self,
+        *,
+        notes: collections.abc.Iterable[builtins.str] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["notes", b"notes"]) -> None: ...
+
+global___SetTeamResponse = SetTeamResponse
+
+@typing.final
+class HideOwnersRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    UNDO_FIELD_NUMBER: builtins.int
+    undo: builtins.bool
+    """Show them again."""
+    def __init__(
+        self,
+        *,
+        undo: builtins.bool = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["undo", b"undo"]) -> None: ...
+
+global___HideOwnersRequest = HideOwnersRequest
+
+@typing.final
+class HideOwnersResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    EARLIER_FIELD_NUMBER: builtins.int
+    earlier: builtins.int
+    """How many tournaments and rounds began while owners were shown, so that only admins can now export them."""
+    def __init__(
+        self,
+        *,
+        earlier: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["earlier", b"earlier"]) -> None: ...
+
+global___HideOwnersResponse = HideOwnersResponse
+
+@typing.final
+class ExtendDeadlineRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    USER_FIELD_NUMBER: builtins.int
+    DEADLINE_FIELD_NUMBER: builtins.int
+    user: builtins.str
+    """A user or a team. A member's extension holds for their team."""
+    deadline: builtins.str
+    """With its UTC offset; empty to take the extension back."""
+    def __init__(
+        self,
+        *,
+        user: builtins.str = ...,
+        deadline: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["deadline", b"deadline", "user", b"user"]) -> None: ...
+
+global___ExtendDeadlineRequest = ExtendDeadlineRequest
+
+@typing.final
+class Extension(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    OWNER_FIELD_NUMBER: builtins.int
+    DEADLINE_FIELD_NUMBER: builtins.int
+    owner: builtins.str
+    deadline: builtins.str
+    """What now holds for them: the latest of their extensions and the general deadline. Unset without the latter."""
+    def __init__(
+        self,
+        *,
+        owner: builtins.str = ...,
+        deadline: builtins.str | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_deadline", b"_deadline", "deadline", b"deadline"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_deadline", b"_deadline", "deadline", b"deadline", "owner", b"owner"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_deadline", b"_deadline"]) -> typing.Literal["deadline"] | None: ...
+
+global___Extension = Extension
+
+@typing.final
+class ExtendDeadlineResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    EXTENSION_FIELD_NUMBER: builtins.int
+    @property
+    def extension(self) -> global___Extension: ...
+    def __init__(
+        self,
+        *,
+        extension: global___Extension | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["extension", b"extension"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["extension", b"extension"]) -> None: ...
+
+global___ExtendDeadlineResponse = ExtendDeadlineResponse
+
+@typing.final
+class DownloadAllBotsRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+
+global___DownloadAllBotsRequest = DownloadAllBotsRequest
+
+@typing.final
+class DownloadAllBotsResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: builtins.int
+    data: builtins.bytes
+    def __init__(
+        self,
+        *,
+        data: builtins.bytes = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["data", b"data"]) -> None: ...
+
+global___DownloadAllBotsResponse = DownloadAllBotsResponse
+
+@typing.final
+class OwnBot(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: builtins.int
+    VERSION_FIELD_NUMBER: builtins.int
+    STATUS_FIELD_NUMBER: builtins.int
+    SUBMITTED_FIELD_NUMBER: builtins.int
+    LATE_FIELD_NUMBER: builtins.int
+    RATING_FIELD_NUMBER: builtins.int
+    PLAYING_FIELD_NUMBER: builtins.int
+    QUEUE_PLACE_FIELD_NUMBER: builtins.int
+    bot: builtins.str
+    version: builtins.int
+    status: builtins.str
+    """"active", "replaced", "withdrawn" or "disqualified"."""
+    submitted: builtins.str
+    late: builtins.bool
+    playing: builtins.bool
+    """It has a round under way."""
+    queue_place: builtins.int
+    """If it waits for a round; 1 is next."""
+    @property
+    def rating(self) -> global___Rating:
+        """On the ladder, once it has games."""
+
+    def __init__(
+        self,
+        *,
+        bot: builtins.str = ...,
+        version: builtins.int = ...,
+        status: builtins.str = ...,
+        submitted: builtins.str = ...,
+        late: builtins.bool = ...,
+        rating: global___Rating | None = ...,
+        playing: builtins.bool = ...,
+        queue_place: builtins.int | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_queue_place", b"_queue_place", "_rating", b"_rating", "queue_place", b"queue_place", "rating", b"rating"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_queue_place", b"_queue_place", "_rating", b"_rating", "bot", b"bot", "late", b"late", "playing", b"playing", "queue_place", b"queue_place", "rating", b"rating", "status", b"status", "submitted", b"submitted", "version", b"version"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_queue_place", b"_queue_place"]) -> typing.Literal["queue_place"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_rating", b"_rating"]) -> typing.Literal["rating"] | None: ...
+
+global___OwnBot = OwnBot
+
+@typing.final
+class Status(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    @typing.final
+    class LeftEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.float
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.float = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
+    USER_FIELD_NUMBER: builtins.int
+    TEAM_FIELD_NUMBER: builtins.int
+    MEMBERS_FIELD_NUMBER: builtins.int
+    BOTS_FIELD_NUMBER: builtins.int
+    LADDER_FIELD_NUMBER: builtins.int
+    LADDER_BOTS_FIELD_NUMBER: builtins.int
+    DEADLINE_FIELD_NUMBER: builtins.int
+    EXTENDED_FIELD_NUMBER: builtins.int
+    CLOSED_FIELD_NUMBER: builtins.int
+    REJECTED_FIELD_NUMBER: builtins.int
+    PROBLEM_FIELD_NUMBER: builtins.int
+    LEFT_FIELD_NUMBER: builtins.int
+    user: builtins.str
+    team: builtins.str
+    ladder: builtins.str
+    """"playing", "paused", "stopped" (it is not being served) or "none"."""
+    ladder_bots: builtins.int
+    deadline: builtins.str
+    extended: builtins.bool
+    """The deadline is later than the general one."""
+    closed: builtins.str
+    """Why submissions are refused, if they are."""
+    rejected: builtins.str
+    """When and why the last submission was rejected, if it was."""
+    problem: builtins.str
+    @property
+    def members(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
+    @property
+    def bots(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___OwnBot]:
+        """Those that are active, or else the newest."""
+
+    @property
+    def left(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.float]:
+        """What is left, by the names of `Info.limits`. Empty for an admin."""
+
+    def __init__(
+        self,
+        *,
+        user: builtins.str = ...,
+        team: builtins.str | None = ...,
+        members: collections.abc.Iterable[builtins.str] | None = ...,
+        bots: collections.abc.Iterable[global___OwnBot] | None = ...,
+        ladder: builtins.str = ...,
+        ladder_bots: builtins.int = ...,
+        deadline: builtins.str | None = ...,
+        extended: builtins.bool = ...,
+        closed: builtins.str | None = ...,
+        rejected: builtins.str | None = ...,
+        problem: builtins.str | None = ...,
+        left: collections.abc.Mapping[builtins.str, builtins.float] | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_closed", b"_closed", "_deadline", b"_deadline", "_problem", b"_problem", "_rejected", b"_rejected", "_team", b"_team", "closed", b"closed", "deadline", b"deadline", "problem", b"problem", "rejected", b"rejected", "team", b"team"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_closed", b"_closed", "_deadline", b"_deadline", "_problem", b"_problem", "_rejected", b"_rejected", "_team", b"_team", "bots", b"bots", "closed", b"closed", "deadline", b"deadline", "extended", b"extended", "ladder", b"ladder", "ladder_bots", b"ladder_bots", "left", b"left", "members", b"members", "problem", b"problem", "rejected", b"rejected", "team", b"team", "user", b"user"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_closed", b"_closed"]) -> typing.Literal["closed"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_deadline", b"_deadline"]) -> typing.Literal["deadline"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_problem", b"_problem"]) -> typing.Literal["problem"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_rejected", b"_rejected"]) -> typing.Literal["rejected"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_team", b"_team"]) -> typing.Literal["team"] | None: ...
+
+global___Status = Status
+
+@typing.final
+class GetStatusRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    USER_FIELD_NUMBER: builtins.int
+    user: builtins.str
+    """For admins: someone else's."""
+    def __init__(
+        self,
+        *,
+        user: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["user", b"user"]) -> None: ...
+
+global___GetStatusRequest = GetStatusRequest
+
+@typing.final
+class GetStatusResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    STATUS_FIELD_NUMBER: builtins.int
+    @property
+    def status(self) -> global___Status: ...
+    def __init__(
+        self,
+        *,
+        status: global___Status | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["status", b"status"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["status", b"status"]) -> None: ...
+
+global___GetStatusResponse = GetStatusResponse
+
+@typing.final
+class Grade(google.protobuf.message.Message):
+    """Of a person's or their team's best bot. The figures are unset if none played, or if it is disqualified."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    USER_FIELD_NUMBER: builtins.int
+    TEAM_FIELD_NUMBER: builtins.int
+    STATUS_FIELD_NUMBER: builtins.int
+    BOT_FIELD_NUMBER: builtins.int
+    VERSION_FIELD_NUMBER: builtins.int
+    SUBMITTED_FIELD_NUMBER: builtins.int
+    DISQUALIFIED_FIELD_NUMBER: builtins.int
+    RANK_FIELD_NUMBER: builtins.int
+    RANK_LOW_FIELD_NUMBER: builtins.int
+    RANK_HIGH_FIELD_NUMBER: builtins.int
+    MARGIN_FIELD_NUMBER: builtins.int
+    MARGIN_LOW_FIELD_NUMBER: builtins.int
+    MARGIN_HIGH_FIELD_NUMBER: builtins.int
+    VERDICT_FIELD_NUMBER: builtins.int
+    MORE_DEALS_FIELD_NUMBER: builtins.int
+    GAMES_FIELD_NUMBER: builtins.int
+    FAULTS_FIELD_NUMBER: builtins.int
+    NOTE_FIELD_NUMBER: builtins.int
+    CELLS_FIELD_NUMBER: builtins.int
+    user: builtins.str
+    team: builtins.str
+    status: builtins.str
+    """"on_time", "late", or "missing" if no bot of theirs played."""
+    bot: builtins.str
+    version: builtins.int
+    submitted: builtins.str
+    disqualified: builtins.bool
+    rank: builtins.int
+    rank_low: builtins.int
+    rank_high: builtins.int
+    margin: builtins.float
+    """Its mu less the baseline's, with a 95% interval."""
+    margin_low: builtins.float
+    margin_high: builtins.float
+    verdict: builtins.str
+    """"better" or "worse" if the interval lies to one side of 0, and else "undecided"."""
+    more_deals: builtins.int
+    """If undecided: how many more deals a tournament would need to settle a margin of this size four times in five.
+    Unset if that is more than a tournament may have.
+    """
+    games: builtins.int
+    faults: builtins.int
+    note: builtins.str
+    """What a marker should know, such as why no bot played."""
+    @property
+    def cells(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Their row of the roster: one for each of the response's `headings`."""
+
+    def __init__(
+        self,
+        *,
+        user: builtins.str = ...,
+        team: builtins.str | None = ...,
+        status: builtins.str = ...,
+        bot: builtins.str | None = ...,
+        version: builtins.int | None = ...,
+        submitted: builtins.str | None = ...,
+        disqualified: builtins.bool = ...,
+        rank: builtins.int | None = ...,
+        rank_low: builtins.int | None = ...,
+        rank_high: builtins.int | None = ...,
+        margin: builtins.float | None = ...,
+        margin_low: builtins.float | None = ...,
+        margin_high: builtins.float | None = ...,
+        verdict: builtins.str | None = ...,
+        more_deals: builtins.int | None = ...,
+        games: builtins.int | None = ...,
+        faults: builtins.int | None = ...,
+        note: builtins.str | None = ...,
+        cells: collections.abc.Iterable[builtins.str] | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_bot", b"_bot", "_faults", b"_faults", "_games", b"_games", "_margin", b"_margin", "_margin_high", b"_margin_high", "_margin_low", b"_margin_low", "_more_deals", b"_more_deals", "_note", b"_note", "_rank", b"_rank", "_rank_high", b"_rank_high", "_rank_low", b"_rank_low", "_submitted", b"_submitted", "_team", b"_team", "_verdict", b"_verdict", "_version", b"_version", "bot", b"bot", "faults", b"faults", "games", b"games", "margin", b"margin", "margin_high", b"margin_high", "margin_low", b"margin_low", "more_deals", b"more_deals", "note", b"note", "rank", b"rank", "rank_high", b"rank_high", "rank_low", b"rank_low", "submitted", b"submitted", "team", b"team", "verdict", b"verdict", "version", b"version"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_bot", b"_bot", "_faults", b"_faults", "_games", b"_games", "_margin", b"_margin", "_margin_high", b"_margin_high", "_margin_low", b"_margin_low", "_more_deals", b"_more_deals", "_note", b"_note", "_rank", b"_rank", "_rank_high", b"_rank_high", "_rank_low", b"_rank_low", "_submitted", b"_submitted", "_team", b"_team", "_verdict", b"_verdict", "_version", b"_version", "bot", b"bot", "cells", b"cells", "disqualified", b"disqualified", "faults", b"faults", "games", b"games", "margin", b"margin", "margin_high", b"margin_high", "margin_low", b"margin_low", "more_deals", b"more_deals", "note", b"note", "rank", b"rank", "rank_high", b"rank_high", "rank_low", b"rank_low", "status", b"status", "submitted", b"submitted", "team", b"team", "user", b"user", "verdict", b"verdict", "version", b"version"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_bot", b"_bot"]) -> typing.Literal["bot"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_faults", b"_faults"]) -> typing.Literal["faults"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_games", b"_games"]) -> typing.Literal["games"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_margin", b"_margin"]) -> typing.Literal["margin"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_margin_high", b"_margin_high"]) -> typing.Literal["margin_high"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_margin_low", b"_margin_low"]) -> typing.Literal["margin_low"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_more_deals", b"_more_deals"]) -> typing.Literal["more_deals"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_note", b"_note"]) -> typing.Literal["note"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_rank", b"_rank"]) -> typing.Literal["rank"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_rank_high", b"_rank_high"]) -> typing.Literal["rank_high"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_rank_low", b"_rank_low"]) -> typing.Literal["rank_low"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_submitted", b"_submitted"]) -> typing.Literal["submitted"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_team", b"_team"]) -> typing.Literal["team"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_verdict", b"_verdict"]) -> typing.Literal["verdict"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_version", b"_version"]) -> typing.Literal["version"] | None: ...
+
+global___Grade = Grade
+
+@typing.final
+class GetGradesRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TOURNAMENT_FIELD_NUMBER: builtins.int
+    BASELINE_FIELD_NUMBER: builtins.int
+    USERS_FIELD_NUMBER: builtins.int
+    tournament: builtins.str
+    baseline: builtins.str
+    """One of its bots."""
+    @property
+    def users(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Whom to grade, in order. By default everyone in the class list."""
+
+    def __init__(
+        self,
+        *,
+        tournament: builtins.str = ...,
+        baseline: builtins.str = ...,
+        users: collections.abc.Iterable[builtins.str] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["baseline", b"baseline", "tournament", b"tournament", "users", b"users"]) -> None: ...
+
+global___GetGradesRequest = GetGradesRequest
+
+@typing.final
+class GetGradesResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    HEADINGS_FIELD_NUMBER: builtins.int
+    GRADES_FIELD_NUMBER: builtins.int
+    NOTES_FIELD_NUMBER: builtins.int
+    @property
+    def headings(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
+    @property
+    def grades(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Grade]: ...
+    @property
+    def notes(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """For people to read, such as whose bots played though `users` leaves them out."""
+
+    def __init__(
+        self,
+        *,
+        headings: collections.abc.Iterable[builtins.str] | None = ...,
+        grades: collections.abc.Iterable[global___Grade] | None = ...,
+        notes: collections.abc.Iterable[builtins.str] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["grades", b"grades", "headings", b"headings", "notes", b"notes"]) -> None: ...
+
+global___GetGradesResponse = GetGradesResponse
+
+@typing.final
 class SetDeadlineRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -1829,17 +2556,23 @@ class PruneGamesRequest(google.protobuf.message.Message):
 
     OLDER_THAN_DAYS_FIELD_NUMBER: builtins.int
     DRY_RUN_FIELD_NUMBER: builtins.int
+    KEEP_FIELD_NUMBER: builtins.int
     older_than_days: builtins.float
     """Tournaments that ended at least this long ago."""
     dry_run: builtins.bool
     """Only count."""
+    @property
+    def keep(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Tournaments to spare, with the files of the versions that played in them."""
+
     def __init__(
         self,
         *,
         older_than_days: builtins.float = ...,
         dry_run: builtins.bool = ...,
+        keep: collections.abc.Iterable[builtins.str] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["dry_run", b"dry_run", "older_than_days", b"older_than_days"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["dry_run", b"dry_run", "keep", b"keep", "older_than_days", b"older_than_days"]) -> None: ...
 
 global___PruneGamesRequest = PruneGamesRequest
 
@@ -1851,11 +2584,16 @@ class Pruned(google.protobuf.message.Message):
     GAMES_FIELD_NUMBER: builtins.int
     VERSIONS_FIELD_NUMBER: builtins.int
     VERSION_BYTES_FIELD_NUMBER: builtins.int
+    KEPT_FIELD_NUMBER: builtins.int
     tournaments: builtins.int
     games: builtins.int
     versions: builtins.int
     """Versions of bots whose files were deleted, counting the same files once, and the size of those files."""
     version_bytes: builtins.int
+    @property
+    def kept(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The ids of those that `keep` named."""
+
     def __init__(
         self,
         *,
@@ -1863,8 +2601,9 @@ class Pruned(google.protobuf.message.Message):
         games: builtins.int = ...,
         versions: builtins.int = ...,
         version_bytes: builtins.int = ...,
+        kept: collections.abc.Iterable[builtins.str] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["games", b"games", "tournaments", b"tournaments", "version_bytes", b"version_bytes", "versions", b"versions"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["games", b"games", "kept", b"kept", "tournaments", b"tournaments", "version_bytes", b"version_bytes", "versions", b"versions"]) -> None: ...
 
 global___Pruned = Pruned
 

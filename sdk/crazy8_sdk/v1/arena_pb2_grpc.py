@@ -104,6 +104,11 @@ class ArenaServiceStub(object):
                 request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.DownloadBotRequest.SerializeToString,
                 response_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.DownloadBotResponse.FromString,
                 )
+        self.GetStatus = channel.unary_unary(
+                '/crazy8_sdk.v1.ArenaService/GetStatus',
+                request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.GetStatusRequest.SerializeToString,
+                response_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.GetStatusResponse.FromString,
+                )
         self.DisqualifyBot = channel.unary_unary(
                 '/crazy8_sdk.v1.ArenaService/DisqualifyBot',
                 request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.DisqualifyBotRequest.SerializeToString,
@@ -124,10 +129,45 @@ class ArenaServiceStub(object):
                 request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.RevokeTokensRequest.SerializeToString,
                 response_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.RevokeTokensResponse.FromString,
                 )
+        self.Enrol = channel.unary_unary(
+                '/crazy8_sdk.v1.ArenaService/Enrol',
+                request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.EnrolRequest.SerializeToString,
+                response_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.EnrolResponse.FromString,
+                )
+        self.ListPeople = channel.unary_unary(
+                '/crazy8_sdk.v1.ArenaService/ListPeople',
+                request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.ListPeopleRequest.SerializeToString,
+                response_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.ListPeopleResponse.FromString,
+                )
+        self.SetTeam = channel.unary_unary(
+                '/crazy8_sdk.v1.ArenaService/SetTeam',
+                request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.SetTeamRequest.SerializeToString,
+                response_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.SetTeamResponse.FromString,
+                )
+        self.HideOwners = channel.unary_unary(
+                '/crazy8_sdk.v1.ArenaService/HideOwners',
+                request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.HideOwnersRequest.SerializeToString,
+                response_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.HideOwnersResponse.FromString,
+                )
         self.SetDeadline = channel.unary_unary(
                 '/crazy8_sdk.v1.ArenaService/SetDeadline',
                 request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.SetDeadlineRequest.SerializeToString,
                 response_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.SetDeadlineResponse.FromString,
+                )
+        self.ExtendDeadline = channel.unary_unary(
+                '/crazy8_sdk.v1.ArenaService/ExtendDeadline',
+                request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.ExtendDeadlineRequest.SerializeToString,
+                response_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.ExtendDeadlineResponse.FromString,
+                )
+        self.DownloadAllBots = channel.unary_stream(
+                '/crazy8_sdk.v1.ArenaService/DownloadAllBots',
+                request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.DownloadAllBotsRequest.SerializeToString,
+                response_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.DownloadAllBotsResponse.FromString,
+                )
+        self.GetGrades = channel.unary_unary(
+                '/crazy8_sdk.v1.ArenaService/GetGrades',
+                request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.GetGradesRequest.SerializeToString,
+                response_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.GetGradesResponse.FromString,
                 )
         self.PauseLadder = channel.unary_unary(
                 '/crazy8_sdk.v1.ArenaService/PauseLadder',
@@ -268,6 +308,13 @@ class ArenaServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetStatus(self, request, context):
+        """Your bots and where they stand, your deadline, and what is left of your quotas.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DisqualifyBot(self, request, context):
         """The rest are for admins.
         """
@@ -293,8 +340,54 @@ class ArenaServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Enrol(self, request, context):
+        """Makes tokens for a roster, and keeps its rows and teams. All of it is done, or none.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListPeople(self, request, context):
+        """The class list.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetTeam(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def HideOwners(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def SetDeadline(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExtendDeadline(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DownloadAllBots(self, request, context):
+        """A zip with the latest version of every submitted name, each in a folder OWNER/BOT, and an index.csv.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetGrades(self, request, context):
+        """A row for each person, from a finished round-robin or gauntlet.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -413,6 +506,11 @@ def add_ArenaServiceServicer_to_server(servicer, server):
                     request_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.DownloadBotRequest.FromString,
                     response_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.DownloadBotResponse.SerializeToString,
             ),
+            'GetStatus': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetStatus,
+                    request_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.GetStatusRequest.FromString,
+                    response_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.GetStatusResponse.SerializeToString,
+            ),
             'DisqualifyBot': grpc.unary_unary_rpc_method_handler(
                     servicer.DisqualifyBot,
                     request_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.DisqualifyBotRequest.FromString,
@@ -433,10 +531,45 @@ def add_ArenaServiceServicer_to_server(servicer, server):
                     request_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.RevokeTokensRequest.FromString,
                     response_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.RevokeTokensResponse.SerializeToString,
             ),
+            'Enrol': grpc.unary_unary_rpc_method_handler(
+                    servicer.Enrol,
+                    request_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.EnrolRequest.FromString,
+                    response_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.EnrolResponse.SerializeToString,
+            ),
+            'ListPeople': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListPeople,
+                    request_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.ListPeopleRequest.FromString,
+                    response_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.ListPeopleResponse.SerializeToString,
+            ),
+            'SetTeam': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetTeam,
+                    request_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.SetTeamRequest.FromString,
+                    response_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.SetTeamResponse.SerializeToString,
+            ),
+            'HideOwners': grpc.unary_unary_rpc_method_handler(
+                    servicer.HideOwners,
+                    request_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.HideOwnersRequest.FromString,
+                    response_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.HideOwnersResponse.SerializeToString,
+            ),
             'SetDeadline': grpc.unary_unary_rpc_method_handler(
                     servicer.SetDeadline,
                     request_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.SetDeadlineRequest.FromString,
                     response_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.SetDeadlineResponse.SerializeToString,
+            ),
+            'ExtendDeadline': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExtendDeadline,
+                    request_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.ExtendDeadlineRequest.FromString,
+                    response_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.ExtendDeadlineResponse.SerializeToString,
+            ),
+            'DownloadAllBots': grpc.unary_stream_rpc_method_handler(
+                    servicer.DownloadAllBots,
+                    request_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.DownloadAllBotsRequest.FromString,
+                    response_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.DownloadAllBotsResponse.SerializeToString,
+            ),
+            'GetGrades': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetGrades,
+                    request_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.GetGradesRequest.FromString,
+                    response_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.GetGradesResponse.SerializeToString,
             ),
             'PauseLadder': grpc.unary_unary_rpc_method_handler(
                     servicer.PauseLadder,
@@ -770,6 +903,23 @@ class ArenaService(object):
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 
     @staticmethod
+    def GetStatus(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/crazy8_sdk.v1.ArenaService/GetStatus',
+            crazy8__sdk_dot_v1_dot_arena__pb2.GetStatusRequest.SerializeToString,
+            crazy8__sdk_dot_v1_dot_arena__pb2.GetStatusResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
     def DisqualifyBot(request,
             target,
             options=(),
@@ -838,6 +988,74 @@ class ArenaService(object):
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 
     @staticmethod
+    def Enrol(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/crazy8_sdk.v1.ArenaService/Enrol',
+            crazy8__sdk_dot_v1_dot_arena__pb2.EnrolRequest.SerializeToString,
+            crazy8__sdk_dot_v1_dot_arena__pb2.EnrolResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ListPeople(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/crazy8_sdk.v1.ArenaService/ListPeople',
+            crazy8__sdk_dot_v1_dot_arena__pb2.ListPeopleRequest.SerializeToString,
+            crazy8__sdk_dot_v1_dot_arena__pb2.ListPeopleResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def SetTeam(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/crazy8_sdk.v1.ArenaService/SetTeam',
+            crazy8__sdk_dot_v1_dot_arena__pb2.SetTeamRequest.SerializeToString,
+            crazy8__sdk_dot_v1_dot_arena__pb2.SetTeamResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def HideOwners(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/crazy8_sdk.v1.ArenaService/HideOwners',
+            crazy8__sdk_dot_v1_dot_arena__pb2.HideOwnersRequest.SerializeToString,
+            crazy8__sdk_dot_v1_dot_arena__pb2.HideOwnersResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
     def SetDeadline(request,
             target,
             options=(),
@@ -851,6 +1069,57 @@ class ArenaService(object):
         return grpc.experimental.unary_unary(request, target, '/crazy8_sdk.v1.ArenaService/SetDeadline',
             crazy8__sdk_dot_v1_dot_arena__pb2.SetDeadlineRequest.SerializeToString,
             crazy8__sdk_dot_v1_dot_arena__pb2.SetDeadlineResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ExtendDeadline(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/crazy8_sdk.v1.ArenaService/ExtendDeadline',
+            crazy8__sdk_dot_v1_dot_arena__pb2.ExtendDeadlineRequest.SerializeToString,
+            crazy8__sdk_dot_v1_dot_arena__pb2.ExtendDeadlineResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def DownloadAllBots(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(request, target, '/crazy8_sdk.v1.ArenaService/DownloadAllBots',
+            crazy8__sdk_dot_v1_dot_arena__pb2.DownloadAllBotsRequest.SerializeToString,
+            crazy8__sdk_dot_v1_dot_arena__pb2.DownloadAllBotsResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def GetGrades(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/crazy8_sdk.v1.ArenaService/GetGrades',
+            crazy8__sdk_dot_v1_dot_arena__pb2.GetGradesRequest.SerializeToString,
+            crazy8__sdk_dot_v1_dot_arena__pb2.GetGradesResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

@@ -19,12 +19,18 @@ def prune(
     context: typer.Context,
     older_than: Annotated[float, typer.Option(metavar="DAYS", min=0, help="Tournaments that ended this long ago.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count.")] = False,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="Spare this tournament, and its bots' files. Repeat it for several."),
+    ] = None,
 ) -> None:
     with connect(context, writes=True) as session:
-        pruned = session.client.admin.prune(older_than, dry_run)
+        pruned = session.client.admin.prune(older_than, dry_run, keep or ())
     done = "Would prune" if dry_run else "Pruned"
     files = f"the files of {counted(pruned.versions, 'old version')} ({pruned.version_bytes / (1 << 20):.1f} MB)"
     say(f"{done} {counted(pruned.games, 'game')} of {counted(pruned.tournaments, 'tournament')}, and {files}.")
+    if pruned.kept:
+        say(f"Spared: {', '.join(pruned.kept)}.")
 
 
 def backup(

@@ -21,11 +21,12 @@ def info(context: typer.Context, format: FormatOption = Format.TABLE) -> None:
     ladder += "; paused" if about.ladder_paused else ""
     lines = {
         "Arena": f"crazy8-arena {about.version}, {'hosted' if about.hosted else 'local'}, {about.workers} workers",
-        "You": about.user + (" (admin)" if about.admin else ""),
+        "You": about.user + (" (admin)" if about.admin else f", of the team {about.team}" if about.team else ""),
         "Runner": about.runner or "none",
         "Submissions": with_local_times(_submissions(about)),
         "Deadline": with_local_times(about.deadline or "none"),
         "Ladder": ladder if about.ladder_variants else "none",
+        **({"Owners": "hidden from all but admins"} if about.owners_hidden else {}),
         **{name: f"{value:,.12g}" for name, value in about.limits.items()},
         "Libraries": ", ".join(f"{name} {version}" for name, version in about.libraries.items()),
     }

@@ -81,7 +81,7 @@ def serve(
             say("warning: this arena has a ladder, which stands still unless you give --ladder")
         closed = arena.submissions.why_closed(OWNER)
         say(f"warning: {closed}" if closed else f"Submissions run in the {arena.runners.isolating().name} runner.")
-        if deadline := arena.submissions.deadline:
+        if deadline := arena.deadlines.general:
             say(with_local_times(f"The deadline is {deadline}."))
         say(f"Listening on {listener.host}:{port}{' with TLS' if tls_cert else ''}, with its data in {target.data}")
         while not stop.wait(0.5):  # a signal that reaches another thread does not wake this one

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Annotated
 
 import typer
@@ -9,10 +10,12 @@ import typer
 from crazy8_arena.cli.advice import arena_command
 from crazy8_arena.cli.options import BotArgument, FormatOption, PlayersOption, RunnerOption, VariantsOption
 from crazy8_arena.cli.render.output import Format, say, show_one
+from crazy8_arena.cli.render.status import standing
 from crazy8_arena.cli.session import connect
 from crazy8_arena.errors import BadInput
 from crazy8_arena.text import printable
-from crazy8_sdk.client.results import Verdict
+from crazy8_sdk import Client
+from crazy8_sdk.client.results import Info, Submission, Verdict
 
 _OUTPUT_SHOWN = 2000
 
@@ -42,9 +45,12 @@ def submit(
     context: typer.Context,
     path: Annotated[str, typer.Argument(metavar="PATH", help="A .py file, a folder or a zip.")],
     name: Annotated[
-        str | None, typer.Option(metavar="N", help="Default: from bot.toml, or the file or folder.")
+        str | None, typer.Option(metavar="N", help="Default: from bot.toml, the file or the folder; numbered if taken.")
     ] = None,
-    owner: Annotated[str | None, typer.Option(metavar="USER", help="For admins: enter it for this user.")] = None,
+    owner: Annotated[
+        str | None, typer.Option(metavar="USER", help="For admins: enter it for this user or team.")
+    ] = None,
+    wait: Annotated[bool, typer.Option("--wait", help="Stay for its first rating on the ladder.")] = False,
     format: FormatOption = Format.TABLE,
 ) -> None:
 
@@ -59,8 +65,43 @@ def submit(
                 print(f"{submission.bot}@{submission.version} {outcome}.")
         if not submission.accepted:  # while connected, so that a data folder made for it goes again
             raise BadInput(f"{submission.bot} was not accepted: {submission.verdict.problem}")
+        _remark_on(submission)
+        if wait:
+            _wait_for_rating(session.client, submission, format)
+        _suggest_next(session.client.info(), submission, wait)
+
+
+def _remark_on(submission: Submission) -> None:
+    if wanted := submission.wanted_name:
+        say(f"The name {wanted} is taken, so it is called {submission.bot}. For its owner, {wanted} means it too.")
     if submission.replaced:
         say(f"It takes the place of {', '.join(submission.replaced)} on the ladder.")
+    if submission.late:
+        say(f"It came after the deadline of {submission.owner}, so it is marked late.")
+
+
+def _wait_for_rating(client: Client, submission: Submission, format: Format) -> None:
+    """It is entered whatever happens here, so the lack of a rating is no failure."""
+    sys.stdout.flush()
+    label, told = f"{submission.bot}@{submission.version}", ""
+    for status in client.watch_rating(submission):
+        bot = status.find(submission.bot, submission.version)
+        news = f"{label}: {standing(status, bot) if bot else 'another submission has taken its place'}."
+        if not (bot and bot.rating) and news != told:
+            say(told := news)
+    if news != told:
+        print(printable(news), file=sys.stderr if format in (Format.JSON, Format.CSV) else sys.stdout, flush=True)
+
+
+def _suggest_next(about: Info, submission: Submission, waited: bool) -> None:
+    if not about.ladder_variants:
+        label = f"{submission.bot}@{submission.version}"
+        say(f"Next, see how strong it is: {arena_command('compare', label, 'greedy')}")
+    elif waited:
+        say(f"Next, see the whole table: {arena_command('ratings', 'ladder')}")
+    else:
+        whose = () if submission.owner in ("", about.user, about.team) else ("--user", submission.owner)
+        say(f"Next, follow its rating: {arena_command('status', *whose)}")
 
 
 def _show_verdict(verdict: Verdict) -> None:

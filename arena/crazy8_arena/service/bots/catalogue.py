@@ -11,8 +11,9 @@ from crazy8_arena.bots.manifest import read_package
 from crazy8_arena.bots.package import Package
 from crazy8_arena.bots.samples import samples
 from crazy8_arena.errors import ArenaFailure, BadInput, NotAllowed, NotFound
-from crazy8_arena.names import EVERY_BOT, SAMPLE_OWNER, key, split_version
+from crazy8_arena.names import AS_LISTED, EVERY_BOT, SAMPLE_OWNER, key, split_version
 from crazy8_arena.service.people.access import Caller
+from crazy8_arena.service.people.deadlines import Deadlines
 from crazy8_arena.store.bots import Version
 from crazy8_arena.store.database import timestamp
 from crazy8_arena.store.store import Store
@@ -31,11 +32,23 @@ class Candidate:
     package: Package
     trusted: bool
     version: Version | None = None
+    named: bool = False
+    """Whether its name was chosen for this upload, rather than taken from its files."""
+    sent_as: str = ""
+    """An upload's name as it came."""
 
 
 class Catalogue:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._deadlines = Deadlines(store)
+
+    def meant(self, caller: Caller, ref: str) -> str:
+        """`ref` as the arena lists it. A name that was taken means the caller's bot that got another in its place."""
+        if ref.startswith(AS_LISTED):
+            return ref.removeprefix(AS_LISTED)
+        name, at, number = ref.partition("@")
+        return self._store.bots.given_names(caller.owner).get(key(name), name) + at + number
 
     def resolve(self, caller: Caller, ref: str, staging: Path) -> list[Candidate]:
         """The bots that `ref` stands for, if they may play for this caller: one, or several for "all"."""
@@ -48,7 +61,7 @@ class Catalogue:
         entry = self._store.bots.entry(name) if version.submitted else None
         if entry and entry.status == "disqualified" and not caller.admin:
             raise NotAllowed(f"{version.entrant.name} has been disqualified")
-        if entry and entry.status == "withdrawn" and not caller.controls(version.entrant.owner):
+        if entry and entry.status == "withdrawn" and not caller.controls(entry.latest.entrant.owner):
             raise NotAllowed(f"{version.entrant.name} has been withdrawn by its owner")
         return [self._stored(ref, version)]
 
@@ -56,7 +69,8 @@ class Catalogue:
         """For a public tournament. In private an admin may still study a disqualified bot."""
         for bot in bots:
             entry = self._store.bots.entry(bot.name)
-            if entry and entry.status == "disqualified" and entry.latest.entrant.owner == bot.owner:
+            submitted = bot.version and bot.version.submitted
+            if entry and entry.status == "disqualified" and (submitted or entry.latest.entrant.owner == bot.owner):
                 raise NotAllowed(
                     f"{bot.name} has been disqualified, so it cannot play in a public tournament; "
                     "set private = true, or use `arena disqualify --undo`"
@@ -106,14 +120,17 @@ class Catalogue:
         return [c.version or bots.snapshot(c.name, c.owner, c.package.hash, c.trusted) for c in candidates]
 
     def listing(self, caller: Caller, all_versions: bool) -> list[BotInfo]:
-        statuses = {entry.latest.id: entry.status for entry in self._store.bots.entries()}
+        entries = {key(entry.latest.entrant.name): entry for entry in self._store.bots.entries()}
+        statuses = {entry.latest.id: entry.status for entry in entries.values()}
         newest: dict[tuple[object, ...], BotInfo] = {}
         for version in self._visible(caller, self._store.bots.versions()):
             bot = version.entrant
             status = statuses.get(version.id, "superseded" if version.submitted else "unsubmitted")
             if bot.owner != SAMPLE_OWNER and (all_versions or status != "superseded"):
                 row = (key(bot.name), bot.owner, bot.version if all_versions else status)
-                newest[row] = BotInfo(bot.name, bot.version, bot.owner, status, bot.hash, version.created)
+                owner = entries[key(bot.name)].latest.entrant.owner if version.submitted else bot.owner
+                late = caller.controls(owner) and self._deadlines.is_late(version, owner)
+                newest[row] = BotInfo(bot.name, bot.version, bot.owner, status, bot.hash, version.created, late)
         known = sorted(newest.values(), key=lambda info: (key(info.bot), info.version or 0))
         return known + [BotInfo(name, None, SAMPLE_OWNER, "sample", None, None) for name in samples()]
 
@@ -123,7 +140,7 @@ class Catalogue:
 
     @staticmethod
     def _visible(caller: Caller, versions: list[Version]) -> list[Version]:
-        return [v for v in versions if v.submitted or v.entrant.owner in (caller.user, SAMPLE_OWNER)]
+        return [v for v in versions if v.submitted or caller.owns(v.entrant.owner) or v.entrant.owner == SAMPLE_OWNER]
 
 
 def require_distinct(bots: Sequence[Candidate]) -> None:
@@ -133,7 +150,8 @@ def require_distinct(bots: Sequence[Candidate]) -> None:
         for other in by_name.setdefault(key(bot.name), []):
             both = f"{other.ref} and {bot.ref}"
             numbered = any(one.version and "@" in one.ref for one in (other, bot))
-            if not numbered or other.owner != bot.owner:
+            handed_over = all(one.version and one.version.submitted for one in (other, bot))
+            if not numbered or (other.owner != bot.owner and not handed_over):
                 hint = "list it once" if other.ref == bot.ref else "rename one with NAME=PATH"
                 raise BadInput(f"two bots are called {bot.name} ({both}); {hint}")
             if other.package.hash == bot.package.hash:

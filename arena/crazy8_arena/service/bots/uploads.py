@@ -15,6 +15,7 @@ from crazy8_arena.bots.manifest import read_package
 from crazy8_arena.bots.package import Package
 from crazy8_arena.bots.samples import unreserved_name
 from crazy8_arena.errors import BadInput, OverLimit
+from crazy8_arena.names import key
 from crazy8_arena.service.bots.catalogue import Candidate
 from crazy8_arena.service.people.access import Caller
 from crazy8_arena.store.packages import size_of
@@ -39,13 +40,17 @@ class Uploads:
         if caller.admin:
             return
         with self._lock:
-            recent, now = self._recent[caller.user], time.monotonic()
-            while recent and recent[0] <= now - _HOUR:
-                recent.popleft()
+            recent, now = self._last_hour(caller.owner), time.monotonic()
             if len(recent) >= self._per_hour:
                 wait = f"; try again in {(recent[0] + _HOUR - now) // 60 + 1:.0f} minutes" if recent else ""
                 raise OverLimit(f"you have reached the limit of {self._per_hour} uploads and checks an hour{wait}")
             recent.append(now)
+
+    def left(self, owner: str) -> tuple[int, float]:
+        """Uploads in this hour, and megabytes to store."""
+        with self._lock:
+            uploads = self._per_hour - len(self._last_hour(owner))
+        return uploads, max(0, self._stored_mb - sum(map(self._store.packages.size, self._kept(owner))) / (1 << 20))
 
     def receive(self, caller: Caller, pieces: Iterable[Upload], staging: Path) -> dict[str, Candidate]:
         """By `ref`. Nothing in them is run, and nothing leaves `staging`."""
@@ -58,16 +63,27 @@ class Uploads:
                 raise type(problem)(f"{ref[:200]}: {problem}") from None
             except ArenaError as problem:
                 raise BadInput(f"{ref[:200]}: {problem}") from None
+            if not bot.named:
+                bot = replace(bot, name=self._store.bots.given_names(caller.owner).get(key(bot.name), bot.name))
             # An entry that the organiser has downloaded is still a stranger's code.
             foreign = self._store.bots.any_untrusted(bot.package.hash)
             received[ref] = replace(bot, trusted=False) if foreign else bot
             self._require_room(caller, [each.package for each in received.values()])
         return received
 
+    def _last_hour(self, owner: str) -> deque[float]:
+        recent = self._recent[owner]
+        while recent and recent[0] <= time.monotonic() - _HOUR:
+            recent.popleft()
+        return recent
+
+    def _kept(self, owner: str) -> set[str]:
+        return self._store.bots.hashes_of(owner) & self._store.packages.stored()
+
     def _require_room(self, caller: Caller, staged: Iterable[Package]) -> None:
         if caller.admin:
             return
-        kept = self._store.bots.hashes_of(caller.user) & self._store.packages.stored()
+        kept = self._kept(caller.owner)
         new = sum(size_of(package.folder) for package in staged if package.hash not in kept)
         used = sum(map(self._store.packages.size, kept))
         if new and used + new > self._stored_mb << 20:
@@ -92,4 +108,4 @@ def _stage(caller: Caller, pieces: Iterable[Upload], folder: Path) -> Candidate:
     if package.image:
         caller.require_admin("name an image as a bot")
     name = unreserved_name(first.name or package.name or first.default_name)
-    return Candidate(first.ref, name, caller.user, package, trusted=caller.is_local)
+    return Candidate(first.ref, name, caller.owner, package, caller.is_local, named=bool(first.name), sent_as=name)

@@ -7,11 +7,11 @@ from pathlib import Path
 from crazy8_arena.errors import BadInput, NotFound
 from crazy8_arena.names import EVERY_BOT, key, plain_name
 from crazy8_arena.service.bots.catalogue import Candidate, Catalogue, require_distinct
-from crazy8_arena.service.bots.submissions import Submissions
 from crazy8_arena.service.bots.trial import Trials
 from crazy8_arena.service.bots.uploads import Uploads
 from crazy8_arena.service.isolation import Runners
 from crazy8_arena.service.people.access import OWNER
+from crazy8_arena.service.people.deadlines import Deadlines
 from crazy8_arena.store.database import timestamp
 from crazy8_arena.store.ladder import LadderRecord
 from crazy8_arena.store.store import Store
@@ -28,10 +28,10 @@ class LadderSetup:
         uploads: Uploads,
         runners: Runners,
         trials: Trials,
-        submissions: Submissions,
+        deadlines: Deadlines,
     ) -> None:
         self._store, self._catalogue, self._uploads = store, catalogue, uploads
-        self._runners, self._trials, self._submissions = runners, trials, submissions
+        self._runners, self._trials, self._deadlines = runners, trials, deadlines
 
     def apply(self, config: LadderConfig, base: Path) -> None:
         """The config's paths are relative to `base`."""
@@ -47,7 +47,7 @@ class LadderSetup:
         # The file's deadline applies when it changes, so that a restart does not undo `arena deadline`.
         deadline = timestamp(config.deadline) if config.deadline else None
         if deadline != store.database.setting("ladder_deadline"):
-            self._submissions.set_deadline(OWNER, deadline)
+            self._deadlines.set(OWNER, deadline)
             store.database.set_setting("ladder_deadline", deadline)
         # Stored, so that it also holds for what is entered while the ladder stands still.
         store.ladder.bots_per_user = config.bots_per_user

@@ -14,14 +14,24 @@ from crazy8_arena.store.tournaments import StoredTournament
 class Caller:
     user: str
     admin: bool = False
+    team: str | None = None
+
+    @property
+    def owner(self) -> str:
+        """To whom their new bots and tournaments belong, and whose quotas they use."""
+        return self.team or self.user
 
     @property
     def is_local(self) -> bool:
         """Whether this is the data folder's owner, on its machine. No token can have that name."""
         return self.user == LOCAL_USER
 
+    def owns(self, owner: str) -> bool:
+        """What they had before they joined a team is still theirs."""
+        return owner in (self.user, self.team)
+
     def controls(self, owner: str) -> bool:
-        return self.admin or owner == self.user
+        return self.admin or self.owns(owner)
 
     def may_read_secrets_of(self, owner: str) -> bool:
         """A bot's code, logs, notes and tracebacks."""
@@ -48,7 +58,7 @@ def sign_in(tokens: Tokens, authorization: str | None) -> Caller:
         raise NotSignedIn("this arena does not know that token")
     if token.revoked:
         raise NotSignedIn("that token has been revoked")
-    return Caller(token.user, token.admin)
+    return Caller(token.user, token.admin, None if token.admin else token.team)  # an admin acts for nobody else
 
 
 def require_open(tournament: StoredTournament) -> None:

@@ -1,36 +1,78 @@
-"""Giving out tokens, and taking them back."""
+"""Giving out tokens, to one user or to a roster, and taking them back."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from crazy8_arena.errors import BadInput, NotFound, OverLimit
-from crazy8_arena.names import LOCAL_USER, SAMPLE_OWNER, key, plain_name
+from crazy8_arena.names import key, owner_name
 from crazy8_arena.service.people.access import Caller
-from crazy8_arena.store.tokens import Tokens
+from crazy8_arena.service.people.teams import Teams, find_person
+from crazy8_arena.store.store import Store
 from crazy8_sdk.client.results import Token
 from crazy8_sdk.suggest import unknown
 
 MAX_NEW_TOKENS = 5000
 
 
+class Enrolment(NamedTuple):
+    user: str
+    team: str = ""
+    details: Mapping[str, str] | None = None
+
+
 class Users:
-    def __init__(self, tokens: Tokens) -> None:
-        self._tokens = tokens
+    def __init__(self, store: Store, teams: Teams, changed: Callable[[], None]) -> None:
+        self._store, self._tokens, self._people = store, store.tokens, store.people
+        self._teams, self._changed = teams, changed
 
     def create_tokens(self, caller: Caller, users: Sequence[str], admin: bool) -> list[Token]:
+        return self.enrol(caller, [Enrolment(user) for user in users], admin)[0]
+
+    def enrol(
+        self, caller: Caller, roster: Sequence[Enrolment], admin: bool, only_new: bool = False
+    ) -> tuple[list[Token], list[str]]:
+        """The new tokens, and notes for the organiser. A roster may be stale, so it takes nobody out of a team."""
         caller.require_admin("create tokens")
-        if len(users) > MAX_NEW_TOKENS:
-            raise OverLimit(f"that is {len(users):,} users; the limit is {MAX_NEW_TOKENS:,} at a time")
+        if len(roster) > MAX_NEW_TOKENS:
+            raise OverLimit(f"that is {len(roster):,} users; the limit is {MAX_NEW_TOKENS:,} at a time")
+        if admin and any(row.team for row in roster):
+            raise BadInput("admins act for themselves, so they cannot be put in teams")
+        with self._store.database.write():
+            names, notes = self._names(roster), []
+            known = {name for name in names if only_new and self._people.find(name)}
+            live = {key(token.user) for token in self._tokens.all() if not token.revoked}
+            if barred := [name for name in names if name in known and key(name) not in live]:
+                notes.append(f"No token was made for those whose tokens are revoked: {', '.join(barred)}.")
+            for name in names:  # all first, so that no team can take the name of one who is further down
+                self._people.add(name)
+            for name, row in zip(names, roster, strict=True):
+                notes += self._record(name, row)
+            made = self._tokens.create([name for name in names if name not in known], admin)
+        self._changed()
+        return made, notes
+
+    def _names(self, roster: Sequence[Enrolment]) -> list[str]:
         names: dict[str, str] = {}
-        for user in users:
-            name = plain_name("a user's name", user)
-            if key(name) in (LOCAL_USER, SAMPLE_OWNER):
-                raise BadInput(f"the user name {name} is reserved")
+        for row in roster:
+            name = owner_name("user", row.user)
             if key(name) in names:
                 raise BadInput(f"{name} is listed twice; two people with one name would share their bots")
+            if self._people.team(name):
+                raise BadInput(f"{name} is a team, so no user can have that name")
             names[key(name)] = name
-        return self._tokens.create(names.values(), admin)
+        return list(names.values())
+
+    def _record(self, user: str, row: Enrolment) -> list[str]:
+        if row.details:
+            self._people.set_details(user, row.details)
+        if not row.team.strip():
+            return []
+        person = find_person(self._people, user)
+        if person.team and key(person.team) != key(owner_name("team", row.team)):
+            return [f"{person.user} stays in {person.team}, though the roster says {row.team}; see `arena team`."]
+        return self._teams.place(person, row.team)
 
     def tokens(self, caller: Caller) -> list[Token]:
         caller.require_admin("list tokens")

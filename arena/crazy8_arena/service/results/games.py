@@ -10,10 +10,12 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from crazy8_arena.errors import BadInput, NotFound
+from crazy8_arena.errors import BadInput, NotAllowed, NotFound
 from crazy8_arena.match.job import Fault
 from crazy8_arena.names import key
+from crazy8_arena.service.bots.catalogue import Catalogue
 from crazy8_arena.service.people.access import Caller, require_open
+from crazy8_arena.service.people.privacy import Privacy
 from crazy8_arena.service.results.finder import Finder
 from crazy8_arena.service.results.scopes import Scope, Scopes
 from crazy8_arena.store.export import Exporter
@@ -28,14 +30,15 @@ MOST_LISTED = 5000
 
 
 class Games:
-    def __init__(self, store: Store, scopes: Scopes) -> None:
+    def __init__(self, store: Store, scopes: Scopes, catalogue: Catalogue, privacy: Privacy) -> None:
         self._store = store
         self._matches = store.matches
-        self._scopes = scopes
+        self._scopes, self._catalogue, self._privacy = scopes, catalogue, privacy
         self._finder = Finder(store)
 
     def listing(self, caller: Caller, wanted: ListGamesRequest) -> tuple[list[GameSummary], bool]:
         """A page of games, and whether there are more."""
+        wanted.bot = self._catalogue.meant(caller, wanted.bot)
         games, total = self.page(caller, self._scopes.find(caller, wanted.tournament), wanted)
         return games, total > wanted.offset + len(games)
 
@@ -82,7 +85,11 @@ class Games:
         tournament, match, number = self.locate(caller, game_id)
         just_it = range(number, number + 1)
         game: dict[str, Any] = json.loads(next(Exporter(self._matches, tournament).lines(match, just_it)))
-        readable = [caller.may_read_secrets_of(owner) for owner in game["owners"]]
+        owners = [tournament.plan.entrants[position].owner for position in match.seating]
+        readable = [caller.may_read_secrets_of(owner) for owner in owners]
+        if not self._privacy.may_export(caller, tournament):
+            game["owners"] = list(map(self._privacy.naming(caller), owners))
+            game.pop("unplayed", None)
         faults = self._matches.faults(tournament.number, just_it).get(number, [])
         for shown, fault in zip(game["faults"], faults, strict=True):
             if readable[fault.seat]:
@@ -98,8 +105,13 @@ class Games:
         scope = self._scopes.find(caller, ref)
         if scope.tournament:
             require_unpruned(scope.tournament)
+            if not self._privacy.may_export(caller, scope.tournament):
+                raise NotAllowed(
+                    f"only an admin may export {scope.id}: it began before owners were hidden, "
+                    "so its plan hash covers their names"
+                )
         for tournament in reversed(_open_rounds(scope)):
-            if not tournament.pruned:
+            if not tournament.pruned and self._privacy.may_export(caller, tournament):
                 yield from Exporter(self._matches, tournament).all_lines()
 
     def _summaries(

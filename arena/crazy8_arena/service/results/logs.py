@@ -26,7 +26,7 @@ class LogReader:
     def read(self, caller: Caller, bot: str, ref: str) -> Logs:
         """Of the ladder: every round that counts for one version, so that its faults are those in its rating."""
         scope = self._scopes.find(caller, ref) if ref else None
-        tournament, entrant = self._appearance(caller, bot, scope)
+        tournament, entrant = self._appearance(caller, self._catalogue.meant(caller, bot), scope)
         named = scope.rated(entrant.name) if scope and scope.ladder else []
         rounds = [one for one in named if entrant in one.plan.entrants]
         if not (scope and rounds):
@@ -52,6 +52,7 @@ class LogReader:
         name, version = split_version(bot)
         entry = None if scope else self._store.bots.entry(name)
         owner = entry.latest.entrant.owner if entry else None
+        owners = {one.entrant.owner for one in self._store.bots.versions(name) if one.submitted}
         # A submitted bot's name does not stand for its owner's drafts.
         versions = self._store.bots.versions(name) if entry and version is None else []
         drafts = [one.entrant for one in versions if one.entrant.owner == owner and not one.submitted]
@@ -62,7 +63,7 @@ class LogReader:
                 for entrant in tournament.plan.entrants
                 if entrant.is_called(name, version) and entrant not in drafts
                 # Anyone may run a private file under an entry's name, and an admin sees those tournaments too.
-                if owner is None or entrant.owner in (owner, caller.user)
+                if owner is None or entrant.owner in owners or caller.owns(entrant.owner)
             ]
             # A bot's output could tell its owner about somebody else's private games.
             if not called or not caller.may_see(tournament):
@@ -79,6 +80,6 @@ class LogReader:
         found = self._catalogue.find(caller, bot).entrant
         if not caller.may_read_secrets_of(found.owner):
             raise NotAllowed(f"only its owner and admins may read the logs of {found.name}")
-        if drafts and owner == caller.user:
+        if drafts and owner == caller.owner:
             raise NotFound(f"the submitted {found.label} has not played yet; your latest draft is {drafts[-1].label}")
         raise NotFound(f"{bot} has not played in {scope.id if scope else 'a tournament yet'}")

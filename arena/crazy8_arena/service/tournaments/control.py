@@ -30,7 +30,7 @@ class Control:
 
     def resume(self, caller: Caller, ref: str) -> TournamentInfo:
         if not ref:
-            waiting = self._store.tournaments.find(1, owner=caller.user, listed_for=caller.user, ended=False)
+            waiting = self._store.tournaments.find(1, owner=caller.owner, listed_for=caller.user, ended=False)
             ref = waiting[0].id if waiting else ""
         tournament = self._controlled(caller, ref, "resume")
         if tournament.status == "cancelled":
@@ -55,7 +55,7 @@ class Control:
                 f"the ladder runs by itself; to {deed} one of its rounds, give that round's id, "
                 "and for all of it use `arena ladder pause` or `arena ladder resume`"
             )
-        if not caller.admin and (tournament.kind != "private" or tournament.owner != caller.user):
+        if not caller.admin and (tournament.kind != "private" or not caller.owns(tournament.owner)):
             raise NotAllowed(f"only an admin may {deed} a public tournament")
         return tournament
 

@@ -99,6 +99,12 @@ class Drafts:
             raise BadInput(f"{config.name!r} would be taken for a tournament's id; give it another name")
         variants = resolve_variants(config.variants, config.rules, config.sizes)
         uploads = self._uploads.receive(caller, order.pieces, staging)
+        config = config.model_copy(
+            update={
+                field: [ref if ref in uploads else self._catalogue.meant(caller, ref) for ref in getattr(config, field)]
+                for field in ("bots", "gauntlet")
+            }
+        )
 
         def resolve(refs: Sequence[str]) -> list[Candidate]:
             found = [
@@ -164,7 +170,7 @@ class Drafts:
                 [version.id for version in versions],
                 name=draft.name,
                 kind=draft.kind,
-                owner=caller.user,
+                owner=caller.owner,
                 seed=_seed(draft.config.seed, sealed),
                 sealed=sealed,
                 runner=draft.runner.name,
@@ -187,7 +193,7 @@ class Drafts:
         return replace(schedule, heats=replace(schedule.heats, processes=max(1, fitting)))
 
     def _allowance(self, caller: Caller) -> quotas.Allowance:
-        return quotas.Allowance(self._store, self._options.quotas, caller.user)
+        return quotas.Allowance(self._store, self._options.quotas, caller.owner)
 
     def _within_quota(self, caller: Caller, request: Request, variants: Mapping[str, Rules]) -> Request:
         """Also refuses rules that would make a match long however few its deals."""

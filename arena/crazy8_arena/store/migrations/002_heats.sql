@@ -23,3 +23,28 @@ UPDATE entries SET place = sequence;
 
 -- A ladder has thousands of rounds, and their rows are long.
 CREATE INDEX tournaments_by_kind ON tournaments (kind, status, ended, matches_played, games_played, faults, created);
+
+-- Everyone who has had a token. An owner is a team's name or, outside a team, a user's; no name is both.
+CREATE TABLE people (
+    key TEXT PRIMARY KEY,
+    user TEXT NOT NULL UNIQUE,
+    team TEXT,
+    details TEXT NOT NULL DEFAULT '{}'  -- their row of the roster, as a JSON object in the order of its columns
+);
+INSERT OR IGNORE INTO people (key, user) SELECT user_key, user FROM tokens ORDER BY id;
+
+-- A team stays when its members have gone, since old versions and tournaments name it.
+CREATE TABLE teams (key TEXT PRIMARY KEY, name TEXT NOT NULL);
+
+CREATE TABLE extensions (owner TEXT PRIMARY KEY, deadline TEXT NOT NULL);
+
+-- An owner's last submission, if it was not accepted.
+CREATE TABLE rejections (owner TEXT PRIMARY KEY, arrived TEXT NOT NULL, problem TEXT NOT NULL);
+
+-- When a version was first submitted, and for which owner. Both stay the same when its bot changes hands.
+ALTER TABLE versions ADD COLUMN arrived TEXT;
+ALTER TABLE versions ADD COLUMN author TEXT;
+UPDATE versions SET arrived = created, author = owner WHERE submitted;
+
+-- The name that the entry was sent with, if that was someone else's.
+ALTER TABLE entries ADD COLUMN wanted_key TEXT;

@@ -11,7 +11,7 @@ from pathlib import Path
 import jinja2
 
 from crazy8_arena.compare.wording import conclusion
-from crazy8_arena.names import LOCAL_USER, SAMPLE_OWNER
+from crazy8_arena.names import LOCAL_USER, SAMPLE_OWNER, is_pseudonym
 from crazy8_arena.text import counted, printable, shortened
 from crazy8_arena.web.pages import charts
 from crazy8_arena.web.pages.links import SiteLinks, query
@@ -82,7 +82,7 @@ def templates() -> jinja2.Environment:
         hue=lambda name: sha256(name.encode()).digest()[0] % _HUES,
         sentence=lambda text: text[:1].upper() + text[1:],
     )
-    environment.tests.update(person=lambda owner: owner not in (LOCAL_USER, SAMPLE_OWNER), open=games_are_open)
+    environment.tests.update(person=_is_person, open=games_are_open)
     environment.globals.update(
         span=_span,
         wins=wins,
@@ -99,3 +99,7 @@ def templates() -> jinja2.Environment:
 
 def render(template: str, **context: object) -> str:
     return templates().get_template(f"{template}.html").render(context)
+
+
+def _is_person(owner: str) -> bool:
+    return owner not in ("", LOCAL_USER, SAMPLE_OWNER) and not is_pseudonym(owner)

@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any, Literal
 
+from crazy8_arena.names import AS_LISTED
 from crazy8_arena.records.replay import require_known_format
 from crazy8_arena.web.pages.source import (
     OVERALL,
@@ -33,7 +34,9 @@ class ReportSource:
     def __init__(self, client: Client, ref: str | None, most_games: int) -> None:
         self._client = client
         self._tournament = tournament = client.tournament(ref)
-        self.info = replace(tournament.info, reason=None)
+        about = client.info()
+        self._hidden, self._given_names = about.owners_hidden, about.given_names
+        self.info = replace(tournament.info, reason=None, owner=self._owner(tournament.info.owner))
         # Asked once, so that the pages of a running tournament agree with each other.
         self._ratings = cache(tournament.ratings)
         self._duels = cache(tournament.head_to_head)
@@ -53,7 +56,7 @@ class ReportSource:
         return "current"
 
     def ratings(self, division: Division) -> Sequence[Rating]:
-        return self._ratings(*division)
+        return [replace(row, owner=self._owner(row.owner)) for row in self._ratings(*division)]
 
     def ratings_by(self, divisions: Sequence[Division]) -> Mapping[Division, Sequence[Rating]]:
         return {division: self.ratings(division) for division in divisions}
@@ -78,12 +81,19 @@ class ReportSource:
         game = self._client.game(game_id)
         require_known_format(game)
         faults = [{name: value for name, value in fault.items() if name != "detail"} for fault in game["faults"]]
-        return game | {"notes": [], "faults": faults}
+        game.pop("unplayed", None)
+        return game | {"notes": [], "faults": faults, "owners": list(map(self._owner, game["owners"]))}
 
     def same_deal(self, game_id: str) -> Sequence[GameSummary]:
         return self._deals[game_id]
 
+    def _owner(self, owner: str) -> str:
+        """The arena tells an admin every name, and an entrant their own, but a report is for everyone."""
+        return "" if self._hidden else owner
+
     def _listed(self, wanted: GameFilter, limit: int) -> list[GameSummary]:
+        if wanted.bot and self._given_names:
+            wanted = wanted._replace(bot=AS_LISTED + wanted.bot)
         games = self._tournament.games(**wanted._asdict(), limit=limit)
         return [replace(game, faults=tuple(replace(fault, detail=None) for fault in game.faults)) for game in games]
 

@@ -14,7 +14,7 @@ from crazy8_arena.service.people.access import Caller
 from crazy8_arena.service.results.scopes import Scope
 from crazy8_arena.service.results.summary import summarise
 from crazy8_arena.web.pages.source import BotKey, Division, GameFilter, games_are_open, round_of
-from crazy8_sdk.client.convert import read, read_rows
+from crazy8_sdk.client.convert import read_rows
 from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating, TournamentInfo, VariantSummary
 from crazy8_sdk.game.rules import Rules, stored_rules
 from crazy8_sdk.v1 import arena_pb2 as pb
@@ -26,6 +26,7 @@ class ArenaSource:
         self._caller = caller
         self.scope = scope
         info = arena.control.describe(scope)
+        info = replace(info, owner=arena.privacy.naming(caller)(info.owner))
         # Why it stopped may quote a traceback or the host's paths.
         self.info: TournamentInfo = info if caller.controls(info.owner) else replace(info, reason=None)
         self._wants_versions = False  # these have a fit of their own, which `freshness` must then count
@@ -38,19 +39,16 @@ class ArenaSource:
         return "current" if standings.is_current(self.scope, every_version=self._wants_versions) else "behind"
 
     def ratings(self, division: Division) -> Sequence[Rating]:
-        return read_rows(Rating, self._arena.standings.table(self.scope, *division, wait=False).ratings)
+        return self._rows(self._arena.standings.table(self.scope, *division, wait=False))
 
     def ratings_by(self, divisions: Sequence[Division]) -> Mapping[Division, Sequence[Rating]]:
         tables = self._arena.standings.tables(self.scope, wait=False)
-        return {
-            division: read_rows(Rating, tables[division].ratings if division in tables else ())
-            for division in divisions
-        }
+        return {division: self._rows(tables.get(division, pb.GetRatingsResponse())) for division in divisions}
 
     def versions(self, name: str) -> Sequence[Rating]:
         self._wants_versions = True
         rows, wanted = self._arena.standings.every_version(self.scope, wait=False).ratings, key(name)
-        return [read(Rating, row) for row in rows if key(row.bot) == wanted]
+        return self._rows(pb.GetRatingsResponse(ratings=[row for row in rows if key(row.bot) == wanted]))
 
     def duels(self, division: Division, bots: Collection[BotKey]) -> Sequence[HeadToHead]:
         duels = self._arena.standings.table(self.scope, *division, wait=False).head_to_head
@@ -79,6 +77,9 @@ class ArenaSource:
         """The ladder's rounds are pruned one by one."""
         scope = self.scope if self.scope.tournament else self._find(round_of(game_id))
         return not scope.rounds[0].pruned
+
+    def _rows(self, table: pb.GetRatingsResponse) -> Sequence[Rating]:
+        return read_rows(Rating, self._arena.privacy.conceal(self._caller, table).ratings)
 
     def _require_open(self) -> None:
         if not games_are_open(self.info):

@@ -1,0 +1,1 @@
+"""What is reported about people: the class list, an entrant's status, everyone's files, and grades."""
