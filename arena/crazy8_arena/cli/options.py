@@ -34,6 +34,16 @@ WorkersOption = Annotated[
 SameDealsOption = Annotated[
     bool, typer.Option("--same-deals", help="Give every table the same deals. It is slower, and tells less.")
 ]
+FromOption = Annotated[
+    str | None,
+    typer.Option(
+        "--from", metavar="ID", help="Take the bots, variants and clock of this finished tournament, or of the ladder."
+    ),
+]
+TopOption = Annotated[int | None, typer.Option(metavar="N", help="With --from, take only the best N. Default: all.")]
+SeedOption = Annotated[str | None, typer.Option(metavar="S", help="The same seed gives the same games.")]
+NameOption = Annotated[str | None, typer.Option(metavar="TEXT", help="What to call the tournament.")]
+PrivateOption = Annotated[bool, typer.Option("--private", help="As an admin of a hosted arena, keep it to yourself.")]
 RunnerOption = Annotated[str | None, typer.Option(metavar="process|sandbox|docker", help="What the bots run in.")]
 ClusterOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")]
 ColumnOption = Annotated[str | None, typer.Option(metavar="NAME", help="The roster's column of user names.")]

@@ -30,9 +30,11 @@ from crazy8_arena.service.results.logs import LogReader
 from crazy8_arena.service.results.scopes import Scopes
 from crazy8_arena.service.results.standings import Standings
 from crazy8_arena.service.tournaments.control import Control
+from crazy8_arena.service.tournaments.cut import Cuts
 from crazy8_arena.service.tournaments.director import Director
 from crazy8_arena.service.tournaments.drafts import Drafts
 from crazy8_arena.store.store import Store
+from crazy8_arena.tournament.formats.registry import FORMATS
 from crazy8_arena.workers.pool import LocalPool, Pool, usual_workers
 from crazy8_sdk.client import packing
 from crazy8_sdk.client.results import Info
@@ -64,7 +66,8 @@ class Arena:
         self.users = Users(store, self.teams, director.notify)
         self.control = Control(store, self.scopes, director, playing)
         uploads = Uploads(options.quotas.uploads_per_hour, store, options.quotas.stored_mb)
-        self.drafts = Drafts(store, options, catalogue, uploads, runners, self._trial, director)
+        cuts = Cuts(store, self.scopes, self.standings, catalogue)
+        self.drafts = Drafts(store, options, catalogue, uploads, runners, self._trial, director, cuts)
         self.submissions = Submissions(store, options, catalogue, uploads, runners, self._trial, director.notify)
         self.ladder_setup = LadderSetup(store, catalogue, uploads, runners, self._trial, self.deadlines)
         self.ladder = Ladder(store, runners, director, timekeeping, options.ladder)
@@ -115,6 +118,7 @@ class Arena:
             team=caller.team,
             owners_hidden=self.privacy.hidden,
             given_names=self.store.bots.given_names(caller.owner),
+            formats=tuple(format.NAME for format in FORMATS),
         )
 
     @property

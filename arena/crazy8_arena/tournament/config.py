@@ -74,10 +74,10 @@ class _Section(BaseModel):
     def _known_keys(cls, table: object) -> object:
         if not isinstance(table, Mapping):
             raise ValueError("must be a table of settings")
-        lowered = lower_keys(table)
+        lowered, known = lower_keys(table), [field.alias or name for name, field in cls.model_fields.items()]
         for key in lowered:
-            if key not in cls.model_fields:
-                raise ValueError(unknown("setting", key, cls.model_fields))
+            if key not in known:
+                raise ValueError(unknown("setting", key, known))
         return lowered
 
 
@@ -91,6 +91,10 @@ class ClockConfig(_Section):
         if self.reserve_ms is not None and self.reserve_ms < self.move_ms:
             raise ValueError(f"reserve_ms must be at least move_ms ({self.move_ms})")
         return self
+
+    @classmethod
+    def of(cls, clock: TimeControl) -> Self:
+        return cls(start_s=clock.start_s, move_ms=clock.move_ms, reserve_ms=clock.reserve_ms)
 
     def control(self) -> TimeControl:
         return TimeControl(self.start_s, self.move_ms, self.reserve_ms or 20 * self.move_ms)
@@ -112,7 +116,9 @@ class _Games(_Section):
 
 
 class TournamentConfig(_Games):
-    bots: _Names = Field(min_length=1, max_length=MAX_BOTS)
+    bots: _Names = Field([], min_length=1, max_length=MAX_BOTS)
+    source: str | None = Field(default=None, alias="from", min_length=1, max_length=200)
+    top: _Whole | None = Field(None, ge=2, le=MAX_BOTS)
     gauntlet: _Names = Field([], max_length=MAX_BOTS)
     deals: _Whole = Field(500, ge=1, le=MAX_DEALS)
     tables: _Whole | None = Field(None, ge=1, le=MAX_TABLES)
@@ -123,6 +129,16 @@ class TournamentConfig(_Games):
     private: bool | None = None
     runner: Annotated[Literal["process", "sandbox", "docker"] | None, BeforeValidator(_lowered)] = None
     workers: _Whole | None = Field(None, ge=1, le=1024)
+
+    @model_validator(mode="after")
+    def _has_one_field(self) -> Self:
+        if self.top and not self.source:
+            raise ValueError("top needs from: the tournament whose best bots to take")
+        if self.bots and self.source:
+            raise ValueError("give either bots or from, not both")
+        if not self.bots and not self.source:
+            raise ValueError("the setting bots is missing")
+        return self
 
     @model_validator(mode="after")
     def _time_has_a_choice(self) -> Self:

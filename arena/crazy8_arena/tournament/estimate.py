@@ -37,6 +37,7 @@ class Work(NamedTuple):
     playing: float
     starting: float
     longest_heat: float
+    """With those that it must wait for."""
     heats: float
 
     @property
@@ -72,7 +73,7 @@ def work(schedule: Schedule, rules: Mapping[str, Rules], paces: Sequence[Pace]) 
                 thinking = sum(len(match.deals) * choice_seconds[bot] for match in heat for bot in match.seating)
                 games = sum(len(match.deals) for match in heat)
                 longest = max(longest, games * refereeing + choices * thinking + processes * start_seconds)
-    return Work(playing, starting, longest, heats)
+    return Work(playing, starting, longest * schedule.heats_in_sequence, heats)
 
 
 def _first_heats(schedule: Schedule) -> list[Heat]:

@@ -90,7 +90,7 @@ class Plan:
             **self.published_terms,
             "entrants": [bot.identity for bot in self.published_entrants],
             "rules": self.settings,
-            "schedule": self.published_schedule | {"deals": as_planned(self.schedule, self.terms).deals},
+            "schedule": replace(self, schedule=self.format.as_planned(self.schedule, self.terms)).published_schedule,
             "seed": seed,
             "shuffle": self.shuffle,
         }
@@ -111,11 +111,6 @@ class Plan:
         clock = TimeControl(**stored["clock"])
         pseudonyms = stored.get("pseudonyms", {})
         return Plan(entrants, stored["settings"], schedule, clock, format, terms, stored["shuffle"], pseudonyms)
-
-
-def as_planned(schedule: Schedule, terms: Any) -> Schedule:
-    """As it was before a decision shortened it."""
-    return replace(schedule, deals=getattr(terms, "max_deals", schedule.deals))
 
 
 def read_format(written: Mapping[str, Any], schedule: Mapping[str, Any]) -> tuple[type[Format], Schedule, Any]:

@@ -11,7 +11,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import Field
 
@@ -99,6 +99,16 @@ class Schedule:
     def match_count(self) -> int:
         blocks = {size: sum(map(self._block_count, self._shares(size))) for size in self.players}
         return len(self.variants) * sum(self.table_count(size) * size * blocks[size] for size in self.players)
+
+    @property
+    def longest(self) -> Self:
+        """The most that results could make of it, which is what quotas hold it to."""
+        return self
+
+    @property
+    def heats_in_sequence(self) -> int:
+        """How many heats must wait for one another, however many workers there are."""
+        return 1
 
     @property
     def is_sound(self) -> bool:

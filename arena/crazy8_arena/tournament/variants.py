@@ -27,11 +27,17 @@ def variant_key(name: str) -> str:
     return re.sub(r"[_\s]+", "-", stem) + colon + swept
 
 
-def resolve_variants(names: Sequence[str] | None, tables: _Tables, players: Sequence[int]) -> dict[str, Rules]:
-    """Without `names`: the file's own variants, or else `classic`."""
+def resolve_variants(
+    names: Sequence[str] | None, tables: _Tables, players: Sequence[int], kept: Mapping[str, Rules] | None = None
+) -> dict[str, Rules]:
+    """Without `names`: the file's own variants, or else those `kept` from another tournament, or else `classic`."""
     own = _own_variants(tables)
+    earlier: dict[str, dict[str, Rules]] = {}
+    for name, rules in (kept or {}).items():
+        earlier.setdefault(name.partition(":")[0], {})[name] = rules
+    names, own = names or list(own or earlier) or ["classic"], earlier | own
     variants: dict[str, Rules] = {}
-    for name in names or list(own) or ["classic"]:
+    for name in names:
         wanted = variant_key(name)
         family = own.get(wanted.partition(":")[0], {})
         if wanted in own:

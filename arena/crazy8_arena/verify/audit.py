@@ -15,7 +15,7 @@ from crazy8_arena.records.replay import Mismatch
 from crazy8_arena.records.schema import GameRecord
 from crazy8_arena.tournament.formats.base import Format
 from crazy8_arena.tournament.formats.registry import FORMATS
-from crazy8_arena.tournament.plan import Entrant, Plan, as_planned, read_format, require_known_method
+from crazy8_arena.tournament.plan import Entrant, Plan, read_format, require_known_method
 from crazy8_arena.tournament.schedule import Match, Schedule
 from crazy8_arena.verify.ledger import Claims, Places, Seen
 from crazy8_arena.verify.referee import referee
@@ -112,7 +112,9 @@ class Audit:
             self.places.add(game["variant"], seated, game["deal"], game["places"], faulted)
             if stated and stated.format.JUDGES and self._sound and not self.claims.disputed:
                 format, schedule, terms = stated
-                self._rerun = self._rerun or Rerun(format(as_planned(schedule, terms), terms, game["seed"], self.rules))
+                self._rerun = self._rerun or Rerun(
+                    format(format.as_planned(schedule, terms), terms, game["seed"], self.rules)
+                )
                 self._rerun.add(number, Refereed(record, game["places"], faulted, None if format.FORESEEN else place))
 
     def close(self, report: Callable[[str], None]) -> None:
@@ -131,7 +133,8 @@ class Audit:
         if seed is not None and seed_hash(seed) != published:
             self._problem(f"{self.id}: the seed's hash is {seed_hash(seed)}, not {published[:80]}")
         if seed is not None and (stated := self.stated):
-            rerun = self._rerun
+            if rerun := self._rerun:
+                rerun.close()
             listed = _matches(stated.schedule, seed) if stated.format.FORESEEN else rerun.matches if rerun else []
             for problem in self._missing(listed):
                 self._problem(problem)

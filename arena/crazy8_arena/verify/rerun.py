@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import bisect
+import itertools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -41,6 +43,15 @@ class Rerun:
                 self.format.add(match, self._played(match))
                 self._wanted = self._ask()
 
+    def close(self) -> None:
+        """Places the games beyond a gap. A cancelled tournament may have some, but only from its last stage."""
+        if self._wanted and not self.format.FORESEEN:
+            self.matches += filter(None, itertools.takewhile(bool, self._work))
+            for number, game in self._games.items():
+                match = self.matches[bisect.bisect(self.matches, number, key=lambda match: match.first_game) - 1]
+                if game.check_place:
+                    game.check_place(match)
+
     def problem(self, stated: Schedule, games: int, finished: bool) -> str | None:
         """For once all the games have been added."""
         name, deals = self.format.NAME, self.format.schedule.deals
@@ -50,6 +61,8 @@ class Rerun:
             return f"the {name} was decided after {deals:,} deals, but went on to {stated.deals:,}"
         if not self._wanted and games > self._next_game:
             return f"the {name} was over after {self._next_game:,} games, but has {games:,}"
+        if finished and stated != self.format.schedule:
+            return f"its schedule has {stated.games:,} games, but the {name} took {self.format.schedule.games:,}"
         return None
 
     def _ask(self) -> Match | None:

@@ -73,12 +73,10 @@ class Client:
     def run(self, file: PathLike | None = None, /, **settings: Any) -> Tournament:
         """Start a tournament from a tournament file, from its keys as arguments, or from both.
 
-        Bots may be names or paths on this machine; arguments replace the file's keys.
+        Bots may be names or paths on this machine; arguments replace the file's keys. In place of bots,
+        `from_="t3", top=8` takes the best of another tournament.
         """
-        response = self._start(file, settings)
-        tournament = self._handle(response)
-        tournament.expected = read(Estimate, response.expected) if response.HasField("expected") else None
-        return tournament
+        return self._started(self._start(file, settings))
 
     def estimate(self, file: PathLike | None = None, /, **settings: Any) -> Estimate:
         """Check what `run` would be given, and size the work without starting it."""
@@ -102,14 +100,25 @@ class Client:
         """
         if taken := {"bots", "deals"} & settings.keys():
             raise ArenaError(f"a comparison takes field and max_deals, not {' or '.join(sorted(taken))}")
-        written = read_toml(Path(file)) if file else {}
-        config = {key: value for key, value in written.items() if key in ("variants", "rules", "players", "clock")}
-        config |= {key: value for key, value in settings.items() if value is not None}
+        config = _borrowed(file, ("variants", "rules", "players", "clock"), settings)
         config |= {
             "bots": [new, old, *([field] if isinstance(field, str | os.PathLike) else field)],
             "deals": max_deals,
         }
         return self._handle(self._start(None, config, comparison=pb.ComparisonTerms(margin=margin)))
+
+    def knockout(
+        self, bots: Sequence[PathLike] | PathLike | None = None, *, file: PathLike | None = None, **settings: Any
+    ) -> Tournament:
+        """Start a knockout of `bots`, best seed first, or of another tournament's best: `from_="t3", top=8`.
+
+        `settings` are keys of a tournament file, such as `deals` (of each tie), `variants` and `seed`. From `file`
+        come only the variants, rules and clock. The results are `.wait().ties()`.
+        """
+        if "knockout" not in self.info().formats:  # it would skip the field that asks for one, and play a round-robin
+            raise ArenaError("this arena is too old to play a knockout; upgrade it", "UNIMPLEMENTED")
+        config = {"players": 2, "bots": bots} | _borrowed(file, ("variants", "rules", "clock"), settings)
+        return self._started(self._start(None, config, knockout=pb.KnockoutTerms()))
 
     def tournament(self, id: str | None = None) -> Tournament:
         """By id or name, "ladder", or else the latest."""
@@ -215,10 +224,19 @@ class Client:
     def _handle(self, response: Any) -> Tournament:
         return Tournament(self._channel, read(TournamentInfo, response.tournament))
 
+    def _started(self, response: Any) -> Tournament:
+        tournament = self._handle(response)
+        tournament.expected = read(Estimate, response.expected) if response.HasField("expected") else None
+        return tournament
+
     def _start(self, file: PathLike | None, settings: Mapping[str, Any], **fields: Any) -> Any:
         """`fields` are those of the request. Bad files are reported before the call begins."""
-        given = {key: value for key, value in settings.items() if value is not None}
-        config = given if file is None else {"name": _usual_name(Path(file))} | read_toml(Path(file)) | given
+        given = {"from" if key == "from_" else key: value for key, value in settings.items() if value is not None}
+        if isinstance(given.get("from"), Tournament):
+            given["from"] = given["from"].id
+        written = {} if file is None else {"name": _usual_name(Path(file))} | read_toml(Path(file))
+        replaced = ("bots",) if "from" in given else ("from", "top") if "bots" in given else ()
+        config = {key: value for key, value in written.items() if key not in replaced} | given
         named: list[tuple[str, Path]] = []
         for key in ("bots", "gauntlet"):
             base = Path.cwd() if file is None or key in given else Path(file).parent
@@ -257,6 +275,13 @@ def _explaining(named: Iterable[tuple[str, Path]]) -> Iterator[None]:
         for ref, base in named if error.code == "NOT_FOUND" else ():
             message = explain_unknown(message, ref, base)
         raise ArenaError(message, error.code) from None
+
+
+def _borrowed(file: PathLike | None, keys: Sequence[str], settings: Mapping[str, Any]) -> dict[str, Any]:
+    """These keys of a tournament or ladder file, under the settings that are given."""
+    written = read_toml(Path(file)) if file else {}
+    given = {key: value for key, value in settings.items() if value is not None}
+    return {key: value for key, value in written.items() if key in keys} | given
 
 
 def _usual_name(file: Path) -> str:

@@ -44,6 +44,7 @@ class Info:
     team: str | None = None
     owners_hidden: bool = False
     given_names: Mapping[str, str] = field(default_factory=dict)
+    formats: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,46 @@ class Comparison:
 
 
 @dataclass(frozen=True)
+class Tie:
+    round: int
+    bots: tuple[str, ...]
+    winner: str | None
+    seeds: tuple[int, ...]
+    wins: tuple[int, ...]
+    faults: tuple[int, ...]
+    deals: int
+    games: int
+    decided_by: str | None
+    within_luck: bool | None
+    chance: float | None
+    game: str | None
+
+
+@dataclass(frozen=True)
+class RunningScore:
+    deals: tuple[int, ...]
+    upper: tuple[int, ...]
+    lower: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Knockout:
+    ties: tuple[Tie, ...]
+    running: tuple[RunningScore, ...]
+    winner: str | None
+
+
+@dataclass(frozen=True)
+class Cut:
+    tournament: str
+    bots: tuple[str, ...]
+    passed_over: Mapping[str, str]
+    within_luck: bool
+    doubtful_in: tuple[str, ...]
+    doubtful_out: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class TournamentInfo:
     id: str
     name: str
@@ -101,6 +142,7 @@ class TournamentInfo:
     ended: str | None
     pruned: bool
     comparison: Comparison | None = None
+    knockout: Knockout | None = None
 
 
 @dataclass(frozen=True)
@@ -116,6 +158,7 @@ class Estimate:
     waiting_seconds: float | None = None
     deals: int | None = None
     sampled_tables: int | None = None
+    cut: Cut | None = None
 
 
 @dataclass(frozen=True)

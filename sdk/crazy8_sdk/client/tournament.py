@@ -15,11 +15,13 @@ from crazy8_sdk.client.convert import read, read_rows
 from crazy8_sdk.client.errors import ArenaError
 from crazy8_sdk.client.results import (
     Comparison,
+    Cut,
     Estimate,
     GameSummary,
     HeadToHead,
     Rating,
     Rows,
+    Tie,
     TournamentInfo,
     VariantSummary,
 )
@@ -49,6 +51,11 @@ class Tournament:
 
     def __repr__(self) -> str:
         return f"<Tournament {self.id} {self.info.status}, {self.info.games_played} of {self.info.games} games>"
+
+    @property
+    def cut(self) -> Cut | None:
+        """Which bots `from_` and `top` took, and whether luck drew the line, if this handle is from starting it."""
+        return self.expected.cut if self.expected else None
 
     def refresh(self) -> Self:
         return self._update(self._channel.call("GetTournament", pb.GetTournamentRequest(tournament=self.id)))
@@ -93,6 +100,13 @@ class Tournament:
         if found is None:
             raise ArenaError(f"{self.id} is not a comparison")
         return found
+
+    def ties(self) -> Rows[Tie]:
+        """Those of a tournament that `Client.knockout` started, in order of play. The last of all is the final."""
+        found = self.refresh().info.knockout
+        if found is None:
+            raise ArenaError(f"{self.id} is not a knockout")
+        return Rows(Tie, found.ties)
 
     def ratings(self, variant: str | None = None, players: int | None = None) -> Rows[Rating]:
         """Best first; overall unless a variant or table size is given."""

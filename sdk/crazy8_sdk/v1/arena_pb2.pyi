@@ -120,6 +120,7 @@ class Info(google.protobuf.message.Message):
     TEAM_FIELD_NUMBER: builtins.int
     OWNERS_HIDDEN_FIELD_NUMBER: builtins.int
     GIVEN_NAMES_FIELD_NUMBER: builtins.int
+    FORMATS_FIELD_NUMBER: builtins.int
     version: builtins.str
     user: builtins.str
     """Who you are."""
@@ -152,6 +153,10 @@ class Info(google.protobuf.message.Message):
     def given_names(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.str]:
         """By a name that was taken, in lower case: the name that your bot was given instead."""
 
+    @property
+    def formats(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The tournament formats that it plays. An arena that lists none has "round-robin" and "comparison"."""
+
     def __init__(
         self,
         *,
@@ -171,9 +176,10 @@ class Info(google.protobuf.message.Message):
         team: builtins.str | None = ...,
         owners_hidden: builtins.bool = ...,
         given_names: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
+        formats: collections.abc.Iterable[builtins.str] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_closed", b"_closed", "_deadline", b"_deadline", "_runner", b"_runner", "_team", b"_team", "closed", b"closed", "deadline", b"deadline", "runner", b"runner", "team", b"team"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_closed", b"_closed", "_deadline", b"_deadline", "_runner", b"_runner", "_team", b"_team", "admin", b"admin", "closed", b"closed", "deadline", b"deadline", "given_names", b"given_names", "hosted", b"hosted", "ladder_paused", b"ladder_paused", "ladder_players", b"ladder_players", "ladder_variants", b"ladder_variants", "libraries", b"libraries", "limits", b"limits", "owners_hidden", b"owners_hidden", "runner", b"runner", "team", b"team", "user", b"user", "version", b"version", "workers", b"workers"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_closed", b"_closed", "_deadline", b"_deadline", "_runner", b"_runner", "_team", b"_team", "admin", b"admin", "closed", b"closed", "deadline", b"deadline", "formats", b"formats", "given_names", b"given_names", "hosted", b"hosted", "ladder_paused", b"ladder_paused", "ladder_players", b"ladder_players", "ladder_variants", b"ladder_variants", "libraries", b"libraries", "limits", b"limits", "owners_hidden", b"owners_hidden", "runner", b"runner", "team", b"team", "user", b"user", "version", b"version", "workers", b"workers"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_closed", b"_closed"]) -> typing.Literal["closed"] | None: ...
     @typing.overload
@@ -239,6 +245,7 @@ class TournamentInfo(google.protobuf.message.Message):
     PRUNED_FIELD_NUMBER: builtins.int
     COMPARISON_FIELD_NUMBER: builtins.int
     PLAN_HASH_FIELD_NUMBER: builtins.int
+    KNOCKOUT_FIELD_NUMBER: builtins.int
     id: builtins.str
     name: builtins.str
     kind: builtins.str
@@ -277,6 +284,10 @@ class TournamentInfo(google.protobuf.message.Message):
     def comparison(self) -> global___Comparison:
         """Set if it is a comparison. Until that is decided, `deals`, `games` and `matches` are the most it may play."""
 
+    @property
+    def knockout(self) -> global___Knockout:
+        """Set if it is a knockout. `deals` are then those of one tie, and `games` and `matches` grow with each play-off."""
+
     def __init__(
         self,
         *,
@@ -303,13 +314,16 @@ class TournamentInfo(google.protobuf.message.Message):
         pruned: builtins.bool = ...,
         comparison: global___Comparison | None = ...,
         plan_hash: builtins.str = ...,
+        knockout: global___Knockout | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_comparison", b"_comparison", "_ended", b"_ended", "_reason", b"_reason", "_seed", b"_seed", "comparison", b"comparison", "ended", b"ended", "reason", b"reason", "seed", b"seed"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_comparison", b"_comparison", "_ended", b"_ended", "_reason", b"_reason", "_seed", b"_seed", "bots", b"bots", "comparison", b"comparison", "created", b"created", "deals", b"deals", "ended", b"ended", "faults", b"faults", "games", b"games", "games_played", b"games_played", "id", b"id", "kind", b"kind", "matches", b"matches", "matches_played", b"matches_played", "name", b"name", "owner", b"owner", "plan_hash", b"plan_hash", "players", b"players", "pruned", b"pruned", "reason", b"reason", "runner", b"runner", "seed", b"seed", "seed_hash", b"seed_hash", "status", b"status", "variants", b"variants"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_comparison", b"_comparison", "_ended", b"_ended", "_knockout", b"_knockout", "_reason", b"_reason", "_seed", b"_seed", "comparison", b"comparison", "ended", b"ended", "knockout", b"knockout", "reason", b"reason", "seed", b"seed"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_comparison", b"_comparison", "_ended", b"_ended", "_knockout", b"_knockout", "_reason", b"_reason", "_seed", b"_seed", "bots", b"bots", "comparison", b"comparison", "created", b"created", "deals", b"deals", "ended", b"ended", "faults", b"faults", "games", b"games", "games_played", b"games_played", "id", b"id", "kind", b"kind", "knockout", b"knockout", "matches", b"matches", "matches_played", b"matches_played", "name", b"name", "owner", b"owner", "plan_hash", b"plan_hash", "players", b"players", "pruned", b"pruned", "reason", b"reason", "runner", b"runner", "seed", b"seed", "seed_hash", b"seed_hash", "status", b"status", "variants", b"variants"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_comparison", b"_comparison"]) -> typing.Literal["comparison"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_ended", b"_ended"]) -> typing.Literal["ended"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_knockout", b"_knockout"]) -> typing.Literal["knockout"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_reason", b"_reason"]) -> typing.Literal["reason"] | None: ...
     @typing.overload
@@ -445,6 +459,212 @@ class ComparisonTerms(google.protobuf.message.Message):
 global___ComparisonTerms = ComparisonTerms
 
 @typing.final
+class Knockout(google.protobuf.message.Message):
+    """The bracket so far. The tournament's `bots` are in order of seeding."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TIES_FIELD_NUMBER: builtins.int
+    RUNNING_FIELD_NUMBER: builtins.int
+    WINNER_FIELD_NUMBER: builtins.int
+    winner: builtins.str
+    """As "name@version", once the final is decided."""
+    @property
+    def ties(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Tie]:
+        """In order of play, up to the round that is being played. A bye is not a tie."""
+
+    @property
+    def running(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___RunningScore]:
+        """One for each tie."""
+
+    def __init__(
+        self,
+        *,
+        ties: collections.abc.Iterable[global___Tie] | None = ...,
+        running: collections.abc.Iterable[global___RunningScore] | None = ...,
+        winner: builtins.str | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_winner", b"_winner", "winner", b"winner"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_winner", b"_winner", "running", b"running", "ties", b"ties", "winner", b"winner"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_winner", b"_winner"]) -> typing.Literal["winner"] | None: ...
+
+global___Knockout = Knockout
+
+@typing.final
+class Tie(google.protobuf.message.Message):
+    """Two bots' meeting in a knockout. Each list has the upper bot of the bracket first. The optional fields are set once
+    it is decided.
+    """
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    ROUND_FIELD_NUMBER: builtins.int
+    BOTS_FIELD_NUMBER: builtins.int
+    WINNER_FIELD_NUMBER: builtins.int
+    SEEDS_FIELD_NUMBER: builtins.int
+    WINS_FIELD_NUMBER: builtins.int
+    FAULTS_FIELD_NUMBER: builtins.int
+    DEALS_FIELD_NUMBER: builtins.int
+    GAMES_FIELD_NUMBER: builtins.int
+    DECIDED_BY_FIELD_NUMBER: builtins.int
+    WITHIN_LUCK_FIELD_NUMBER: builtins.int
+    CHANCE_FIELD_NUMBER: builtins.int
+    GAME_FIELD_NUMBER: builtins.int
+    round: builtins.int
+    """From 1."""
+    winner: builtins.str
+    deals: builtins.int
+    """With those of any play-offs. Each is played from both seats, in every variant."""
+    games: builtins.int
+    decided_by: builtins.str
+    """"deals", "playoff" or "seeding"."""
+    within_luck: builtins.bool
+    """Whether `chance` is over 0.05."""
+    chance: builtins.float
+    """How often one of two equal bots would win by as much, counting by whole deals. It is 1 after a play-off."""
+    game: builtins.str
+    """A game of the deal that put the winner ahead for good, if there is one."""
+    @property
+    def bots(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """As "name@version"."""
+
+    @property
+    def seeds(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
+        """From 1."""
+
+    @property
+    def wins(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
+        """The games in which each finished ahead."""
+
+    @property
+    def faults(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]: ...
+    def __init__(
+        self,
+        *,
+        round: builtins.int = ...,
+        bots: collections.abc.Iterable[builtins.str] | None = ...,
+        winner: builtins.str | None = ...,
+        seeds: collections.abc.Iterable[builtins.int] | None = ...,
+        wins: collections.abc.Iterable[builtins.int] | None = ...,
+        faults: collections.abc.Iterable[builtins.int] | None = ...,
+        deals: builtins.int = ...,
+        games: builtins.int = ...,
+        decided_by: builtins.str | None = ...,
+        within_luck: builtins.bool | None = ...,
+        chance: builtins.float | None = ...,
+        game: builtins.str | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_chance", b"_chance", "_decided_by", b"_decided_by", "_game", b"_game", "_winner", b"_winner", "_within_luck", b"_within_luck", "chance", b"chance", "decided_by", b"decided_by", "game", b"game", "winner", b"winner", "within_luck", b"within_luck"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_chance", b"_chance", "_decided_by", b"_decided_by", "_game", b"_game", "_winner", b"_winner", "_within_luck", b"_within_luck", "bots", b"bots", "chance", b"chance", "deals", b"deals", "decided_by", b"decided_by", "faults", b"faults", "game", b"game", "games", b"games", "round", b"round", "seeds", b"seeds", "winner", b"winner", "wins", b"wins", "within_luck", b"within_luck"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_chance", b"_chance"]) -> typing.Literal["chance"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_decided_by", b"_decided_by"]) -> typing.Literal["decided_by"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_game", b"_game"]) -> typing.Literal["game"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_winner", b"_winner"]) -> typing.Literal["winner"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_within_luck", b"_within_luck"]) -> typing.Literal["within_luck"] | None: ...
+
+global___Tie = Tie
+
+@typing.final
+class RunningScore(google.protobuf.message.Message):
+    """The wins of a tie's two bots after so many of its deals: at the start, and at up to 40 points from there to the end."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    DEALS_FIELD_NUMBER: builtins.int
+    UPPER_FIELD_NUMBER: builtins.int
+    LOWER_FIELD_NUMBER: builtins.int
+    @property
+    def deals(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]: ...
+    @property
+    def upper(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]: ...
+    @property
+    def lower(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]: ...
+    def __init__(
+        self,
+        *,
+        deals: collections.abc.Iterable[builtins.int] | None = ...,
+        upper: collections.abc.Iterable[builtins.int] | None = ...,
+        lower: collections.abc.Iterable[builtins.int] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["deals", b"deals", "lower", b"lower", "upper", b"upper"]) -> None: ...
+
+global___RunningScore = RunningScore
+
+@typing.final
+class KnockoutTerms(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+
+global___KnockoutTerms = KnockoutTerms
+
+@typing.final
+class Cut(google.protobuf.message.Message):
+    """The bots that the keys `from` and `top` took, each as "name@version"."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    @typing.final
+    class PassedOverEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.str
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.str = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
+    TOURNAMENT_FIELD_NUMBER: builtins.int
+    BOTS_FIELD_NUMBER: builtins.int
+    PASSED_OVER_FIELD_NUMBER: builtins.int
+    WITHIN_LUCK_FIELD_NUMBER: builtins.int
+    DOUBTFUL_IN_FIELD_NUMBER: builtins.int
+    DOUBTFUL_OUT_FIELD_NUMBER: builtins.int
+    tournament: builtins.str
+    within_luck: builtins.bool
+    """Whether the 95% range of some bot's rank crosses the line."""
+    @property
+    def bots(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Best first."""
+
+    @property
+    def passed_over(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.str]:
+        """Those that ranked well enough but may not play, and why: "disqualified", "withdrawn" or "not submitted"."""
+
+    @property
+    def doubtful_in(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Those bots, among the taken and among the rest."""
+
+    @property
+    def doubtful_out(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        tournament: builtins.str = ...,
+        bots: collections.abc.Iterable[builtins.str] | None = ...,
+        passed_over: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
+        within_luck: builtins.bool = ...,
+        doubtful_in: collections.abc.Iterable[builtins.str] | None = ...,
+        doubtful_out: collections.abc.Iterable[builtins.str] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bots", b"bots", "doubtful_in", b"doubtful_in", "doubtful_out", b"doubtful_out", "passed_over", b"passed_over", "tournament", b"tournament", "within_luck", b"within_luck"]) -> None: ...
+
+global___Cut = Cut
+
+@typing.final
 class Estimate(google.protobuf.message.Message):
     """The size of a tournament that was not started."""
 
@@ -460,6 +680,7 @@ class Estimate(google.protobuf.message.Message):
     WAITING_SECONDS_FIELD_NUMBER: builtins.int
     DEALS_FIELD_NUMBER: builtins.int
     SAMPLED_TABLES_FIELD_NUMBER: builtins.int
+    CUT_FIELD_NUMBER: builtins.int
     games: builtins.int
     matches: builtins.int
     tables: builtins.int
@@ -475,6 +696,10 @@ class Estimate(google.protobuf.message.Message):
     deals: builtins.int
     """The keys `deals` and `tables`, as given or as `time` chose them."""
     sampled_tables: builtins.int
+    @property
+    def cut(self) -> global___Cut:
+        """Set if its bots come from another tournament."""
+
     def __init__(
         self,
         *,
@@ -488,9 +713,12 @@ class Estimate(google.protobuf.message.Message):
         waiting_seconds: builtins.float | None = ...,
         deals: builtins.int | None = ...,
         sampled_tables: builtins.int | None = ...,
+        cut: global___Cut | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_deals", b"_deals", "_sampled_tables", b"_sampled_tables", "_seconds", b"_seconds", "_waiting_seconds", b"_waiting_seconds", "deals", b"deals", "sampled_tables", b"sampled_tables", "seconds", b"seconds", "waiting_seconds", b"waiting_seconds"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_deals", b"_deals", "_sampled_tables", b"_sampled_tables", "_seconds", b"_seconds", "_waiting_seconds", b"_waiting_seconds", "deals", b"deals", "fastest_seconds", b"fastest_seconds", "games", b"games", "matches", b"matches", "sampled_tables", b"sampled_tables", "seconds", b"seconds", "slowest_seconds", b"slowest_seconds", "tables", b"tables", "waiting_seconds", b"waiting_seconds", "workers", b"workers"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_cut", b"_cut", "_deals", b"_deals", "_sampled_tables", b"_sampled_tables", "_seconds", b"_seconds", "_waiting_seconds", b"_waiting_seconds", "cut", b"cut", "deals", b"deals", "sampled_tables", b"sampled_tables", "seconds", b"seconds", "waiting_seconds", b"waiting_seconds"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_cut", b"_cut", "_deals", b"_deals", "_sampled_tables", b"_sampled_tables", "_seconds", b"_seconds", "_waiting_seconds", b"_waiting_seconds", "cut", b"cut", "deals", b"deals", "fastest_seconds", b"fastest_seconds", "games", b"games", "matches", b"matches", "sampled_tables", b"sampled_tables", "seconds", b"seconds", "slowest_seconds", b"slowest_seconds", "tables", b"tables", "waiting_seconds", b"waiting_seconds", "workers", b"workers"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_cut", b"_cut"]) -> typing.Literal["cut"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_deals", b"_deals"]) -> typing.Literal["deals"] | None: ...
     @typing.overload
@@ -510,6 +738,7 @@ class StartTournamentRequest(google.protobuf.message.Message):
     DRY_RUN_FIELD_NUMBER: builtins.int
     UPLOAD_FIELD_NUMBER: builtins.int
     COMPARISON_FIELD_NUMBER: builtins.int
+    KNOCKOUT_FIELD_NUMBER: builtins.int
     config_json: builtins.str
     """In the first message: the keys of a tournament file, as a JSON object."""
     dry_run: builtins.bool
@@ -524,6 +753,12 @@ class StartTournamentRequest(google.protobuf.message.Message):
         the old one and any field, and `deals` is the most to play.
         """
 
+    @property
+    def knockout(self) -> global___KnockoutTerms:
+        """In the first message: make it a knockout. `bots` are then in order of seeding, `deals` are those of one tie, and
+        `players` must be 2.
+        """
+
     def __init__(
         self,
         *,
@@ -531,9 +766,10 @@ class StartTournamentRequest(google.protobuf.message.Message):
         dry_run: builtins.bool = ...,
         upload: global___Upload | None = ...,
         comparison: global___ComparisonTerms | None = ...,
+        knockout: global___KnockoutTerms | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["comparison", b"comparison", "upload", b"upload"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["comparison", b"comparison", "config_json", b"config_json", "dry_run", b"dry_run", "upload", b"upload"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["comparison", b"comparison", "knockout", b"knockout", "upload", b"upload"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["comparison", b"comparison", "config_json", b"config_json", "dry_run", b"dry_run", "knockout", b"knockout", "upload", b"upload"]) -> None: ...
 
 global___StartTournamentRequest = StartTournamentRequest
 

@@ -13,6 +13,7 @@ from crazy8_arena.cli.options import (
     PlayersOption,
     RunnerOption,
     SameDealsOption,
+    SeedOption,
     VariantsOption,
     WorkersOption,
 )
@@ -41,7 +42,7 @@ def compare(
     tables: Annotated[
         int | None, typer.Option(metavar="N", help="The most tables to make from a large field. Default: 10.")
     ] = None,
-    seed: Annotated[str | None, typer.Option(metavar="S", help="The same seed gives the same games.")] = None,
+    seed: SeedOption = None,
     same_deals: SameDealsOption = False,
     file: FileOption = None,
     workers: WorkersOption = None,

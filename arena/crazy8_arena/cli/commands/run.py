@@ -11,10 +11,15 @@ from crazy8_arena.cli.advice import arena_command
 from crazy8_arena.cli.options import (
     ClusterOption,
     FormatOption,
+    FromOption,
     IdArgument,
+    NameOption,
     PlayersOption,
+    PrivateOption,
     RunnerOption,
     SameDealsOption,
+    SeedOption,
+    TopOption,
     VariantsOption,
     WorkersOption,
 )
@@ -45,9 +50,11 @@ def demo(context: typer.Context, workers: WorkersOption = None, format: FormatOp
 def run(
     context: typer.Context,
     bots: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(metavar="FILE.toml | BOT BOT...", help="A tournament file; or names, files, folders and zips."),
-    ],
+    ] = None,
+    from_: FromOption = None,
+    top: TopOption = None,
     variant: VariantsOption = None,
     players: PlayersOption = None,
     deals: Annotated[
@@ -58,27 +65,29 @@ def run(
     time: Annotated[
         str | None, typer.Option(metavar="30m", help="Choose the deals and tables that fit in this time.")
     ] = None,
-    seed: Annotated[str | None, typer.Option(metavar="S", help="The same seed gives the same games.")] = None,
+    seed: SeedOption = None,
     same_deals: SameDealsOption = False,
     gauntlet: Annotated[
         list[str] | None, typer.Option(metavar="BOT", help="Play only this bot against the rest.")
     ] = None,
-    name: Annotated[str | None, typer.Option(metavar="TEXT", help="What to call the tournament.")] = None,
-    private: Annotated[
-        bool, typer.Option("--private", help="As an admin of a hosted arena, keep it to yourself.")
-    ] = False,
+    name: NameOption = None,
+    private: PrivateOption = False,
     workers: WorkersOption = None,
     runner: RunnerOption = None,
     cluster: ClusterOption = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only print its size and how long it would take.")] = False,
     format: FormatOption = Format.TABLE,
 ) -> None:
+    if not (bots := bots or []) and from_ is None:
+        context.fail("Missing argument: give a tournament file, or bots, or --from ID.")
     files = [word for word in bots if word.lower().endswith(".toml") and word.rpartition("/")[2] != "bot.toml"]
     if files and len(bots) > 1:
         raise BadInput(f"give either one tournament file or bots, not both; list the bots in {files[0]}")
     file = files[0] if files else None
     settings = {
-        "bots": None if file else bots,
+        "bots": None if file else bots or None,
+        "from": from_,
+        "top": top,
         "variants": variant or None,
         "players": players or None,
         "deals": deals,

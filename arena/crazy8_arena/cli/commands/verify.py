@@ -98,6 +98,9 @@ def _findings(report: Report, published: Sequence[str]) -> Iterator[str]:
             yield f"{one.tournament} was cancelled, with {one.games:,} of {one.scheduled_games:,} games played."
         if one.comparison:
             yield f"{one.tournament} is a comparison. Its test, run again, says {conclusion(one.comparison)}."
+        if one.knockout:
+            end = f"{one.knockout.winner} won" if one.knockout.winner else "it has no winner"
+            yield f"{one.tournament} is a knockout. Its bracket follows from the seeding and the games, and {end}."
     yield from (_on_hashes_of_one(checked[0], published) if len(checked) == 1 else _on_hashes(checked, published))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from crazy8_arena.cli.render.cut import announce_cut
 from crazy8_arena.cli.render.output import Format, say, show_one
 from crazy8_arena.text import HOURS, duration
 from crazy8_sdk.client.results import Estimate
@@ -10,6 +11,8 @@ _SHORTER = "`--time 30m` chooses deals and tables to fit, and `--tables N` plays
 
 
 def show_estimate(estimate: Estimate, format: Format) -> None:
+    if estimate.cut:
+        announce_cut(estimate.cut)
     lines = {
         "Games": f"{estimate.games:,}",
         "Matches": f"{estimate.matches:,}",
@@ -24,13 +27,15 @@ def show_estimate(estimate: Estimate, format: Format) -> None:
         say(f"To shorten it, {_SHORTER}")
 
 
-def announce(estimate: Estimate, fitted: bool) -> None:
+def announce(estimate: Estimate, fitted: bool = False, shorter: str = _SHORTER) -> None:
     """As play begins. If the size was `fitted` to a time, it is told in the form that repeats it."""
+    if estimate.cut:
+        announce_cut(estimate.cut)
     if fitted:
         tables = f" --tables {estimate.sampled_tables}" if estimate.sampled_tables else ""
         say(f"Playing `--deals {estimate.deals}{tables}`: {_time(estimate)}.")
     elif (estimate.seconds or 0) > HOURS:
-        say(f"This will take {_time(estimate)}. If that is too long, cancel it: {_SHORTER}")
+        say(f"This will take {_time(estimate)}. If that is too long, cancel it: {shorter}")
 
 
 def _time(estimate: Estimate) -> str:

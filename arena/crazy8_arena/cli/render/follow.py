@@ -8,6 +8,7 @@ from typing import Protocol
 
 from crazy8_arena.cli.advice import arena_command
 from crazy8_arena.cli.render.comparison import ComparisonDisplay
+from crazy8_arena.cli.render.knockout import KnockoutDisplay
 from crazy8_arena.cli.render.output import Format, say
 from crazy8_arena.cli.render.round_robin import BAR_WIDTH, RoundRobinDisplay
 from crazy8_arena.errors import ArenaFailure
@@ -39,7 +40,7 @@ class Display(Protocol):
 def follow(tournament: Tournament, embedded: bool, format: Format) -> None:
     """Progress goes to stderr. Raises `ArenaError` unless the tournament finishes."""
     info, began = tournament.info, time.monotonic()
-    display: Display = ComparisonDisplay() if info.comparison else RoundRobinDisplay()
+    display: Display = _display(info)
     if not info.ended:
         say(f"{display.opening(info)}Seed hash {info.seed_hash}\nPlan hash {info.plan_hash}")
         try:
@@ -63,6 +64,10 @@ def follow(tournament: Tournament, embedded: bool, format: Format) -> None:
     display.show_outcome(tournament, format)
 
 
+def _display(info: TournamentInfo) -> Display:
+    return ComparisonDisplay() if info.comparison else KnockoutDisplay() if info.knockout else RoundRobinDisplay()
+
+
 def _stopped_by_another(info: TournamentInfo) -> ArenaFailure:
     """An embedded arena that ends under a command can only have been another command's."""
     return ArenaFailure(
@@ -81,4 +86,5 @@ def _redraw(tournament: Tournament, display: Display) -> None:
     with progress.Progress(*columns, console=console.Console(stderr=True), transient=True, auto_refresh=False) as line:
         task = line.add_task("", total=tournament.info.games if display.has_bar else None)
         for info in tournament.watch():
-            line.update(task, description=display.status(info), completed=info.games_played, refresh=True)
+            total = info.games if display.has_bar else None
+            line.update(task, description=display.status(info), total=total, completed=info.games_played, refresh=True)

@@ -54,7 +54,7 @@ class Catalogue:
         """The bots that `ref` stands for, if they may play for this caller: one, or several for "all"."""
         name, number = split_version(ref)
         if key(ref) == EVERY_BOT:
-            return [self._stored(version.entrant.name, version) for version in self._store.bots.active()]
+            return [self.stored(version.entrant.name, version) for version in self._store.bots.active()]
         if key(name) in samples() and number is None:
             return [self.sample(key(name), staging)]
         version = self.find(caller, ref)
@@ -63,7 +63,7 @@ class Catalogue:
             raise NotAllowed(f"{version.entrant.name} has been disqualified")
         if entry and entry.status == "withdrawn" and not caller.controls(entry.latest.entrant.owner):
             raise NotAllowed(f"{version.entrant.name} has been withdrawn by its owner")
-        return [self._stored(ref, version)]
+        return [self.stored(ref, version)]
 
     def require_qualified(self, bots: Sequence[Candidate]) -> None:
         """For a public tournament. In private an admin may still study a disqualified bot."""
@@ -134,13 +134,16 @@ class Catalogue:
         known = sorted(newest.values(), key=lambda info: (key(info.bot), info.version or 0))
         return known + [BotInfo(name, None, SAMPLE_OWNER, "sample", None, None) for name in samples()]
 
-    def _stored(self, ref: str, version: Version) -> Candidate:
+    def stored(self, ref: str, version: Version) -> Candidate:
         bot = version.entrant
         return Candidate(ref, bot.name, bot.owner, self.files(bot), version.trusted, version)
 
     @staticmethod
-    def _visible(caller: Caller, versions: list[Version]) -> list[Version]:
-        return [v for v in versions if v.submitted or caller.owns(v.entrant.owner) or v.entrant.owner == SAMPLE_OWNER]
+    def is_visible(caller: Caller, version: Version) -> bool:
+        return version.submitted or caller.owns(version.entrant.owner) or version.entrant.owner == SAMPLE_OWNER
+
+    def _visible(self, caller: Caller, versions: list[Version]) -> list[Version]:
+        return [version for version in versions if self.is_visible(caller, version)]
 
 
 def require_distinct(bots: Sequence[Candidate]) -> None:

@@ -52,7 +52,8 @@ class Allowance:
 
     def _cost(self, tournament: StoredTournament) -> tuple[int, int]:
         if not tournament.ended:
-            return tournament.plan.schedule.games, tournament.plan.schedule.match_count
+            longest = tournament.plan.schedule.longest
+            return longest.games, longest.match_count
         games, matches = json.loads(self._store.database.setting(_begun(tournament)) or "[0, 0]")
         return max(games, tournament.games_played), max(1, matches, tournament.matches_played)
 

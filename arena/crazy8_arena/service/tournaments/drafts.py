@@ -21,6 +21,7 @@ from crazy8_arena.service.options import Options
 from crazy8_arena.service.people import quotas
 from crazy8_arena.service.people.access import Caller
 from crazy8_arena.service.tournaments.conductor import Conductor
+from crazy8_arena.service.tournaments.cut import Cuts
 from crazy8_arena.service.tournaments.director import Director
 from crazy8_arena.service.tournaments.forecast import Forecast, Share
 from crazy8_arena.store.store import Store
@@ -33,7 +34,7 @@ from crazy8_arena.tournament.plan import Entrant, Plan
 from crazy8_arena.tournament.schedule import Schedule
 from crazy8_arena.tournament.variants import resolve_variants
 from crazy8_arena.workers.memory import most_for_one_heat
-from crazy8_sdk.client.results import Estimate
+from crazy8_sdk.client.results import Cut, Estimate
 from crazy8_sdk.client.tournament import reads_as_id
 from crazy8_sdk.game.rules import Rules, stored_rules
 from crazy8_sdk.v1.arena_pb2 import Upload
@@ -52,6 +53,10 @@ class Draft:
     runner: RunnerSpec
     name: str
     forecast: Forecast
+    cut: Cut | None
+
+    def estimate(self) -> Estimate:
+        return replace(self.forecast.estimate(self.plan.schedule), cut=self.cut)
 
 
 class Order(NamedTuple):
@@ -73,23 +78,24 @@ class Drafts:
         runners: Runners,
         trials: Trials,
         director: Director,
+        cuts: Cuts,
     ) -> None:
         self._store, self._options = store, options
         self._catalogue, self._uploads, self._runners = catalogue, uploads, runners
-        self._trials, self._director = trials, director
+        self._trials, self._director, self._cuts = trials, director, cuts
 
     def start(self, caller: Caller, order: Order) -> tuple[StoredTournament, Estimate]:
         with self._store.packages.staging() as staging:
             draft = self.draft(caller, order, staging)
             draft.forecast.time_bots_if_long(draft.plan.schedule)
-            estimate = draft.forecast.estimate(draft.plan.schedule)
+            estimate = draft.estimate()
             return self._launch(caller, draft), estimate
 
     def estimate(self, caller: Caller, order: Order) -> Estimate:
         with self._store.packages.staging() as staging:
             draft = self.draft(caller, order, staging)
             draft.forecast.time_bots()
-        return draft.forecast.estimate(draft.plan.schedule)
+        return draft.estimate()
 
     def draft(self, caller: Caller, order: Order, staging: Path) -> Draft:
         config, format = read_config(TournamentConfig, order.settings), order.format
@@ -97,7 +103,8 @@ class Drafts:
             caller.require_admin("start a public tournament")
         if config.name is not None and reads_as_id(plain_name("a tournament's name", config.name)):
             raise BadInput(f"{config.name!r} would be taken for a tournament's id; give it another name")
-        variants = resolve_variants(config.variants, config.rules, config.sizes)
+        best, config, kept, cut = self._cuts.take(caller, config) if config.source else ([], config, {}, None)
+        variants = resolve_variants(config.variants, config.rules, config.sizes, kept)
         uploads = self._uploads.receive(caller, order.pieces, staging)
         config = config.model_copy(
             update={
@@ -114,7 +121,7 @@ class Drafts:
                 raise BadInput(_NOBODY)
             return [bot for bots in found for bot in bots]
 
-        bots, gauntlet = (resolve(config.bots), ()) if format.REPEATS_BOTS else _field(config, resolve)
+        bots, gauntlet = (resolve(config.bots), ()) if format.REPEATS_BOTS else _field(config, best, resolve)
         if len(bots) > MAX_BOTS:
             raise OverLimit(f"that is {len(bots)} bots; the limit is {MAX_BOTS}")
         request = Request(config, [bot.name for bot in bots], tuple(variants), gauntlet, order.options)
@@ -138,7 +145,8 @@ class Drafts:
         public = caller.admin and not private
         if public:
             self._catalogue.require_qualified(bots)
-        name = plain_name("a tournament's name", config.name or name or versus(request.names))
+        usual = f"top {len(best)} of {cut.tournament}" if cut else versus(request.names)
+        name = plain_name("a tournament's name", config.name or name or usual)
         seated = [bots[at] for at in entrants]
         trial, packages = self._trials(runner, plan.clock), [bot.package for bot in seated]
         share = Share(public, caller.admin, config.workers)
@@ -146,7 +154,7 @@ class Drafts:
         if config.time:
             forecast.time_bots()
             plan, _ = planned(fit(config, len(bots), lambda config: forecast.cost(planned(config)[0].schedule)))
-        return Draft(config, seated, plan, "public" if public else "private", runner, name, forecast)
+        return Draft(config, seated, plan, "public" if public else "private", runner, name, forecast, cut)
 
     def _launch(self, caller: Caller, draft: Draft) -> StoredTournament:
         # On a hosted arena one entrant's broken bot must not stop everyone's tournament: it forfeits instead.
@@ -209,14 +217,14 @@ class Drafts:
     def _check_quota(self, caller: Caller, plan: Plan) -> None:
         if not caller.admin:
             quotas.check_clock(plan.clock, self._options.clock)
-            self._allowance(caller).require(plan.schedule.games, plan.schedule.match_count)
+            self._allowance(caller).require(plan.schedule.longest.games, plan.schedule.longest.match_count)
 
 
 def _field(
-    config: TournamentConfig, resolve: Callable[[Sequence[str]], list[Candidate]]
+    config: TournamentConfig, best: Sequence[Candidate], resolve: Callable[[Sequence[str]], list[Candidate]]
 ) -> tuple[list[Candidate], tuple[int, ...]]:
     """Each bot once, and the positions of those that run the gauntlet, which may be listed in `bots` or not."""
-    bots = resolve([ref for ref in config.bots if key(ref) != EVERY_BOT])
+    bots = [*best, *resolve([ref for ref in config.bots if key(ref) != EVERY_BOT])]
     if any(key(ref) == EVERY_BOT for ref in config.bots):
         bots += [entry for entry in resolve([EVERY_BOT]) if not any(entry.version == bot.version for bot in bots)]
     gauntlet = set()
@@ -231,7 +239,7 @@ def _field(
             listed += same or [len(bots)]
             bots += [] if same else [challenger]
         gauntlet.update(listed)
-    require_distinct(bots)
+    require_distinct(bots[len(best) :])  # those of a cut have played together
     return bots, tuple(sorted(gauntlet))
 
 

@@ -51,13 +51,13 @@ class Format(ABC):
     """Also the key of its terms in requests, plans and exports."""
     SCHEDULE: ClassVar[type[Schedule]] = Schedule
     TERMS: ClassVar[Any] = None
-    """A dataclass of its own settings. Its `method` must be `METHOD`. With `max_deals` it may shorten its schedule."""
+    """A dataclass of its own settings. Its `method` must be `METHOD`."""
     METHOD: ClassVar[int] = 1
     """Raise it with any change that could alter what is played."""
     JUDGES: ClassVar[bool] = False
     """Whether it must be shown the stored games again, to be resumed or verified."""
     FORESEEN: ClassVar[bool] = True
-    """Whether `Schedule.heats_for` lists all that it may play, whatever the results."""
+    """Whether `Schedule.heats_for` lists all that it may play. If not, it lists one way that play could go."""
     REPEATS_BOTS: ClassVar[bool] = False
     PRIVATE: ClassVar[bool] = False
     """By default, on an arena that has other users."""
@@ -74,6 +74,11 @@ class Format(ABC):
     @abstractmethod
     def arrange(cls, request: Request) -> Arrangement:
         """Raises `BadInput` for a request that it cannot play."""
+
+    @classmethod
+    def as_planned(cls, schedule: Any, terms: Any) -> Any:
+        """The schedule as it was at the start, for a format whose results shorten or lengthen it."""
+        return schedule
 
     def work(self) -> Iterator[Heat | None]:
         """In order of number. `None` means that what comes next depends on results still to be added."""
@@ -94,7 +99,7 @@ class Format(ABC):
 
 
 class StagedFormat(Format):
-    """Matches may end in any order, but only whole stages count, in order, and none after the deciding one.
+    """Matches may end in any order, but stages are judged whole and in order, and none counts after the deciding one.
     So the tournament holds the same games with any workers, and after any interruption.
     """
 
@@ -111,7 +116,7 @@ class StagedFormat(Format):
 
     @abstractmethod
     def judge(self, stage: Sequence[Played]) -> None:
-        """May set `decided`, and shorten `schedule` to what was played."""
+        """May set `decided`, and fit `schedule` to what is played."""
 
     def work(self) -> Iterator[Heat | None]:
         for stage in self.stages():
@@ -129,4 +134,4 @@ class StagedFormat(Format):
             stage = self._open.popleft()
             self.judge([self._landed.pop(match.number) for match in stage])
             counted += stage
-        return counted
+        return counted if self.FORESEEN else [match]  # where nothing runs ahead, nothing is played in vain

@@ -145,6 +145,10 @@ class Comparison(StagedFormat):
             )
         return Arrangement(entrants, schedule, Terms(margin, schedule.deals), versus(request.names[:2]))
 
+    @classmethod
+    def as_planned(cls, schedule: Any, terms: Any) -> Any:
+        return replace(schedule, deals=terms.max_deals)
+
     def stages(self) -> Iterator[list[Heat]]:
         yield from self.schedule.stages(self.seed)
 

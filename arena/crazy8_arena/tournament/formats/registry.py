@@ -7,9 +7,10 @@ from typing import Any
 
 from crazy8_arena.tournament.formats.base import Format
 from crazy8_arena.tournament.formats.comparison import Comparison
+from crazy8_arena.tournament.formats.knockout import Knockout
 from crazy8_arena.tournament.formats.round_robin import RoundRobin
 
-FORMATS: list[type[Format]] = [RoundRobin, Comparison]
+FORMATS: list[type[Format]] = [RoundRobin, Comparison, Knockout]
 """The first is played unless a request names another."""
 
 
