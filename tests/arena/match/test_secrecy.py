@@ -1,9 +1,11 @@
 """Nothing in the stream that a bot receives depends on a hidden card."""
 
+import contextlib
 import random
 
 import pytest
 
+from crazy8_arena.errors import BadInput
 from crazy8_arena.match import referee
 from crazy8_arena.match.grpc.connection import GrpcConnection
 from crazy8_arena.match.job import HeatJob, Sitting
@@ -159,8 +161,17 @@ def test_the_stream_is_the_same_when_hidden_cards_are_swapped(bots, protocol, mo
     assert result.records != other.records
 
 
-@pytest.mark.parametrize("format", FORMATS, ids=lambda format: format.NAME)
-@pytest.mark.parametrize(("players", "gauntlet"), [(2, ()), (3, ()), (2, (0, 1))])
+def formats_and_tables():
+    """Each format for two, and in those of the other settings that it takes."""
+    for format in FORMATS:
+        yield pytest.param(format, 2, (), id=format.NAME)
+        for players, gauntlet in [(3, ()), (2, (0, 1))]:
+            with contextlib.suppress(BadInput):
+                arranged(format, 5, gauntlet, players=players)
+                yield pytest.param(format, players, gauntlet, id=f"{format.NAME}-{players}-{len(gauntlet)}")
+
+
+@pytest.mark.parametrize(("format", "players", "gauntlet"), list(formats_and_tables()))
 def test_so_it_is_in_a_heat_whatever_happens_in_its_other_matches(
     bots, protocol, monkeypatch, format, players, gauntlet
 ):
@@ -169,7 +180,7 @@ def test_so_it_is_in_a_heat_whatever_happens_in_its_other_matches(
     results, others = compare_streams(
         bots, protocol, monkeypatch, Rules(move_limit=60), sittings, random.Random(players)
     )
-    assert len(heat) > 1
+    assert len(heat) > 1 or not format.FORESEEN  # a knockout's ties share no process
     assert [result.records for result in results] != [result.records for result in others]
 
 
