@@ -6,9 +6,7 @@ the socket would have been, holds the address: `loopback:PORT:SECRET`.
 
 from __future__ import annotations
 
-import hmac
 import os
-from pathlib import Path
 
 HOST = "127.0.0.1"
 SECRET_VARIABLE = "CRAZY8_BOT_SECRET"
@@ -21,17 +19,18 @@ def address_of(port: int, secret: str) -> str:
     return f"{_SCHEME}{port}:{secret}"
 
 
-def publish(path: Path, port: int, secret: str) -> None:
+def publish(path: str | os.PathLike[str], port: int, secret: str) -> None:
     """The file appears whole."""
-    partial = path.with_suffix(".partial")
-    partial.write_text(address_of(port, secret), encoding="ascii")
-    partial.replace(path)
+    with open(partial := f"{os.fspath(path)}.partial", "w", encoding="ascii") as file:
+        file.write(address_of(port, secret))
+    os.replace(partial, path)
 
 
 def published(path: str | os.PathLike[str]) -> str | None:
     """The address in the file; `None` if there is no such file, or it is a real socket."""
     try:
-        text = Path(path).read_text(encoding="ascii")
+        with open(path, encoding="ascii") as file:
+            text = file.read()
     except (OSError, UnicodeError):
         return None
     return text if text.startswith(_SCHEME) else None
@@ -47,4 +46,6 @@ def split(address: str) -> tuple[str, str | None]:
 
 def shows(header: str | bytes | None, secret: str) -> bool:
     """Whether a call's authorization header holds the secret."""
+    import hmac  # only here, as every sandboxed bot pays for this module's imports
+
     return isinstance(header, str) and hmac.compare_digest(header.encode(), f"Bearer {secret}".encode())

@@ -74,6 +74,16 @@ def start_worker(command: Sequence[str], connection: WorkerConnection) -> subpro
     )
 
 
+def favour_throughput() -> None:
+    """For this thread and all that it starts: one that is woken waits until its waker pauses, and does not preempt it.
+
+    A call to a bot wakes a chain of threads, each of which would otherwise stop at a lock that the last still holds.
+    """
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
 def worker_connection(argument: str) -> WorkerConnection:
     os.set_inheritable(int(argument), False)
     return Connection(int(argument))

@@ -106,6 +106,10 @@ def start_worker(command: Sequence[str], connection: WorkerConnection) -> subpro
     )
 
 
+def favour_throughput() -> None:
+    """Windows has no such hint."""
+
+
 def worker_connection(argument: str) -> WorkerConnection:
     os.set_handle_inheritable(int(argument), False)
     return WorkerConnection(int(argument))

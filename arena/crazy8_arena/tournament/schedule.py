@@ -239,7 +239,7 @@ def sized(schedule: Schedule, deals_per_match: int | None = None, same_deals: bo
     crash. Whoever asks for short matches wants short work, so that also bounds the games of a heat.
     """
     games = schedule.games
-    limits = HeatLimits(games=deals_per_match or MOST_GAMES, games_per_start=min(max(games // 40, 125), 500))
+    limits = HeatLimits(games=deals_per_match or MOST_GAMES, games_per_start=min(max(games // 45, 40), 500))
     usual = min(max(-(-games // 8), 250), 2500)
     schedule = replace(schedule, deals_per_match=deals_per_match or usual, heats=None if same_deals else limits)
     schedule.check()

@@ -39,6 +39,7 @@ def _listen(arena: system.WorkerConnection, jobs: queue.SimpleQueue[HeatJob]) ->
 
 
 def main() -> None:
+    system.favour_throughput()
     arena = system.worker_connection(sys.argv[1])
     jobs: queue.SimpleQueue[HeatJob] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(arena, jobs), daemon=True).start()

@@ -13,7 +13,6 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import NoReturn
 
 import grpc
@@ -104,7 +103,7 @@ def serve_file(path: str) -> NoReturn:
         port = server.add_insecure_port(address)
         server.start()
         if secret and port_file:
-            loopback.publish(Path(port_file), port, secret)
+            loopback.publish(port_file, port, secret)
         service.serve(bot_class)
     except BaseException as error:
         # Leave at once, even if the bot has threads running.

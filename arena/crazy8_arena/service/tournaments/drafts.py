@@ -149,7 +149,7 @@ class Drafts:
         name = plain_name("a tournament's name", config.name or name or usual)
         seated = [bots[at] for at in entrants]
         trial, packages = self._trials(runner, plan.clock), [bot.package for bot in seated]
-        share = Share(public, caller.admin, config.workers)
+        share = Share(public, caller.admin, config.workers, may_spread=config.seed is None or self._sealed(bots))
         forecast = Forecast(self._store, self._director, trial, packages, plan, share)
         if config.time:
             forecast.time_bots()
@@ -167,8 +167,7 @@ class Drafts:
         }
         self._trials(draft.runner, draft.plan.clock).require_start(untried)
         schedule = self._within_memory(draft)
-        # Not only while hosted: `arena serve` may resume what was begun without it.
-        sealed = self._options.shared or not all(bot.trusted for bot in draft.bots)
+        sealed = self._sealed(draft.bots)
         with self._store.database.write():
             self._check_quota(caller, draft.plan)  # again, now that no other request can slip in
             # Backwards, so that of two new files with one name, the one listed first is the newer version.
@@ -188,9 +187,14 @@ class Drafts:
         self._director.enqueue(tournament)
         return tournament
 
+    def _sealed(self, bots: Sequence[Candidate]) -> bool:
+        """Not only while hosted: `arena serve` may resume what was begun without it."""
+        return self._options.shared or not all(bot.trusted for bot in bots)
+
     def _within_memory(self, draft: Draft) -> Schedule:
         """With fewer processes to a heat, if that many of its largest bots would not fit this machine."""
-        schedule, paces = draft.plan.schedule, self._store.paces.of(bot.package.hash for bot in draft.bots)
+        schedule = draft.forecast.spread(draft.plan.schedule)
+        paces = self._store.paces.of(bot.package.hash for bot in draft.bots)
         if not schedule.heats:
             return schedule
         sizes = [paces[bot.package.hash].memory or 0 for bot in draft.bots if bot.package.hash in paces]

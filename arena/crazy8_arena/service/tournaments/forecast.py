@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -25,6 +26,8 @@ _ENOUGH_CHOICES = 1000
 _ENOUGH_SECONDS = 0.3
 # A clock that is longer still has been set for a debugger, or to be out of the way.
 _LONGEST_LIKELY_CHOICE = 1.0
+_HEAT_SECONDS = 60
+_WORTH_SPREADING = 600
 _UNKNOWN = Pace(None, 0.1, None)
 
 
@@ -34,6 +37,8 @@ class Share(NamedTuple):
     public: bool
     by_admin: bool
     workers: int | None
+    may_spread: bool
+    """Whether its heats may follow the bots' speed. They may not if its seed is to repeat them."""
 
 
 class Forecast:
@@ -64,13 +69,22 @@ class Forecast:
         self._time(deals)
 
     def time_bots_if_long(self, schedule: Schedule) -> None:
-        """No more than it takes to tell whether the schedule would take hours."""
-        if self._seconds(self._work(schedule, min(self._move_seconds, _LONGEST_LIKELY_CHOICE))) > HOURS:
+        """No more than it takes to tell whether the schedule would take hours, or needs to be spread."""
+        long = _WORTH_SPREADING if self._share.may_spread else HOURS
+        if self._seconds(self._work(schedule, min(self._move_seconds, _LONGEST_LIKELY_CHOICE))) > long:
             self._time_roughly()
-            if self._seconds(self._work(schedule)) > HOURS:
+            if self._seconds(self._work(schedule)) > long:
                 self.time_bots()
 
+    def spread(self, schedule: Schedule) -> Schedule:
+        """With shorter heats if the bots are slow: starting them then costs little, and more workers can help."""
+        if not (self._share.may_spread and schedule.heats):
+            return schedule
+        games = max(1, int(_HEAT_SECONDS * schedule.games / self._work(schedule).playing))
+        return replace(schedule, heats=replace(schedule.heats, games=min(games, schedule.heats.games)))
+
     def estimate(self, schedule: Schedule) -> Estimate:
+        schedule = self.spread(schedule)
         own = self._work(schedule)
         workers = min(self._workers, max(1, round(own.heats)))
         quickest, slowest = self._work(schedule, 0), self._work(schedule, self._move_seconds)
@@ -89,7 +103,7 @@ class Forecast:
         )
 
     def cost(self, schedule: Schedule) -> Cost:
-        own = self._work(schedule)
+        own = self._work(self.spread(schedule))
         return Cost(self._seconds(own), own.starting / own.total)
 
     def _seconds(self, own: Work) -> float:

@@ -38,3 +38,8 @@ def test_a_long_run_says_so_as_it_begins_and_counts_in_the_next_estimate(cli):
     wait_until(lambda: "Plan hash" in log.read_text(), "the run to begin")
     assert re.search(r"This will take about \d+ hours.*--time 30m.*--tables N", log.read_text())
     assert cli.json(*words)["waiting_seconds"] > 60
+
+
+def test_slow_bots_are_spread_over_the_workers_unless_a_seed_must_repeat_their_heats(cli):
+    words = ["run", sleeper(cli, 0.08), "random", "greedy", "saver", "--deals", 50, "--workers", 64, "--dry-run"]
+    assert cli.json(*words)["workers"] > cli.json(*words, "--seed", "again")["workers"]
