@@ -60,7 +60,7 @@ def test_the_first_table_keeps_its_deals_and_two_bots_their_games():
     ("bots", "settings", "heats", "starts"),
     [
         (16, {"deals": 50}, 4, 64),
-        (6, {"deals": 30, "players": 4}, 1, 24),
+        (6, {"deals": 30, "players": 4}, 2, 42),
         (4, {"deals": 5000, "players": 4}, 4, 40),
         (16, {"deals": 500}, 56, 240),
         (200, {"deals": 20}, 289, 6800),
