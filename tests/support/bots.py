@@ -32,5 +32,5 @@ def lines_source(turn="reply(choice=0)", top="", setup="reply(ready=True)", game
 def write_bot(path, choose="return view.legal[0]", top="", members=""):
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(bot_source(choose, top, members), encoding="utf-8")
+    path.write_text(bot_source(choose, top, members), encoding="utf-8", newline="\n")
     return path

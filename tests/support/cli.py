@@ -39,6 +39,8 @@ class Server:
 class Cli:
     """`cli("run", "a", "b")` runs a command in `folder`, on its own data folder, and insists on its exit code."""
 
+    command = COMMAND
+
     def __init__(self, folder, **environment):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -49,7 +51,7 @@ class Cli:
 
     def __call__(self, *words, code=0, input=None, **environment):
         done = subprocess.run(
-            [*COMMAND, *map(str, words)],
+            [*self.command, *map(str, words)],
             cwd=self.folder,
             env=self.environment | environment,
             input=input or "",
@@ -70,13 +72,14 @@ class Cli:
         log = self.folder / f"background-{len(self._started)}.log"
         with log.open("w") as output:
             process = subprocess.Popen(
-                [*COMMAND, *map(str, words)],
+                [*self.command, *map(str, words)],
                 cwd=self.folder,
                 env=self.environment | environment,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
                 start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # on Windows, a console of its own
             )
         self._started.append(process)
         return process, log
@@ -86,11 +89,11 @@ class Cli:
         process, log = self.start("serve", "--listen", listen, *words, **environment)
 
         def listening():
-            assert process.poll() is None, log.read_text()
-            return re.search(r"Listening on (\S+:\d+)", log.read_text())
+            assert process.poll() is None, log.read_text("utf-8")
+            return re.search(r"Listening on (\S+:\d+)", log.read_text("utf-8"))
 
         address = wait_until(listening, "the server")[1]
-        web = re.search(r"The web site is at (\S+)", log.read_text())
+        web = re.search(r"The web site is at (\S+)", log.read_text("utf-8"))
         return Server(process, log, address, web and web[1])
 
     def close(self):

@@ -49,11 +49,12 @@ def core_share() -> float:
 def _sample(pid: int) -> tuple[dict[str, float], dict[str, float]]:
     """Seconds so far: on the CPU by process, and in the run queue by thread."""
     own = _stat("/proc/self")
+    ticks_a_second = os.sysconf("SC_CLK_TCK")  # type: ignore[attr-defined, unused-ignore]
     cpu = {}
     # An answer that waits for this process to be scheduled is not late either.
     waits = {thread: _run_queue_wait(thread) for thread in family.threads("self")}
     for process, threads in family.with_threads(str(pid)):
-        cpu[process] = sum(map(int, _stat(f"/proc/{process}")[_CPU_TIMES])) / os.sysconf("SC_CLK_TCK")
+        cpu[process] = sum(map(int, _stat(f"/proc/{process}")[_CPU_TIMES])) / ticks_a_second
         for thread in threads:
             stat = _stat(thread)
             # A thread that lowers its own priority has only itself to blame for waiting.

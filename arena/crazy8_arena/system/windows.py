@@ -81,17 +81,17 @@ def flush(path: Path) -> None:
 def make_private(folder: Path) -> None:
     token = win32security.OpenProcessToken(win32api.GetCurrentProcess(), win32con.TOKEN_QUERY)
     user, _ = win32security.GetTokenInformation(token, win32security.TokenUser)
-    access = win32security.ACL()
-    inherited = win32con.OBJECT_INHERIT_ACE | win32con.CONTAINER_INHERIT_ACE
-    access.AddAccessAllowedAceEx(win32security.ACL_REVISION, inherited, win32file.FILE_ALL_ACCESS, user)
-    only_this = win32security.DACL_SECURITY_INFORMATION | win32security.PROTECTED_DACL_SECURITY_INFORMATION
-    win32security.SetNamedSecurityInfo(str(folder), win32security.SE_FILE_OBJECT, only_this, None, None, access, None)
+    # Nothing is inherited from above; the user has full access, here and to all that is put below.
+    rule = f"D:P(A;OICI;FA;;;{win32security.ConvertSidToStringSid(user)})"
+    access = win32security.ConvertStringSecurityDescriptorToSecurityDescriptor(rule, win32security.SDDL_REVISION_1)
+    win32security.SetFileSecurity(str(folder), win32security.DACL_SECURITY_INFORMATION, access)
 
 
 def restart(environment: Mapping[str, str]) -> NoReturn:
     """`exec` here would return to the shell at once, and leave the new process to compete for the console."""
     signal.signal(signal.SIGINT, lambda *_: None)  # the new process hears Ctrl-C too
-    sys.exit(_start_in(_own_job(), [sys.executable, *sys.orig_argv[1:]], env=environment).wait())
+    command = [sys.executable, *sys.orig_argv[1:]]
+    sys.exit(_start_in(_own_job(), command, env=environment, stdin=0, stdout=1, stderr=2).wait())
 
 
 def start_worker(command: Sequence[str], connection: WorkerConnection) -> subprocess.Popen[bytes]:

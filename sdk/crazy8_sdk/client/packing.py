@@ -175,9 +175,10 @@ def _named_in_command(root: Path) -> Iterator[Path]:
     """A compiled bot usually lives in a build cache, such as target/, which is otherwise left out."""
     command = read_manifest(root).get("command", [])
     for word in command if isinstance(command, list) else str(command).split():
-        path = Path(os.path.normpath(root / str(word).replace("\\", "/")))
-        if path.is_relative_to(root) and os.path.isfile(path) and path.resolve().is_relative_to(root.resolve()):
-            yield path
+        named = os.path.normpath(root / str(word).replace("\\", "/"))
+        for path in (Path(named), Path(f"{named}.exe")):
+            if path.is_relative_to(root) and os.path.isfile(path) and path.resolve().is_relative_to(root.resolve()):
+                yield path
 
 
 def _too_large(message: str) -> ArenaError:

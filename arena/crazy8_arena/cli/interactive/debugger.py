@@ -59,7 +59,7 @@ def debug_game(
     with connect(context) as session:
         game = session.client.game(game_id)
     require_known_format(game)
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         bot = fetch(context, ref, Path(scratch))
         if bot.package.entry is None:
             raise BadInput(

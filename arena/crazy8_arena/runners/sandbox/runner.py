@@ -215,8 +215,6 @@ class SandboxRunner:
             raise ArenaFailure(f"{failure}\n{_ADVICE}") from None
 
     def _bubblewrap(self) -> str:
-        if sys.platform != "linux":
-            raise ArenaFailure("the sandbox runner needs Linux; install Docker and use the docker runner")
         if found := shutil.which("bwrap"):
             return found
         raise ArenaFailure("the sandbox runner needs bubblewrap; install it, as with: apt install bubblewrap")
