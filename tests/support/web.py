@@ -37,6 +37,11 @@ def cookie_for(url, token):
     return fetch(url, "/sign-in", {"token": token}).headers["set-cookie"].partition(";")[0]
 
 
+def proof_for(url, cookie):
+    """What a signed-in browser's forms carry."""
+    return re.search(r'name="proof" value="(\w+)"', fetch(url, "/variants", cookie=cookie).text)[1]
+
+
 def addresses_in(html):
     """Every link, script, style sheet, image and form of a page, without fragments."""
     found = set()

@@ -30,13 +30,23 @@ def _fingerprint(name: str) -> str:
 class SiteLinks:
     scope: str = ""
     has_replay: Callable[[str], bool] = lambda _: True
+    root: str = ""
+    """The path that the site lives below, such as `/course`."""
     live = True
 
+    def to(self, route: str, /, **values: object) -> str:
+        """Any route, such as `/me`, with a query."""
+        return self.root + route + query(**values)
+
+    def of(self, scope: str) -> SiteLinks:
+        """The links of a tournament, or of the ladder."""
+        return SiteLinks(scope, root=self.root)
+
     def static(self, name: str) -> str:
-        return f"/static/{name}?v={_fingerprint(name)}"
+        return self.to(f"/static/{name}", v=_fingerprint(name))
 
     def home(self) -> str:
-        return "/"
+        return self.to("/")
 
     def standings(self, division: Division = OVERALL) -> str:
         return self._page("") + query(**division._asdict())
@@ -57,10 +67,10 @@ class SiteLinks:
         return self._page("/games") + query(**wanted)
 
     def game(self, game_id: str) -> str | None:
-        return f"/games/{game_id}" if self.has_replay(game_id) else None
+        return self.to(f"/games/{game_id}") if self.has_replay(game_id) else None
 
     def _page(self, path: str) -> str:
-        return f"/tournaments/{self.scope}{path}" if self.scope else path
+        return self.to(f"/tournaments/{self.scope}{path}" if self.scope else path)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from crazy8_arena.compare.wording import conclusion
 from crazy8_arena.names import LOCAL_USER, SAMPLE_OWNER, is_pseudonym
 from crazy8_arena.text import counted, printable, shortened
 from crazy8_arena.web.pages import charts
-from crazy8_arena.web.pages.links import SiteLinks, query
+from crazy8_arena.web.pages.links import query
 from crazy8_arena.web.pages.source import Division, games_are_open
 from crazy8_arena.web.pages.special_cards import special_cards
 from crazy8_sdk.game import describe
@@ -92,7 +92,6 @@ def templates() -> jinja2.Environment:
         special_cards=special_cards,
         content_policy=content_policy,
         Division=Division,
-        SiteLinks=SiteLinks,
     )
     return environment
 

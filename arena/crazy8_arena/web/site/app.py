@@ -4,21 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
 
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.middleware.gzip import GZipMiddleware
-from fastapi.responses import PlainTextResponse, Response
+from fastapi.responses import JSONResponse, PlainTextResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from crazy8_arena.errors import ArenaProblem, BadInput, NotAllowed, NotFound
+from crazy8_arena.errors import ArenaProblem, BadInput, NotAllowed, NotFound, NotSignedIn, Outage
 from crazy8_arena.service.arena import Arena
 from crazy8_arena.web.pages.links import STATIC
 from crazy8_arena.web.pages.templates import content_policy
-from crazy8_arena.web.site import routes, sign_in
+from crazy8_arena.web.site import forms, routes, sign_in
 from crazy8_arena.web.site.sessions import Sessions
-from crazy8_arena.web.site.visit import Visit
+from crazy8_arena.web.site.visit import READ, Visit
 from crazy8_sdk.client.channel import is_loopback
 
+_ROUTERS = (
+    routes.router,
+    sign_in.router,
+)
 _HEADERS = {
     "Content-Security-Policy": content_policy("'self'") + "; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -35,11 +39,12 @@ _WRONG_HOST = (
 
 def make_app(arena: Arena, *, only_localhost: bool) -> FastAPI:
     """`only_localhost` stops a page elsewhere from reading this site by pointing its own name at the loopback."""
-    app = FastAPI(openapi_url=None, docs_url=None, redoc_url=None)
+    app = FastAPI(openapi_url=None, docs_url=None, redoc_url=None, dependencies=[Depends(forms.receive)])
+    app.state.root = ""
     app.state.arena, app.state.sessions = arena, Sessions(arena.store.tokens)
     app.state.cookie = f"arena-{(arena.store.database.setting('arena_id') or '')[:6]}"  # arenas may share a host
-    app.include_router(routes.router)
-    app.include_router(sign_in.router)
+    for router in _ROUTERS:
+        app.include_router(router)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(GZipMiddleware, compresslevel=4)
     for kind in (ArenaProblem, HTTPException, Exception):
@@ -64,7 +69,15 @@ def _is_local(host: str) -> bool:
 
 
 def _failure_page(request: Request, error: Exception) -> Response:
+    """A script that asks for JSON gets `{"problem": ...}` in place of the page."""
+    visit, for_script = Visit(request), request.headers.get("accept", "").startswith("application/json")
     match error:
+        case NotSignedIn() if request.method in READ and not for_script:
+            return visit.redirect("/sign-in", next=visit.here)
+        case NotSignedIn():
+            status, title, message = 403, "Sign in first", str(error)
+        case Outage():
+            status, title, message = 503, "Not just now", str(error)
         case NotFound():
             status, title, message = 404, "Not found", str(error)
         case BadInput():
@@ -77,6 +90,8 @@ def _failure_page(request: Request, error: Exception) -> Response:
             status, title, message = error.status_code, "That request does not work", error.detail
         case _:
             status, title, message = 500, "Something went wrong", "the arena could not make this page"
-    response = Visit(request).page("failure", status, title=title, message=message, code=status)
+    response: Response = JSONResponse({"problem": message}, status)
+    if not for_script:
+        response = visit.page("failure", status, title=title, message=message, code=status)
     response.headers.update(_HEADERS)  # an unexpected error is answered outside the middleware
     return response

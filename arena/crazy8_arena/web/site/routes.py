@@ -10,11 +10,10 @@ from crazy8_arena.names import LADDER, key, split_version
 from crazy8_arena.standing import as_they_stand
 from crazy8_arena.store.tournaments import StoredTournament
 from crazy8_arena.tournament.variants import variant_key
-from crazy8_arena.web.pages.links import SiteLinks
 from crazy8_arena.web.pages.source import OVERALL, GameFilter
 from crazy8_arena.web.pages.tournament import TABLES
 from crazy8_arena.web.site.source import ArenaSource
-from crazy8_arena.web.site.visit import Visit, Visiting
+from crazy8_arena.web.site.visit import READ, Visit, Visiting
 from crazy8_sdk.client.results import Rating, TournamentInfo
 from crazy8_sdk.game.presets import PRESETS
 from crazy8_sdk.game.rules import Rules
@@ -23,10 +22,9 @@ from crazy8_sdk.suggest import unknown
 router = APIRouter()
 _TOURNAMENTS_PER_PAGE = 20
 _RECENT = 5
-_READ = ["GET", "HEAD"]
 
 
-@router.api_route("/", methods=_READ)
+@router.api_route("/", methods=READ)
 def home(visit: Visiting) -> Response:
     listing = _listing(visit, ladder=False)
     ladder = visit.ladder() if listing["page"] == 1 else None
@@ -35,19 +33,19 @@ def home(visit: Visiting) -> Response:
     return visit.page("home", ladder=ladder and ladder.info, leaders=leaders, **listing)
 
 
-@router.api_route("/tournaments/ladder/rounds", methods=_READ)
+@router.api_route("/tournaments/ladder/rounds", methods=READ)
 def rounds(visit: Visiting) -> Response:
     info = visit.source(LADDER).info
-    return visit.page("rounds", info=info, links=SiteLinks(LADDER), **_listing(visit, ladder=True))
+    return visit.page("rounds", info=info, links=visit.links.of(LADDER), **_listing(visit, ladder=True))
 
 
-@router.api_route("/tournaments/{ref}", methods=_READ)
+@router.api_route("/tournaments/{ref}", methods=READ)
 def standings(visit: Visiting, ref: str) -> Response:
     source = visit.source(ref)
     return HTMLResponse(visit.pages(source).standings(visit.division(source), playing=_round_in_play(visit, source)))
 
 
-@router.api_route("/tournaments/{ref}/progress", methods=_READ)
+@router.api_route("/tournaments/{ref}/progress", methods=READ)
 def progress(visit: Visiting, ref: str) -> Response:
     """Cheap to ask often. A page fetches itself again only when `stamp` changes."""
     source = visit.source(ref)
@@ -57,7 +55,7 @@ def progress(visit: Visiting, ref: str) -> Response:
     return JSONResponse({"status": info.status, "games": info.games, "games_played": info.games_played, "stamp": stamp})
 
 
-@router.api_route("/tournaments/{ref}/{table}.csv", methods=_READ)
+@router.api_route("/tournaments/{ref}/{table}.csv", methods=READ)
 def download(visit: Visiting, ref: str, table: str) -> Response:
     source = visit.source(ref)
     if table not in TABLES:
@@ -71,18 +69,18 @@ def download(visit: Visiting, ref: str, table: str) -> Response:
     return Response(visit.pages(source).table(table, division), media_type="text/csv", headers=headers)
 
 
-@router.api_route("/tournaments/{ref}/bots/{name}", methods=_READ)
+@router.api_route("/tournaments/{ref}/bots/{name}", methods=READ)
 def bot(visit: Visiting, ref: str, name: str) -> Response:
     source = visit.source(ref)
     return HTMLResponse(visit.pages(source).bot(name, elsewhere=_elsewhere(visit, source, name)))
 
 
-@router.api_route("/tournaments/{ref}/variants", methods=_READ)
+@router.api_route("/tournaments/{ref}/variants", methods=READ)
 def variants(visit: Visiting, ref: str) -> Response:
     return HTMLResponse(visit.pages(visit.source(ref)).variants())
 
 
-@router.api_route("/tournaments/{ref}/variants/{name}", methods=_READ)
+@router.api_route("/tournaments/{ref}/variants/{name}", methods=READ)
 def variant(visit: Visiting, ref: str, name: str) -> Response:
     source = visit.source(ref)
     if variant_key(name) not in source.info.variants:
@@ -90,7 +88,7 @@ def variant(visit: Visiting, ref: str, name: str) -> Response:
     return HTMLResponse(visit.pages(source).variant(variant_key(name)))
 
 
-@router.api_route("/tournaments/{ref}/games", methods=_READ)
+@router.api_route("/tournaments/{ref}/games", methods=READ)
 def games(visit: Visiting, ref: str) -> Response:
     source, name, result = visit.source(ref), visit.text("bot"), visit.text("result").lower()
     if result and not name:
@@ -100,18 +98,18 @@ def games(visit: Visiting, ref: str) -> Response:
     return HTMLResponse(visit.pages(source).games(wanted, visit.number("page", least=1) or 1))
 
 
-@router.api_route("/games/{game}", methods=_READ)
+@router.api_route("/games/{game}", methods=READ)
 def replay(visit: Visiting, game: str) -> Response:
     tournament, _, _ = visit.arena.games.locate(visit.caller, game)
     return HTMLResponse(visit.pages(visit.source_of(tournament)).replay(game))
 
 
-@router.api_route("/variants", methods=_READ)
+@router.api_route("/variants", methods=READ)
 def presets(visit: Visiting) -> Response:
     return visit.page("variants", rules={name: Rules.preset(name) for name in PRESETS}, summaries=[])
 
 
-@router.api_route("/variants/{name}", methods=_READ)
+@router.api_route("/variants/{name}", methods=READ)
 def preset(visit: Visiting, name: str) -> Response:
     if variant_key(name) not in PRESETS:
         raise NotFound(unknown("variant", name, PRESETS))
@@ -120,9 +118,9 @@ def preset(visit: Visiting, name: str) -> Response:
     )
 
 
-@router.api_route("/ladder", methods=_READ)
-def ladder() -> Response:
-    return RedirectResponse(SiteLinks(LADDER).standings())
+@router.api_route("/ladder", methods=READ)
+def ladder(visit: Visiting) -> Response:
+    return RedirectResponse(visit.links.of(LADDER).standings())
 
 
 def _listing(visit: Visit, ladder: bool) -> dict[str, object]:

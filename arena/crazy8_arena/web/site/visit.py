@@ -6,9 +6,10 @@ from hashlib import sha256
 from typing import Annotated
 
 from fastapi import Depends, Request
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
+from starlette.datastructures import FormData, UploadFile
 
-from crazy8_arena.errors import BadInput
+from crazy8_arena.errors import BadInput, NotSignedIn
 from crazy8_arena.names import LADDER
 from crazy8_arena.service.arena import Arena
 from crazy8_arena.service.results.scopes import Scope
@@ -20,6 +21,8 @@ from crazy8_arena.web.pages.tournament import Pages
 from crazy8_arena.web.site.sessions import Sessions
 from crazy8_arena.web.site.source import ArenaSource
 
+READ = ["GET", "HEAD"]
+
 
 class Visit:
     def __init__(self, request: Request) -> None:
@@ -30,11 +33,25 @@ class Visit:
         self.session = request.cookies.get(self.cookie, "")
         self.caller = self.sessions.caller(self.session)
         self.has_ladder = self.arena.store.ladder.record() is not None
+        self.links = SiteLinks(root=request.app.state.root)
+        self.form = FormData()
+        """What was posted, once it has passed the checks in `forms`."""
+
+    def require_user(self) -> None:
+        if not self.caller.user:
+            raise NotSignedIn("you are not signed in")
 
     @property
     def proof(self) -> str:
         """What this site's forms carry. Another site cannot work it out, since it cannot read the cookie."""
         return self.session and sha256(f"form {self.session}".encode()).hexdigest()
+
+    @property
+    def here(self) -> str:
+        """Where to come back to after signing in."""
+        scope = self.request.scope
+        here: bytes = scope["raw_path"] + (b"?" + scope["query_string"] if scope["query_string"] else b"")
+        return here.decode("latin-1") if self.request.method in READ else self.links.home()
 
     def source(self, ref: str) -> ArenaSource:
         return ArenaSource(self.arena, self.caller, self.arena.scopes.find(self.caller, ref))
@@ -44,11 +61,25 @@ class Visit:
         return ArenaSource(self.arena, self.caller, Scope(self.arena.store, tournament))
 
     def pages(self, source: ArenaSource) -> Pages:
-        return Pages(source, SiteLinks(source.info.id, source.has_replay), **self._shared(), freshness=source.freshness)
+        links = SiteLinks(source.info.id, source.has_replay, self.links.root)
+        return Pages(source, links, **self._shared(), freshness=source.freshness)
 
     def page(self, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
         """A page that is not about one tournament."""
-        return HTMLResponse(render(template, **self._shared() | {"links": SiteLinks(), "info": None} | context), status)
+        return HTMLResponse(render(template, **self._shared() | {"links": self.links, "info": None} | context), status)
+
+    def redirect(self, route: str, /, **values: object) -> RedirectResponse:
+        return RedirectResponse(self.links.to(route, **values), 303)
+
+    def field(self, name: str) -> str:
+        """A posted text, as it was sent."""
+        value = self.form.get(name)
+        return value if isinstance(value, str) else ""
+
+    def file(self, name: str) -> UploadFile | None:
+        """A posted file, if one was chosen. It is deleted when the request ends."""
+        value = self.form.get(name)
+        return value if isinstance(value, UploadFile) and value.filename else None
 
     def ladder(self) -> ArenaSource | None:
         return self.source(LADDER) if self.has_ladder else None
@@ -67,12 +98,11 @@ class Visit:
         return Division(*source.scope.division(self.text("variant"), self.number("players") or 0))
 
     def _shared(self) -> dict[str, object]:
-        scope = self.request.scope
-        here = scope["raw_path"] + (b"?" + scope["query_string"] if scope["query_string"] else b"")
         return {
             "user": self.caller.user,
+            "admin": self.caller.admin,
             "has_ladder": self.has_ladder,
-            "here": here.decode("latin-1"),
+            "here": self.here,
             "proof": self.proof,
         }
 
@@ -83,3 +113,12 @@ def _visit(request: Request) -> Visit:
 
 
 Visiting = Annotated[Visit, Depends(_visit)]
+
+
+def _signed_in(visit: Visiting) -> Visit:
+    visit.require_user()
+    return visit
+
+
+SignedIn = Annotated[Visit, Depends(_signed_in)]
+"""In place of `Visiting`, it sends a visitor to sign in first."""
