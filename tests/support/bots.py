@@ -34,3 +34,17 @@ def write_bot(path, choose="return view.legal[0]", top="", members=""):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(bot_source(choose, top, members), encoding="utf-8", newline="\n")
     return path
+
+
+def write_built_bot(folder, steps="", build='["python3", "make.py"]', start=None):
+    """A bot that cannot start unbuilt. Its build leaves a `stamp` that no other has, and then runs `steps`."""
+    folder = Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    start = start or 'command = ["python3", "made.py"]\nprotocol = "lines"'
+    (folder / "bot.toml").write_text(f"build = {build}\n{start}\n")
+    (folder / "source.txt").write_text(lines_source())
+    (folder / "make.py").write_text(
+        "import os, shutil, sys, time\nshutil.copy('source.txt', 'made.py')\n"
+        f"with open('stamp', 'w') as file: file.write(os.urandom(8).hex())\n{textwrap.dedent(steps)}\n"
+    )
+    return folder

@@ -6,6 +6,7 @@ import errno
 import io
 import os
 import posixpath
+import shutil
 import stat
 import struct
 import zipfile
@@ -17,7 +18,7 @@ from crazy8_arena.bots import file_names
 from crazy8_arena.bots.manifest import files_in
 from crazy8_arena.errors import BadInput, OverLimit
 from crazy8_arena.names import normalised
-from crazy8_sdk.client.packing import MAX_FILES, MAX_UNPACKED_MB, is_clutter
+from crazy8_sdk.client.packing import MAX_FILES, MAX_UNPACKED_MB, is_clutter, is_product, read_manifest
 
 # Clutter does not count against MAX_FILES, but reading the index of a zip costs memory for every entry.
 _MAX_INDEX_BYTES = 8 << 20
@@ -54,12 +55,21 @@ def unpack(source: Path, folder: Path, *, stored: bool = False) -> None:
         raise BadInput("the upload is not a readable zip: its index is damaged") from None
     for made, _, _ in os.walk(folder):
         os.chmod(made, 0o755)
+    if not stored and "build" in read_manifest(folder):
+        _drop_products(folder)
 
 
 def pack(folder: Path, target: IO[bytes]) -> None:
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for path in files_in(folder):
             archive.write(path, path.relative_to(folder))
+
+
+def _drop_products(folder: Path) -> None:
+    """As packing a folder does, so that the same source is the same version however it was sent."""
+    for path in sorted(folder.rglob("*"), reverse=True):
+        if is_product(path, folder) or (path.is_dir() and not any(path.iterdir())):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 class _SmallReads(io.BufferedReader):

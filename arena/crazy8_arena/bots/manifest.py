@@ -14,9 +14,10 @@ from crazy8_sdk.client.packing import MANIFEST, read_manifest
 from crazy8_sdk.suggest import unknown
 
 _WAYS = ("entry", "command", "image")
-_KEYS = ("name", *_WAYS, "protocol")
+_KEYS = ("name", *_WAYS, "protocol", "build")
 _PROTOCOLS = ("grpc", "lines")
 _LONGEST_COMMAND = 8000
+_EXAMPLES = {"command": '["./bot", "--fast"]', "build": '["g++", "-o", "bot", "bot.cpp"]'}
 _IMAGE = re.compile(r"[A-Za-z0-9][A-Za-z0-9._/:@-]{0,254}")
 
 
@@ -42,6 +43,8 @@ def read_package(folder: Path, known_hash: str | None = None) -> Package:
     ways = [way for way in _WAYS if way in manifest]
     if len(ways) > 1:
         raise BadInput(f"{MANIFEST} has both {ways[0]} and {ways[1]}; keep one")
+    if "build" in manifest and "image" in manifest:
+        raise BadInput(f"{MANIFEST} has both build and image; an image is already built")
     name = manifest.get("name")
     if isinstance(name, bool) or not isinstance(name, str | int | None):
         raise BadInput(f"{MANIFEST}: name must be text, in quotes")
@@ -50,10 +53,11 @@ def read_package(folder: Path, known_hash: str | None = None) -> Package:
         folder=folder,
         hash=known_hash or content_hash(folder),
         entry=_entry(folder, manifest.get("entry")) if ways in ([], ["entry"]) else None,
-        command=_command(folder, manifest["command"]) if "command" in manifest else None,
+        command=_command(folder, "command", manifest["command"]) if "command" in manifest else None,
         image=_image(manifest["image"]) if "image" in manifest else None,
         name=None if name is None else str(name),
         speaks_lines=speaks_lines,
+        build=_command(folder, "build", manifest["build"]) if "build" in manifest else None,
     )
 
 
@@ -95,18 +99,24 @@ def _hint(folder: Path) -> str:
     return ""
 
 
-def _command(folder: Path, command: object) -> tuple[str, ...]:
+def _command(folder: Path, key: str, command: object) -> tuple[str, ...]:
     if len(str(command)) > _LONGEST_COMMAND:  # before splitting, which costs the square of a word's length
-        raise BadInput(f"{MANIFEST}: the command is longer than the limit of {_LONGEST_COMMAND:,} characters")
+        raise BadInput(f"{MANIFEST}: the {key} is longer than the limit of {_LONGEST_COMMAND:,} characters")
     try:
         words = shlex.split(command) if isinstance(command, str) else command
     except ValueError as error:
-        raise BadInput(f"{MANIFEST}: cannot read the command: {error}") from None
+        raise BadInput(f"{MANIFEST}: cannot read the {key}: {error}") from None
     if not isinstance(words, list) or not words or not all(isinstance(word, str | int | float) for word in words):
-        raise BadInput(f'{MANIFEST}: command must be a list of words, like ["./bot", "--fast"]')
+        raise BadInput(f"{MANIFEST}: {key} must be a list of words, like {_EXAMPLES[key]}")
     program, *arguments = (str(word) for word in words)
     if not program or any("\0" in word for word in (program, *arguments)):
-        raise BadInput(f"{MANIFEST}: the command is empty, or holds a NUL character")
+        raise BadInput(f"{MANIFEST}: the {key} is empty, or holds a NUL character")
+    return with_own_program(folder, (program, *arguments))
+
+
+def with_own_program(folder: Path, command: tuple[str, ...]) -> tuple[str, ...]:
+    """A file of the bot's comes before a program on the PATH."""
+    program, *arguments = command
     if _holds(folder, program.replace("\\", "/")):
         program = "./" + str(PurePosixPath(program.replace("\\", "/")))
     return (program, *arguments)

@@ -21,3 +21,5 @@ class Package:
     """From `bot.toml`, if it gives one."""
     speaks_lines: bool = False
     """Whether it is told the game in JSON on its stdin, and not over gRPC."""
+    build: tuple[str, ...] | None = None
+    """Run once, in a copy of `folder`, which the bot is then started from."""

@@ -9,6 +9,7 @@ from pathlib import Path
 import typer
 
 from crazy8_arena.bots import archive
+from crazy8_arena.bots.build import BUILDS
 from crazy8_arena.bots.manifest import read_package
 from crazy8_arena.bots.package import Package
 from crazy8_arena.bots.samples import samples
@@ -45,6 +46,10 @@ def fetch(context: typer.Context, ref: str, scratch: Path) -> Fetched:
     return Fetched(first.name or package.name or first.default_name, package, source if in_place else package.folder)
 
 
+def builds_folder(context: typer.Context) -> str:
+    return str(context.find_root().obj.data.absolute() / BUILDS)
+
+
 def _unpack(ref: str, place: Path, stored: bool = False) -> Package:
     try:
         archive.unpack(place / "bot.zip", place / "bot", stored=stored)
@@ -57,7 +62,7 @@ def _download(context: typer.Context, ref: str, target: Path) -> str:
     """Returns its name. An admin may download anyone's bot, but must not run it unawares with their own rights."""
     with connect(context) as session:
         client, name = session.client, split_version(ref)[0]
-        about = client.info()
+        about = client.info(languages=False)
         name = about.given_names.get(key(name), name.removeprefix(AS_LISTED))
         owners = {bot.owner for bot in client.bots(all_versions=True) if key(bot.bot) == key(name) and bot.version}
         strangers = owners - {about.user, about.team}

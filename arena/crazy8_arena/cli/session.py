@@ -50,7 +50,7 @@ def connect(
         cleanup.enter_context(client)
         if cluster and not embedded:
             raise BadInput("the arena is already running, and has its own workers; give --cluster to `arena serve`")
-        if plays and not embedded and not target.server and not client.info().hosted:
+        if plays and not embedded and not target.server and not client.info(languages=False).hosted:
             say("Another command is running in this data folder. This one shares its workers and its environment.")
             embedded = True
         yield Session(client, embedded)

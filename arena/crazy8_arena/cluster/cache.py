@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from crazy8_arena.bots.build import BUILDS, Builds
 from crazy8_arena.bots.manifest import content_hash, files_in
 from crazy8_arena.errors import ArenaFailure
 
@@ -41,11 +42,15 @@ def parcels(folder: Path) -> Iterator[Parcel]:
 
 
 class BotCache:
-    """A bot appears whole and verified, or not at all. Past `most_bytes`, those unused for longest go."""
+    """A bot appears whole and verified, or not at all. Past `most_bytes`, those unused for longest go.
+
+    Builds do not travel: a worker makes its own, for its own machine, and they go with their bot.
+    """
 
     def __init__(self, folder: Path, most_bytes: int = _MOST_BYTES) -> None:
         self._incoming = folder / "incoming"
         self._folder = folder
+        self.builds = Builds(folder / BUILDS)
         self._most_bytes = most_bytes
         self._lock = threading.Lock()
         self._sizes: dict[str, int] = {}  # in order of last use
@@ -104,10 +109,12 @@ class BotCache:
             self._drop_deliveries(delivery)
 
     def _make_room(self, size: int) -> None:
-        for bot in [bot for bot in self._sizes if not self._in_use[bot]]:
-            if sum(self._sizes.values()) + size <= self._most_bytes:
+        sizes = {bot: own + self.builds.size(bot) for bot, own in self._sizes.items()}
+        for bot in [bot for bot in sizes if not self._in_use[bot]]:
+            if sum(sizes.values()) + size <= self._most_bytes:
                 return
-            del self._sizes[bot], self._files[bot]
+            del sizes[bot], self._sizes[bot], self._files[bot]
+            self.builds.remove(bot)
             shutil.rmtree(self.folder_of(bot), ignore_errors=True)
 
     def _drop_deliveries(self, ended: str) -> None:

@@ -17,6 +17,7 @@ import socket
 import threading
 from dataclasses import replace
 from pathlib import Path
+from time import monotonic
 from typing import IO
 
 from distributed import Worker, get_worker
@@ -25,7 +26,7 @@ from distributed.core import Status
 from crazy8_arena.cluster.cache import BotCache, Parcel
 from crazy8_arena.cluster.release import release
 from crazy8_arena.errors import ArenaFailure
-from crazy8_arena.match.job import HeatJob, HeatResult
+from crazy8_arena.match.job import HeatJob, HeatResult, SeatReport
 from crazy8_arena.runners.base import RunnerSpec
 from crazy8_arena.runners.registry import new_runner
 from crazy8_arena.workers.pool import LocalPool
@@ -36,6 +37,7 @@ Outcome = HeatResult | str | None
 
 _EXTENSION = "crazy8"
 _LOOK_EVERY = 0.25
+_BUILD_AGAIN_AFTER = 600.0
 _making = threading.Lock()
 
 
@@ -49,6 +51,7 @@ class Extension:
         self._pool = LocalPool(worker.state.nthreads)
         self._lock = threading.Lock()
         self._reaped: set[str] = set()
+        self._unbuilt: dict[tuple[str, RunnerSpec], tuple[float, SeatReport]] = {}
 
     def libraries(self, spec: RunnerSpec) -> dict[str, str]:
         """Raises `ArenaFailure` unless that very runner works here just now."""
@@ -65,7 +68,7 @@ class Extension:
             if not complete:
                 return None
             bots = {at: replace(bot, folder=self.bots.folder_of(bot.hash)) for at, bot in job.bots.items()}
-            return self._see_through(key, replace(job, bots=bots, runner=self._own(job.runner)))
+            return self._play_if_built(key, replace(job, bots=bots, runner=self._own(job.runner)))
 
     def close(self) -> None:
         """Dask calls this as the worker stops."""
@@ -74,7 +77,19 @@ class Extension:
 
     def _own(self, spec: RunnerSpec) -> RunnerSpec:
         """Arenas and workers may share a Docker engine, and each must clear up only after itself."""
-        return replace(spec, arena_id=self._name)
+        return replace(spec, arena_id=self._name, builds=str(self.bots.builds.folder))
+
+    def _play_if_built(self, key: str, job: HeatJob) -> HeatResult:
+        """A build that fails here is reported like a bot that cannot start here, which costs the bot nothing."""
+        for at, bot in job.bots.items():
+            until, report = self._unbuilt.get((bot.hash, job.runner), (0.0, None))
+            if report and monotonic() < until:
+                return HeatResult([], [replace(report, bot=at)])
+        result = self._see_through(key, replace(job, proven=False))
+        for seat in result.seats:
+            if seat.unbuilt:
+                self._unbuilt[job.bots[seat.bot].hash, job.runner] = monotonic() + _BUILD_AGAIN_AFTER, seat
+        return result
 
     def _see_through(self, key: str, job: HeatJob) -> HeatResult:
         ended = {key: 0}

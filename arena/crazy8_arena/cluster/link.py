@@ -98,7 +98,8 @@ class Link:
             result = await self._play_unless_gone(member, job, progress)
             if not (error := _start_error(result)):
                 return result
-            if job.runner.name == "process":  # your own bot did start on your machine
+            # Your own bot did start on your machine. But a worker need not have its compiler.
+            if job.runner.name == "process" and not result.seats[0].unbuilt:
                 raise ArenaFailure(f"worker {member.address}: a bot cannot start there:\n{error}")
         raise NotStarted(f"worker {member.address}: {error[-300:]!r}")
 

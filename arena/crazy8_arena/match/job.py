@@ -43,6 +43,8 @@ class HeatJob:
     """The bytes that its bots are expected to hold."""
     allowances: Mapping[tuple[int, int], float] = field(default_factory=dict)
     """By seat and bot: the seconds of play after which that process has overrun, and the heat is given up."""
+    proven: bool = True
+    """Whether its bots are known to build. If not, a build that fails is reported as its bot's `start_error`."""
 
 
 def one_match(
@@ -108,6 +110,8 @@ class SeatReport:
     faults: int = 0
     start_error: str | None = None
     """Why it could not be started, if so."""
+    unbuilt: bool = False
+    """Whether that was because its build failed."""
     overran: bool = False
     held: float = field(default=0.0, compare=False)
     """All the seconds for which it kept the worker waiting, failed starts and restarts included."""
@@ -129,7 +133,7 @@ class SeatReport:
 
 class HeatResult(NamedTuple):
     matches: list[MatchResult]
-    """Empty if a process overran."""
+    """Empty if a process overran, or a build failed."""
     seats: list[SeatReport]
     """In order of seat."""
 

@@ -12,12 +12,14 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from time import monotonic
 
 from crazy8_arena.match.job import HeatJob, HeatResult, SeatReport
 from crazy8_arena.match.live import LiveGame, LiveMatch
 from crazy8_arena.match.seat import Overrun, Seat
 from crazy8_arena.runners.base import Runner
+from crazy8_arena.runners.building import BuildFailed, built
 from crazy8_arena.runners.registry import runner_for
 from crazy8_sdk.game.engine import State
 from crazy8_sdk.game.shuffle import Deals
@@ -38,7 +40,14 @@ def play_heat(
     make_seat: SeatMaker = Seat,
 ) -> HeatResult:
     """Raises `ArenaFailure` if the heat must be played again. `progress` is told how many games have ended."""
-    return _Heat(job, runner or runner_for(job.runner), make_seat).play(progress)
+    bots = {}
+    for bot, package in job.bots.items():  # before any clock runs
+        try:
+            if any(bot in sitting.seating for sitting in job.sittings):
+                bots[bot] = built(package, job.runner, job.proven)
+        except BuildFailed as failure:
+            return HeatResult([], [SeatReport(bot, 0, start_error=str(failure), unbuilt=True)])
+    return _Heat(replace(job, bots=bots), runner or runner_for(job.runner), make_seat).play(progress)
 
 
 class _Heat:

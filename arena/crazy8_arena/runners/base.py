@@ -72,6 +72,8 @@ class RunnerSpec:
     """For `sandbox`: the interpreter whose libraries bots may import; by default the arena's own."""
     arena_id: str = ""
     """Marks what this arena started, so that it clears up after itself and nobody else."""
+    builds: str | None = None
+    """The folder that keeps the results of builds. Without one they last as long as the process."""
 
 
 @dataclass(frozen=True)
@@ -143,6 +145,12 @@ class Runner(Protocol):
 
     def libraries(self) -> dict[str, str]:
         """What a Python bot can import, with versions, including "python" itself."""
+
+    def python(self) -> str:
+        """The program that runs Python in a bot's command."""
+
+    def toolchain(self, program: str) -> str:
+        """Letters and digits that change when what a build by `program` relies on does. It must be cheap."""
 
     def reap(self) -> None:
         """Remove whatever an earlier run of this arena left behind."""

@@ -68,8 +68,8 @@ class Methods:
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
 
-    def GetInfo(self, caller: Caller, _: pb.GetInfoRequest) -> pb.GetInfoResponse:
-        return pb.GetInfoResponse(info=plain(self._arena.info(caller)))
+    def GetInfo(self, caller: Caller, request: pb.GetInfoRequest) -> pb.GetInfoResponse:
+        return pb.GetInfoResponse(info=plain(self._arena.info(caller, request.languages)))
 
     # Tournaments
 

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from crazy8_arena.errors import ArenaFailure
 from crazy8_arena.match.job import TimeControl
+from crazy8_arena.runners import building
 from crazy8_arena.runners.base import RunnerSpec
+from crazy8_arena.runners.languages import find_languages
 from crazy8_arena.runners.log import LOG_LIMIT
 from crazy8_arena.runners.registry import runner_for
 from crazy8_arena.service.bots.catalogue import Catalogue
@@ -52,7 +54,8 @@ class Arena:
         self.options = options = settled(options, store)
         self.pool = pool
         self._spare_pool = LocalPool(usual_workers())  # it starts no worker until it is used
-        self.runners = runners = Runners(options, store.database.setting("arena_id") or "")
+        builds = str(store.packages.builds.folder)
+        self.runners = runners = Runners(options, store.database.setting("arena_id") or "", builds)
         self.deadlines = Deadlines(store)
         self.privacy = Privacy(store)
         self.catalogue = catalogue = Catalogue(store)
@@ -87,13 +90,14 @@ class Arena:
         self.pool.close()
         self._spare_pool.close()
 
-    def info(self, caller: Caller) -> Info:
+    def info(self, caller: Caller, languages: bool = False) -> Info:
         from importlib.metadata import version  # slow, and only needed here
 
         ladder, runner = self.store.ladder.record(), self._submission_runner
         limits = {
             **asdict(self.options.clock),
             **(asdict(self.options.runner_spec.limits) if runner != "process" else {}),
+            **(building.stated_limits() if runner != "process" else {}),
             "log_kb": LOG_LIMIT >> 10,
             "upload_mb": packing.MAX_UPLOAD_MB,
             "unpacked_mb": packing.MAX_UNPACKED_MB,
@@ -112,6 +116,7 @@ class Arena:
             workers=self.pool.capacity(),
             limits=limits,
             libraries=self._libraries,
+            languages=find_languages(self.runners.spec(runner)) if runner and languages else {},
             ladder_variants=tuple(ladder.settings) if ladder else (),
             ladder_players=tuple(ladder.players) if ladder else (),
             ladder_paused=self.store.ladder.paused,

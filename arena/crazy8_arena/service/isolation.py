@@ -19,9 +19,9 @@ RETRY_AFTER = 10.0
 
 
 class Runners:
-    def __init__(self, options: Options, arena_id: str) -> None:
+    def __init__(self, options: Options, arena_id: str, builds: str | None = None) -> None:
         self._options = options
-        self._arena_id = arena_id
+        self._arena_id, self._builds = arena_id, builds
         self._lock = threading.Lock()
         self._working: set[str] = set()
         self._choosing = threading.Lock()
@@ -29,7 +29,7 @@ class Runners:
         self._failure: tuple[float, str] | None = None
 
     def spec(self, name: str) -> RunnerSpec:
-        return replace(self._options.runner_spec, name=name, arena_id=self._arena_id)
+        return replace(self._options.runner_spec, name=name, arena_id=self._arena_id, builds=self._builds)
 
     def require(self, name: str) -> RunnerSpec:
         """Raises `ArenaFailure` unless the runner works here. Its first use clears up after earlier runs."""

@@ -65,8 +65,9 @@ class Client:
     def close(self) -> None:
         self._channel.close()
 
-    def info(self) -> Info:
-        return read(Info, self._channel.call("GetInfo", pb.GetInfoRequest()).info)
+    def info(self, *, languages: bool = True) -> Info:
+        """Finding the `languages` takes an arena a moment, the first time."""
+        return read(Info, self._channel.call("GetInfo", pb.GetInfoRequest(languages=languages)).info)
 
     # Tournaments
 

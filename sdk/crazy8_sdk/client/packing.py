@@ -28,11 +28,24 @@ _CLUTTER = {
 }
 # A folder that holds one of these is a virtual environment, a build cache or an arena's data, whatever its name.
 FOLDER_MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "arena.db")
+# What compilers leave beside the source. A bot that has a `build` is sent without it.
+_PRODUCT_ENDINGS = (".class", ".o", ".exe", ".pdb", ".ilk", ".gch")
+_PROGRAM_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\x00")  # Linux, macOS, Windows
 _PIECE = 1 << 20
 
 
 def is_clutter(name: str) -> bool:
     return name in _CLUTTER or name.startswith("._")
+
+
+def is_product(path: Path, root: Path) -> bool:
+    """Whether this file or folder of the bot in `root` is one that a build makes."""
+    if path.is_dir():
+        return path.suffix == ".dSYM" or path.name == "CMakeFiles" or path == root / "target"
+    if path.suffix not in ("", ".out") or not path.is_file():
+        return path.suffix in _PRODUCT_ENDINGS
+    with path.open("rb") as file:
+        return file.read(4) in _PROGRAM_STARTS
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -147,16 +160,19 @@ def _pack(path: Path, ref: str) -> IO[bytes]:
 
 def _folder_files(root: Path, ref: str) -> dict[str, Path]:
     files: dict[str, Path] = {}
-    for file in (*_walk(root, root.resolve(), ref), *_named_in_command(root)):
+    has_build = "build" in read_manifest(root)
+    for file in (*_walk(root, root.resolve(), ref, has_build), *(() if has_build else _named_in_command(root))):
         files[file.relative_to(root).as_posix()] = file
     return files
 
 
-def _walk(top: Path, root: Path, ref: str) -> Iterator[Path]:
+def _walk(top: Path, root: Path, ref: str, has_build: bool) -> Iterator[Path]:
     waiting, files, folders = [top], 0, 0
     while waiting:
         for path in sorted(waiting.pop().iterdir()):
             if is_clutter(path.name) or any(os.path.exists(path / marker) for marker in FOLDER_MARKERS):
+                continue
+            if has_build and is_product(path, top):
                 continue
             if not Path(os.path.realpath(path)).is_relative_to(root):
                 raise ArenaError(f"{path} is a link that leaves the bot's folder; copy what it points to instead")

@@ -45,6 +45,7 @@ class Info:
     owners_hidden: bool = False
     given_names: Mapping[str, str] = field(default_factory=dict)
     formats: tuple[str, ...] = ()
+    languages: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -104,6 +104,22 @@ class Info(google.protobuf.message.Message):
         ) -> None: ...
         def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
 
+    @typing.final
+    class LanguagesEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.str
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.str = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
     VERSION_FIELD_NUMBER: builtins.int
     USER_FIELD_NUMBER: builtins.int
     ADMIN_FIELD_NUMBER: builtins.int
@@ -121,6 +137,7 @@ class Info(google.protobuf.message.Message):
     OWNERS_HIDDEN_FIELD_NUMBER: builtins.int
     GIVEN_NAMES_FIELD_NUMBER: builtins.int
     FORMATS_FIELD_NUMBER: builtins.int
+    LANGUAGES_FIELD_NUMBER: builtins.int
     version: builtins.str
     user: builtins.str
     """Who you are."""
@@ -157,6 +174,10 @@ class Info(google.protobuf.message.Message):
     def formats(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """The tournament formats that it plays. An arena that lists none has "round-robin" and "comparison"."""
 
+    @property
+    def languages(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.str]:
+        """The compilers and runtimes that bots find, with versions, if the request asked for them."""
+
     def __init__(
         self,
         *,
@@ -177,9 +198,10 @@ class Info(google.protobuf.message.Message):
         owners_hidden: builtins.bool = ...,
         given_names: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
         formats: collections.abc.Iterable[builtins.str] | None = ...,
+        languages: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_closed", b"_closed", "_deadline", b"_deadline", "_runner", b"_runner", "_team", b"_team", "closed", b"closed", "deadline", b"deadline", "runner", b"runner", "team", b"team"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_closed", b"_closed", "_deadline", b"_deadline", "_runner", b"_runner", "_team", b"_team", "admin", b"admin", "closed", b"closed", "deadline", b"deadline", "formats", b"formats", "given_names", b"given_names", "hosted", b"hosted", "ladder_paused", b"ladder_paused", "ladder_players", b"ladder_players", "ladder_variants", b"ladder_variants", "libraries", b"libraries", "limits", b"limits", "owners_hidden", b"owners_hidden", "runner", b"runner", "team", b"team", "user", b"user", "version", b"version", "workers", b"workers"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_closed", b"_closed", "_deadline", b"_deadline", "_runner", b"_runner", "_team", b"_team", "admin", b"admin", "closed", b"closed", "deadline", b"deadline", "formats", b"formats", "given_names", b"given_names", "hosted", b"hosted", "ladder_paused", b"ladder_paused", "ladder_players", b"ladder_players", "ladder_variants", b"ladder_variants", "languages", b"languages", "libraries", b"libraries", "limits", b"limits", "owners_hidden", b"owners_hidden", "runner", b"runner", "team", b"team", "user", b"user", "version", b"version", "workers", b"workers"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_closed", b"_closed"]) -> typing.Literal["closed"] | None: ...
     @typing.overload
@@ -195,9 +217,15 @@ global___Info = Info
 class GetInfoRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    LANGUAGES_FIELD_NUMBER: builtins.int
+    languages: builtins.bool
+    """Whether to look for the languages, which takes a moment the first time."""
     def __init__(
         self,
+        *,
+        languages: builtins.bool = ...,
     ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["languages", b"languages"]) -> None: ...
 
 global___GetInfoRequest = GetInfoRequest
 

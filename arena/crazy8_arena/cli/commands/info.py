@@ -28,6 +28,7 @@ def info(context: typer.Context, format: FormatOption = Format.TABLE) -> None:
         "Ladder": ladder if about.ladder_variants else "none",
         **({"Owners": "hidden from all but admins"} if about.owners_hidden else {}),
         **{name: f"{value:,.12g}" for name, value in about.limits.items()},
+        "Languages": ", ".join(f"{name} {version}" for name, version in about.languages.items()),
         "Libraries": ", ".join(f"{name} {version}" for name, version in about.libraries.items()),
     }
     show_one(about, lines, format)

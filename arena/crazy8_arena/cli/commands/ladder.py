@@ -23,5 +23,5 @@ def resume(context: typer.Context) -> None:
     """Let the ladder go on, with the rounds that it had begun."""
     with connect(context, writes=True) as session:
         session.client.admin.resume_ladder()
-        hosted = session.client.info().hosted
+        hosted = session.client.info(languages=False).hosted
     say("The ladder goes on." if hosted else "The ladder will go on when it is next served.")

@@ -24,7 +24,7 @@ _MOST_NAMED = 5
 
 def people(context: typer.Context, format: FormatOption = Format.TABLE) -> None:
     with connect(context) as session:
-        rows, usual = session.client.admin.people(), session.client.info().deadline
+        rows, usual = session.client.admin.people(), session.client.info(languages=False).deadline
     columns = [
         *person_columns(rows),
         Column("Status", lambda row: row.status.replace("_", " ")),

@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from crazy8_arena.cli.bot_files import fetch
+from crazy8_arena.cli.bot_files import builds_folder, fetch
 from crazy8_arena.cli.interactive.person import Left
 from crazy8_arena.cli.interactive.seats import play_with_person
 from crazy8_arena.cli.options import (
@@ -54,7 +54,8 @@ def play(
         names, packages = _numbered([bot.name for bot in fetched]), [bot.package for bot in fetched]
         names.insert(seat, "You")
         packages.insert(seat, packages[0])  # never started
-        spec = RunnerSpec(runner.lower() if runner else "docker" if any(p.image for p in packages) else "process")
+        name = runner.lower() if runner else "docker" if any(p.image for p in packages) else "process"
+        spec = RunnerSpec(name, builds=builds_folder(context))
         job = one_match(variant, rules, seed or secrets.token_hex(8), packages, range(1), clock, spec)
         with contextlib.suppress(Left):
             play_with_person(job, names, seat)

@@ -68,7 +68,7 @@ def submit(
         _remark_on(submission)
         if wait:
             _wait_for_rating(session.client, submission, format)
-        _suggest_next(session.client.info(), submission, wait)
+        _suggest_next(session.client.info(languages=False), submission, wait)
 
 
 def _remark_on(submission: Submission) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from crazy8_arena.cli.interactive.person import Person
 from crazy8_arena.errors import BadInput
@@ -64,6 +65,11 @@ def play_with_person(job: HeatJob, names: Sequence[str], own: int) -> None:
     runner.check()
     kinds = [PersonSeat if seat == own else Opponent for seat in range(len(names))]
     result = play_heat(
-        job, runner=runner, make_seat=lambda job, report, runner: kinds[report.seat](job, report, runner)
+        replace(job, proven=False),
+        runner=runner,
+        make_seat=lambda job, report, runner: kinds[report.seat](job, report, runner),
     )
+    if (first := result.seats[0]).unbuilt:
+        name = names[first.bot if first.bot != own else int(own == 0)]  # the person's seat repeats the first bot
+        raise BadInput(f"{name} cannot be built:\n{first.start_error}")
     person.see_result(list(result.matches[0].places), scores)

@@ -9,7 +9,7 @@ from crazy8_arena.bots.package import Package
 from crazy8_arena.errors import ArenaFailure
 from crazy8_arena.runners import probe
 from crazy8_arena.runners.base import RunnerSpec
-from crazy8_arena.runners.docker.bot import ContainedBot
+from crazy8_arena.runners.docker.bot import ContainedBot, bot_image
 from crazy8_arena.runners.docker.container import remove
 from crazy8_arena.runners.docker.engine import Engine
 from crazy8_arena.runners.docker.settings import LABEL
@@ -35,6 +35,12 @@ class DockerRunner:
 
     def libraries(self) -> dict[str, str]:
         return dict(self._libraries)
+
+    def python(self) -> str:
+        return "python3"
+
+    def toolchain(self, program: str) -> str:
+        return bot_image(self._engine, self._spec).id[-16:]
 
     def reap(self) -> None:
         ours = json.dumps({"label": [f"{LABEL}={self._spec.arena_id}"]})

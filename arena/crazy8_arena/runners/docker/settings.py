@@ -43,6 +43,7 @@ class Image:
     name: str
     volumes: list[str]
     environment: dict[str, str]
+    id: str = ""
 
 
 def for_files(spec: RunnerSpec, image: Image, size: int) -> dict[str, Any]:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import contextlib
 import platform
 import shutil
+import sys
 
 from crazy8_arena.bots.package import Package
 from crazy8_arena.errors import ArenaFailure
+from crazy8_arena.runners import toolchains
 from crazy8_arena.runners.base import Exit
 from crazy8_arena.runners.log import Log
 from crazy8_arena.runners.process.doors import Door, door_for
@@ -63,6 +65,12 @@ class ProcessRunner:
         from importlib.metadata import distributions  # too slow to import in every worker
 
         return {"python": platform.python_version()} | {found.name: found.version for found in distributions()}
+
+    def python(self) -> str:
+        return sys.executable
+
+    def toolchain(self, program: str) -> str:
+        return toolchains.fingerprint(program)
 
     def reap(self) -> None:
         remove_abandoned()

@@ -21,6 +21,7 @@ _OWN_PACKAGES = {"crazy8_sdk": Path(crazy8_sdk.__file__).parent, "crazy8_inside"
 _SYSTEM = (
     *("/usr/bin", "/usr/sbin", "/usr/lib*", "/usr/share", "/usr/local/bin", "/usr/local/lib*"),
     *("/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/etc/java*"),
+    *("/usr/include", "/usr/local/include", "/usr/local/go"),  # for builds
 )
 _DEVICES = (
     *(word for name in ("null", "full", "random", "urandom") for word in ("--dev-bind", *[f"/dev/{name}"] * 2)),

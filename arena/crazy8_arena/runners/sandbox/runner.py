@@ -21,7 +21,7 @@ from functools import cached_property
 
 from crazy8_arena.bots.package import Package
 from crazy8_arena.errors import ArenaFailure
-from crazy8_arena.runners import family, probe, runtimes
+from crazy8_arena.runners import family, probe, runtimes, toolchains
 from crazy8_arena.runners.base import (
     BOT_FOLDER,
     ISOLATED_ENVIRONMENT,
@@ -172,6 +172,12 @@ class SandboxRunner:
     def libraries(self) -> dict[str, str]:
         return dict(self._libraries)
 
+    def python(self) -> str:
+        return self._interpreter.executable
+
+    def toolchain(self, program: str) -> str:
+        return toolchains.fingerprint(program, self._path)
+
     def reap(self) -> None:
         """A sandbox ends with the arena and leaves nothing on the host."""
 
@@ -193,6 +199,10 @@ class SandboxRunner:
     @cached_property
     def _interpreter(self) -> Interpreter:
         return Interpreter.find(self._python)
+
+    @property
+    def _path(self) -> str:
+        return f"{os.path.dirname(self.python())}:/usr/local/bin:/usr/local/go/bin:/usr/bin:/bin"
 
     @cached_property
     def _mounts(self) -> Mounts:
@@ -221,7 +231,7 @@ class SandboxRunner:
 
     def _launch(self, package: Package, connection: int, log: Log, pipes: Pipes | None) -> subprocess.Popen[bytes]:
         python = self._interpreter.executable
-        paths = {"PATH": f"{os.path.dirname(python)}:/usr/local/bin:/usr/bin:/bin", "PYTHONPATH": OWN_CODE}
+        paths = {"PATH": self._path, "PYTHONPATH": OWN_CODE}
         with contextlib.ExitStack() as opened:
             scripts = {}
             for path, script in mended_scripts(package).items():

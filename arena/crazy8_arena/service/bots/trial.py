@@ -45,8 +45,8 @@ class Trial:
     def require_start(self, bots: Mapping[str, Package]) -> None:
         """Raise `BadInput`, with the bot's own error, unless every bot loads and greets."""
         for name, seat in self._together(dict.fromkeys(bots, 0), bots.__getitem__, "classic", Rules(), 2):
-            if error := seat.start_error:
-                raise BadInput(f"{name} cannot start:\n{error}{_advice(error, bots[name])}")
+            if seat.start_error:
+                raise BadInput(f"{name} {_cannot_start(seat, bots[name])}")
 
     def time(self, deals: Mapping[Package, int], variant: str, rules: Rules, players: int) -> dict[str, Pace]:
         """The pace of each bot that starts, by hash, from at most so many deals."""
@@ -63,14 +63,14 @@ class Trial:
         for number, (size, variant) in enumerate(_varied(players, list(variants))[:_MOST_MATCHES]):
             rules, seat = variants[variant], number % size
             deals = _DEALS_OF_LONG_GAMES if SCORINGS[rules.scoring].several_rounds else _DEALS
-            (result,), seats = self._play(
-                variant, rules, [bot if at == seat else opponent for at in range(size)], deals
-            )
+            results, seats = self._play(variant, rules, [bot if at == seat else opponent for at in range(size)], deals)
             played.append(f"{variant} for {size}")
-            own, faults = seats[seat], [fault for fault in result.faults if fault.seat == seat]
-            if error := own.start_error:
-                output, problem = "", f"it cannot start:\n{error}{_advice(error, bot)}"
+            own = next(report for report in seats if report.bot == seat)
+            if own.start_error:
+                output, problem = "", f"it {_cannot_start(own, bot)}"
                 break
+            (result,) = results
+            faults = [fault for fault in result.faults if fault.seat == seat]
             games += deals
             won += sum(wins(result.places[at : at + size])[seat] for at in range(0, deals * size, size))
             seconds, choices = seconds + own.seconds, choices + own.asked
@@ -118,6 +118,7 @@ class Trial:
         return self._replaying(one_match(variant, rules, seed, seats, range(deals), self._clock, self._runner))
 
     def _replaying(self, job: HeatJob) -> HeatResult:
+        job = replace(job, proven=False)
         for _ in range(REPLAYS):
             try:
                 return self._play_once(job)
@@ -129,7 +130,7 @@ class Trial:
         reports: list[float] = []  # the first marks the end of waiting for a worker
         result = self._pool.submit(job, lambda games: reports.append(monotonic())).result()
         self._seconds_played += monotonic() - reports[0] if reports else 0
-        if self._paces:
+        if self._paces and result.matches:
             self._paces.observe(job, result)
         return result
 
@@ -144,6 +145,11 @@ def _varied(players: Sequence[int], variants: Sequence[str]) -> list[tuple[int, 
         return pairs
     first = [(players[at % len(players)], variants[at % len(variants)]) for at in range(len(pairs))]
     return list(dict.fromkeys(first + pairs))
+
+
+def _cannot_start(seat: SeatReport, bot: Package) -> str:
+    error = seat.start_error or ""
+    return f"cannot be built:\n{error}" if seat.unbuilt else f"cannot start:\n{error}{_advice(error, bot)}"
 
 
 def _advice(error: str, bot: Package) -> str:

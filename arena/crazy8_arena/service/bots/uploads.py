@@ -65,6 +65,7 @@ class Uploads:
                 raise BadInput(f"{ref[:200]}: {problem}") from None
             if not bot.named:
                 bot = replace(bot, name=self._store.bots.given_names(caller.owner).get(key(bot.name), bot.name))
+            self._store.packages.use(bot.package.hash)
             # An entry that the organiser has downloaded is still a stranger's code.
             foreign = self._store.bots.any_untrusted(bot.package.hash)
             received[ref] = replace(bot, trusted=False) if foreign else bot

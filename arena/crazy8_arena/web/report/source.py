@@ -34,7 +34,7 @@ class ReportSource:
     def __init__(self, client: Client, ref: str | None, most_games: int) -> None:
         self._client = client
         self._tournament = tournament = client.tournament(ref)
-        about = client.info()
+        about = client.info(languages=False)
         self._hidden, self._given_names = about.owners_hidden, about.given_names
         self.info = replace(tournament.info, reason=None, owner=self._owner(tournament.info.owner))
         # Asked once, so that the pages of a running tournament agree with each other.
