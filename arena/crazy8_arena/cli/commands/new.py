@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import shutil
 from pathlib import Path
 from typing import Annotated
 
@@ -15,15 +16,16 @@ from crazy8_arena.cli.advice import arena_command
 from crazy8_arena.cli.render.output import say
 from crazy8_arena.errors import BadInput
 from crazy8_arena.folders import removed_on_failure
+from crazy8_arena.runners.toolchains import LANGUAGES
 from crazy8_sdk.client.packing import MANIFEST
 from crazy8_sdk.suggest import unknown
 
-KITS = {"python": "bot.py", "js": "bot.js"}
+KITS = {"python": "bot.py", "js": "bot.js", "java": "Bot.java", "cpp": "bot.cpp", "go": "bot.go"}
 """By the name of its folder in `cli/kits`, the file that a kit's author edits.
 
 The folder's files are copied, less any `.txt` that hides one from our own tools. Its bot.toml lacks only the name.
 """
-_OTHER_NAMES = {"py": "python", "javascript": "js", "node": "js"}
+_OTHER_NAMES = {"py": "python", "javascript": "js", "node": "js", "c++": "cpp", "golang": "go"}
 
 
 def new(
@@ -51,3 +53,5 @@ def new(
         raise BadInput(f"cannot make {folder}: {error.strerror}") from None
     check, run = arena_command("check", folder), arena_command("run", folder, "random", "greedy")
     say(f"Made {folder / KITS[kit]}. Next:\n  {check}\n  {run}")
+    if kit in LANGUAGES and not shutil.which(program := LANGUAGES[kit][0]):
+        say(f"To play it on this machine, first install {program}: it is not on the PATH.")
