@@ -116,7 +116,8 @@ class Client:
         `settings` are keys of a tournament file, such as `deals` (of each tie), `variants` and `seed`. From `file`
         come only the variants, rules and clock. The results are `.wait().ties()`.
         """
-        if "knockout" not in self.info().formats:  # it would skip the field that asks for one, and play a round-robin
+        if "knockout" not in self.info(languages=False).formats:
+            # It would skip the field that asks for one, and play a round-robin
             raise ArenaError("this arena is too old to play a knockout; upgrade it", "UNIMPLEMENTED")
         config = {"players": 2, "bots": bots} | _borrowed(file, ("variants", "rules", "clock"), settings)
         return self._started(self._start(None, config, knockout=pb.KnockoutTerms()))
