@@ -13,7 +13,8 @@ import subprocess
 import sys
 import zipfile
 from pathlib import Path
-from typing import NoReturn
+from types import SimpleNamespace
+from typing import Any, NoReturn
 
 GAVE_UP = 111
 """The exit status after a failure that the last line of output explains."""
@@ -28,8 +29,10 @@ def main(copy: str | None, build: list[str], command: list[str], most_files: int
         _give_up(f"left {len(files):,} files; the limit is {most_files:,}")
     if (size := sum(file.stat().st_size for file in files)) > most_mb << 20:
         _give_up(f"left {size / (1 << 20):,.1f} MB; the limit is {most_mb} MB")
+    # Windows lets a pipe seem to seek, and `zipfile` would believe it.
+    pipe: Any = SimpleNamespace(write=sys.stdout.buffer.write, flush=sys.stdout.buffer.flush)
     try:
-        with zipfile.ZipFile(sys.stdout.buffer, "w", strict_timestamps=False) as archive:
+        with zipfile.ZipFile(pipe, "w", strict_timestamps=False) as archive:
             for file in files:
                 archive.write(file)
     except (OSError, UnicodeError) as error:

@@ -128,7 +128,7 @@ def test_a_compiled_kit_reads_turns_rightly_and_a_mistake_costs_one_game(tmp_pat
 
 
 def test_a_kit_without_its_compiler_says_what_to_install(cli):
-    assert "first install go" in cli("new", "mine", "--language", "go", PATH="/nowhere").stdout
+    assert "first install go" in cli("new", "mine", "--language", "go", PATH="/nowhere").stderr
     assert "the build needs go, which is not installed" in cli("check", "mine", code=2, PATH="/nowhere").stderr
 
 
