@@ -83,3 +83,12 @@ def test_a_full_cache_drops_the_bot_unused_for_longest_but_none_in_play(tmp_path
     assert not cache.folder_of(b).exists()
     with cache.holding([a, b]) as complete:
         assert not complete
+
+
+def test_builds_take_room_and_go_with_their_bot(tmp_path):
+    cache = BotCache(tmp_path / "cache", most_bytes=30)
+    first = send(folder_with(tmp_path / "a", {"bot.c": b"a"}), cache)
+    made = cache.builds.get(first, "sandbox-1", lambda folder: folder_with(folder, {"bot": bytes(29)}))
+    second = send(folder_with(tmp_path / "b", {"bot.c": b"b"}), cache)
+    assert cache.lacks([first, second]) == [first]
+    assert not made.exists()
