@@ -72,7 +72,7 @@ def _speaks_lines(protocol: object, ways: list[str]) -> bool:
 
 def _holds(folder: Path, relative: str) -> bool:
     path = PurePosixPath(relative)
-    return not path.is_absolute() and ".." not in path.parts and os.path.isfile(folder / path)
+    return not Path(relative).anchor and ".." not in path.parts and os.path.isfile(folder / path)
 
 
 def _entry(folder: Path, entry: object) -> str:
