@@ -34,4 +34,5 @@ def explanation(tie: Tie) -> str:
         return "Within luck: it was level, and a play-off decided it."
     chance = tie.chance or 0
     often = "under 1%" if chance < 0.01 else f"{chance:.1%}" if chance < 0.1 else f"{chance:.0%}"
-    return f"{'Within luck' if tie.within_luck else 'A clear win'}: equal bots end this far apart {often} of the time."
+    verdict = "Within luck" if tie.within_luck else "A clear win"
+    return f"{verdict}: equal bots end at least this far apart {often} of the time."

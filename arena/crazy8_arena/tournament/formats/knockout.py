@@ -117,8 +117,9 @@ class Knockout(StagedFormat):
     @classmethod
     def arrange(cls, request: Request) -> Arrangement:
         config = request.config
-        for setting in ("gauntlet", "tables", "time", "same_deals"):
-            if request.gauntlet if setting == "gauntlet" else getattr(config, setting):
+        given = {"gauntlet": request.gauntlet} | config.model_dump(include={"tables", "time", "same_deals"})
+        for setting, value in given.items():
+            if value:
                 raise BadInput(f"a knockout makes its own schedule, so it takes no {setting}")
         if config.sizes != (2,):
             raise BadInput("a knockout's ties are between two bots, so players must be 2")

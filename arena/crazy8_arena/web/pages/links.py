@@ -57,6 +57,9 @@ class SiteLinks:
     def bot(self, name: str, version: int) -> str | None:
         return self._page(f"/bots/{quote(name, safe='')}@{version}")
 
+    def reveal(self) -> str:
+        return self._page("/reveal")
+
     def variants(self) -> str:
         return self._page("/variants")
 
@@ -95,6 +98,9 @@ class ReportLinks:
 
     def bot(self, name: str, version: int) -> str | None:
         return f"bot-{_slug(name)}.{version}.html" if (name, version) in self.bots else None
+
+    def reveal(self) -> str:
+        return "reveal.html"
 
     def variants(self) -> str:
         return "variants.html"

@@ -11,6 +11,7 @@ from crazy8_arena.errors import NotFound
 from crazy8_arena.names import key, labeller, newest_of_several, split_version
 from crazy8_arena.standing import as_they_stand
 from crazy8_arena.text import write_csv
+from crazy8_arena.web.pages.bracket import Bracket
 from crazy8_arena.web.pages.frames import replay_data
 from crazy8_arena.web.pages.links import Links
 from crazy8_arena.web.pages.source import OVERALL, Division, GameFilter, Source, games_are_open, key_of
@@ -47,6 +48,7 @@ class Pages:
         return self._render(
             "standings",
             division=division,
+            bracket=Bracket(self._info) if self._info.knockout and division == OVERALL else None,
             ratings=as_they_stand(ratings),
             played=played,
             mapped=mapped,
@@ -55,6 +57,11 @@ class Pages:
             grid={column: {key_of(row): row for row in rows if row.games} for column, rows in grid.items()},
             **extra,
         )
+
+    def reveal(self) -> str:
+        if not self._info.knockout:
+            raise NotFound(f"{self._info.name} is not a knockout, so it has no ties to reveal")
+        return self._render("reveal", bracket=Bracket(self._info))
 
     def table(self, which: str, division: Division) -> str:
         """As CSV, with the columns that `arena ratings` gives."""

@@ -27,6 +27,8 @@ def report_files(source: ReportSource) -> Iterator[tuple[str, str]]:
     for division in map(Division._make, product(variants, sizes)):
         yield links.standings(division), pages.standings(division, playing=None)
         yield from ((links.csv(table, division), pages.table(table, division)) for table in TABLES)
+    if info.knockout:
+        yield links.reveal(), pages.reveal()
     for name, version in bots:
         yield str(links.bot(name, version)), pages.bot(f"{name}@{version}", elsewhere=[])
     yield links.variants(), pages.variants()

@@ -98,7 +98,7 @@ class ReportSource:
         return [replace(game, faults=tuple(replace(fault, detail=None) for fault in game.faults)) for game in games]
 
     def _choose_games(self, most: int) -> None:
-        """Whole deals at a table, so that seats can be changed: some with faults, then each division in turn."""
+        """Whole deals at a table, so that seats can be changed: each tie's, some with faults, then each division's."""
         pruned = {t.id for t in self._client.tournaments(ladder=True) if t.pruned} if self.info.id == "ladder" else ()
         shown: Counter[str] = Counter()
 
@@ -109,8 +109,11 @@ class ReportSource:
             self._deals |= {game.game: deal for game in deal[: most - len(self._deals)]}
             shown.update(labels_of(deal[0]))
 
+        for deal in itertools.islice(self._deciding_deals(), most):
+            take(deal)
+        room_for_faults = min(most, len(self._deals) + most // 4)
         for deal in unseen(_in_turn(self._deals_with_faults(row) for row in self.ratings(OVERALL) if row.faults)):
-            if len(self._deals) + len(deal) > most // 4:
+            if len(self._deals) + len(deal) > room_for_faults:
                 break
             take(deal)
         divisions = itertools.starmap(Division, itertools.product(self.info.variants, self.info.players))
@@ -118,6 +121,14 @@ class ReportSource:
             take(deal)
             if len(self._deals) == most:
                 break
+
+    def _deciding_deals(self) -> Iterator[list[GameSummary]]:
+        """Of a knockout's ties, from the final back, each with the tie's own game first."""
+        for tie in reversed(self.info.knockout.ties if self.info.knockout else ()):
+            if tie.game:
+                game = self._client.game(tie.game)
+                (deal,) = self._tables(GameFilter(variant=game["variant"], deal=game["deal"]))
+                yield sorted(deal, key=lambda other: other.game != tie.game)
 
     def _deals_with_faults(self, row: Rating) -> Iterator[list[GameSummary]]:
         bot = f"{row.bot}@{row.version}"

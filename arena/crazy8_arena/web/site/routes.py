@@ -45,6 +45,11 @@ def standings(visit: Visiting, ref: str) -> Response:
     return HTMLResponse(visit.pages(source).standings(visit.division(source), playing=_round_in_play(visit, source)))
 
 
+@router.api_route("/tournaments/{ref}/reveal", methods=READ)
+def reveal(visit: Visiting, ref: str) -> Response:
+    return HTMLResponse(visit.pages(visit.source(ref)).reveal())
+
+
 @router.api_route("/tournaments/{ref}/progress", methods=READ)
 def progress(visit: Visiting, ref: str) -> Response:
     """Cheap to ask often. A page fetches itself again only when `stamp` changes."""
