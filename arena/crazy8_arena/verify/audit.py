@@ -134,7 +134,7 @@ class Audit:
             self._problem(f"{self.id}: the seed's hash is {seed_hash(seed)}, not {published[:80]}")
         if seed is not None and (stated := self.stated):
             if rerun := self._rerun:
-                rerun.close()
+                rerun.close(not self.cancelled)
             listed = _matches(stated.schedule, seed) if stated.format.FORESEEN else rerun.matches if rerun else []
             for problem in self._missing(listed):
                 self._problem(problem)

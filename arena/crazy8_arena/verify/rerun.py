@@ -43,13 +43,13 @@ class Rerun:
                 self.format.add(match, self._played(match))
                 self._wanted = self._ask()
 
-    def close(self) -> None:
-        """Places the games beyond a gap. A cancelled tournament may have some, but only from its last stage."""
+    def close(self, finished: bool) -> None:
+        """After a gap, it asks for the rest of that stage. A cancelled tournament may have those games, but no more."""
         if self._wanted and not self.format.FORESEEN:
             self.matches += filter(None, itertools.takewhile(bool, self._work))
             for number, game in self._games.items():
                 match = self.matches[bisect.bisect(self.matches, number, key=lambda match: match.first_game) - 1]
-                if game.check_place:
+                if game.check_place and not finished:
                     game.check_place(match)
 
     def problem(self, stated: Schedule, games: int, finished: bool) -> str | None:

@@ -76,6 +76,15 @@ def test_a_large_bot_is_sent_once_and_needs_no_shared_disk(pool, plain, tmp_path
     assert "the-seed" not in plain.worker.log.read_text()
 
 
+def test_a_knockout_plays_as_it_does_here(plain, arena_on):
+    played = []
+    for address in (plain.address, None):
+        with arena_on(address) as client:
+            cup = client.knockout(["saver", "greedy", "random"], deals=5, seed="s", clock=PATIENT).wait()
+            played.append((cup.ties(), list(cup.records())))
+    assert played[0] == played[1]
+
+
 def test_results_leave_the_cluster_once_they_have_arrived(pool, plain):
     submit(pool, job(sample("greedy"))).result()
     with distributed.Client(plain.address, set_as_default=False) as observer:

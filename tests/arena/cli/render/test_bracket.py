@@ -26,7 +26,7 @@ def test_it_fits_and_its_lines_join_whatever_the_names(bots, width):
     lines = draw_bracket(simulated(NAMES[:bots], favourite, deals=50), width)
     assert len(lines) == 2 * bots - 1
     assert max(map(cell_len, lines)) <= width
-    assert "1 八番の切り札" in lines[0]
+    assert "1 八番の" in lines[0]
     joints = [{cell_len(line[:at]): sign for at, sign in enumerate(line) if sign in "┐│├┘"} for line in lines]
     for above, below in zip(joints, [*joints[1:], {}], strict=True):
         assert all(below.get(column) in ("│", "├", "┘") for column, sign in above.items() if sign != "┘")

@@ -101,7 +101,7 @@ def test_faults_lose_and_playoffs_lengthen_it_under_the_same_plan_hash(cup):
 
 @pytest.mark.parametrize("heats", [1, 4, 7])
 def test_it_plays_the_same_games_with_two_workers_and_after_an_interruption(cup, tmp_path, monkeypatch, heats):
-    with running_arena(tmp_path / "data", Options(workers=2)) as (arena, path), monkeypatch.context() as patch:
+    with running_arena(tmp_path / "data", Options(workers=2)) as (_, path), monkeypatch.context() as patch:
         landed = iter(range(1, 100))
         after_storing(patch, lambda: 1 / (heats - next(landed)))
         with Client(f"unix:{path}", token="") as client:
@@ -136,7 +136,7 @@ def test_verify_catches_a_forged_or_missing_tie(cup, tmp_path):
         (restated(games[:72] + games[92:]), "20 games are missing: t1-g72 to t1-g91"),
         (restated([*games, games[-1] | {"game": f"t1-g{len(games)}"}]), "the knockout was over after"),
         (restated(games, {"playoffs": 0}), "its schedule has 96 games, but the knockout took"),
-        (restated(games, {"most_playoffs": 6}), "the seating is"),
+        (restated(games, {"most_playoffs": 6}), "t1-g72: the deal is 148, but the schedule has 168"),
         (restated(games, reseeded), "the seating is"),
     ]:
         assert any(problem in found for found in verified(forged, tmp_path).problems), problem
