@@ -51,8 +51,8 @@ def stated_limits() -> dict[str, float]:
 def built(package: Package, spec: RunnerSpec, proven: bool = False) -> Package:
     """The package as it is started, which is itself unless it has a build.
 
-    A `proven` version has been built before. Its files have not changed since, so if it fails now the arena is at
-    fault. It then keeps what an earlier toolchain made, or else this raises `ArenaFailure` in place of `BuildFailed`.
+    If the build fails, what an earlier toolchain made will do. Without that this raises `BuildFailed`, or for a
+    `proven` version `ArenaFailure`: it has been built before, and its files have not changed since.
     """
     if not package.build:
         return package
@@ -63,12 +63,13 @@ def built(package: Package, spec: RunnerSpec, proven: bool = False) -> Package:
         try:
             _build(package, spec, seconds, folder)
         except BuildFailed as failure:
-            if not proven:
-                raise
-            if not (earlier := builds.newest(package.hash, f"{spec.name}-")):
+            if earlier := builds.newest(package.hash, f"{spec.name}-"):
+                shutil.copytree(earlier, folder)
+            elif proven:
                 bot = package.name or package.hash[:12]
                 raise ArenaFailure(f"the {spec.name} runner cannot build the bot {bot} again:\n{failure}") from None
-            shutil.copytree(earlier, folder)
+            else:
+                raise
 
     try:
         folder = builds.get(package.hash, f"{spec.name}-{runner_for(spec).toolchain(package.build[0])}", build)

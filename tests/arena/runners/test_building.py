@@ -180,7 +180,7 @@ def test_a_new_toolchain_builds_again_and_its_failure_is_not_the_bots(bot, spec,
     install("g++", "echo 22 > stamp")
     assert stamp(built(package, spec, proven=True)) == "22\n"
     install("g++", "echo broken; exit 1")
-    assert stamp(built(package, spec, proven=True)) == "22\n"
+    assert stamp(built(package, spec)) == "22\n"
     restored = replace(spec, builds=str(tmp_path / "restored"))
     with pytest.raises(ArenaFailure, match=r"cannot build the bot \w+ again:\nbroken"):
         play_match(one_match("classic", Rules(), "s", [package, sample("random")], range(2), runner=restored))
