@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Literal
 
 from crazy8_arena.errors import BadInput
@@ -71,6 +71,14 @@ def split_version(ref: str) -> tuple[str, int | None]:
     if at and not (number.isdecimal() and len(number) < 10):
         raise BadInput(f"{ref[:100]!r} has no version number after its @; write it like {name[:40]}@2")
     return name, int(number) if at else None
+
+
+def as_listed(ref: str, given_names: Mapping[str, str]) -> str:
+    """A name that was taken means the user's bot that was given another in its place."""
+    if ref.startswith(AS_LISTED):
+        return ref.removeprefix(AS_LISTED)
+    name, at, number = ref.partition("@")
+    return given_names.get(key(name), name) + at + number
 
 
 def labeller(bots: Iterable[tuple[str, int | None]]) -> Callable[[str, int], str]:

@@ -15,7 +15,7 @@ from crazy8_arena.bots.package import Package
 from crazy8_arena.bots.samples import samples
 from crazy8_arena.cli.session import connect
 from crazy8_arena.errors import BadInput, NotAllowed
-from crazy8_arena.names import AS_LISTED, key, split_version
+from crazy8_arena.names import as_listed, key, split_version
 from crazy8_sdk.client.packing import MANIFEST, LocalBot, locate
 
 
@@ -61,9 +61,9 @@ def _unpack(ref: str, place: Path, stored: bool = False) -> Package:
 def _download(context: typer.Context, ref: str, target: Path) -> str:
     """Returns its name. An admin may download anyone's bot, but must not run it unawares with their own rights."""
     with connect(context) as session:
-        client, name = session.client, split_version(ref)[0]
+        client = session.client
         about = client.info(languages=False)
-        name = about.given_names.get(key(name), name.removeprefix(AS_LISTED))
+        name = split_version(as_listed(ref, about.given_names))[0]
         owners = {bot.owner for bot in client.bots(all_versions=True) if key(bot.bot) == key(name) and bot.version}
         strangers = owners - {about.user, about.team}
         if strangers and (about.admin or strangers == owners):  # a team's bot may once have been a member's

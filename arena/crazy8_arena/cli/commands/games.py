@@ -11,7 +11,7 @@ from crazy8_arena.cli.options import LARGEST, BotArgument, FormatOption, IdArgum
 from crazy8_arena.cli.render.games import show_games, show_logs
 from crazy8_arena.cli.render.output import Format, say
 from crazy8_arena.cli.session import connect
-from crazy8_arena.names import LADDER, newest_of_several
+from crazy8_arena.names import LADDER, as_listed, newest_of_several
 from crazy8_sdk.client.packing import local_name
 
 _GAMES_SHOWN = 50
@@ -45,6 +45,8 @@ def games(
             deal=deal,
             limit=most and most + 1,
         )
+        if bot and result:
+            bot = as_listed(bot, session.client.info(languages=False).given_names)
     more = most is not None and len(found) > most
     del found[most or len(found) :]
     show_games(found, tournament.info, format)

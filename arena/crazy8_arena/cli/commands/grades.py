@@ -57,7 +57,7 @@ def grades(
 def _how_to_settle(undecided: Sequence[Grade], deals: int) -> str:
     needs = {row.team or row.user: row.more_deals for row in undecided}
     known = sorted(more for more in needs.values() if more)
-    lines = [f"Undecided: {counted(len(needs), 'bot')}."]
+    lines = [f"Undecided: {counted(len(needs), 'bot')}. One that is just as strong as the baseline stays so."]
     if known:
         lines.append("If the margins hold, a new tournament would probably settle:")
     for more in sorted({known[(len(known) - 1) // 2], known[-1]} if known else ()):

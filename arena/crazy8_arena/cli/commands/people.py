@@ -10,10 +10,10 @@ import typer
 from crazy8_arena.cli.advice import arena_command
 from crazy8_arena.cli.options import FormatOption
 from crazy8_arena.cli.render.output import Column, Format, say
-from crazy8_arena.cli.render.people import bot_label, last_line, minute, person_columns, show_people
+from crazy8_arena.cli.render.people import bot_label, cause, minute, person_columns, show_people
 from crazy8_arena.cli.session import connect
 from crazy8_arena.names import owner_name
-from crazy8_arena.text import counted, shortened
+from crazy8_arena.text import counted
 from crazy8_sdk.client.results import Person
 
 team = typer.Typer(no_args_is_help=True)
@@ -47,7 +47,7 @@ def _notes(person: Person, usual_deadline: str | None) -> list[str]:
         person.revoked and "tokens revoked",
         person.deadline != usual_deadline and f"extension until {minute(person.deadline)}",
         same and f"same files as {same}{f' and {more} more' if more > 0 else ''}",
-        person.rejected and f"rejected {minute(person.rejected)}: {shortened(last_line(person.problem), 100)}",
+        person.problem and f"rejected {minute(person.rejected)}: {cause(person.problem)}",
     ]
     return [note for note in notes if note]
 

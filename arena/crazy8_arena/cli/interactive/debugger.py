@@ -21,7 +21,7 @@ from crazy8_arena.cli.render.output import Column, Format, say, show, show_one
 from crazy8_arena.cli.render.replay import cards_text
 from crazy8_arena.cli.session import connect
 from crazy8_arena.errors import ArenaProblem, BadInput
-from crazy8_arena.names import SAMPLE_OWNER, key
+from crazy8_arena.names import SAMPLE_OWNER, as_listed, key
 from crazy8_arena.records.replay import require_known_format
 from crazy8_arena.records.views import Rerun, Turn, rerun
 from crazy8_arena.runners.base import BOT_ENVIRONMENT, RunnerSpec
@@ -59,13 +59,14 @@ def debug_game(
 ) -> None:
     _hash_as_bots_do()
     with connect(context) as session:
-        game = session.client.game(game_id)
+        game, given_names = session.client.game(game_id), session.client.info(languages=False).given_names
     require_known_format(game)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         bot = fetch(context, ref, Path(scratch))
         if bot.package.build and bot.package.entry:
             made = built(bot.package, RunnerSpec(builds=builds_folder(context))).folder
             bot = replace(bot, source=Path(shutil.copytree(made, Path(scratch, "built"))))
+        bot = replace(bot, name=as_listed(bot.name, given_names))
         if bot.package.entry is None:
             raise BadInput(
                 f"{ref} is a program or an image, and only a Python bot can run in this process. "

@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import io
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from crazy8_arena.cli.render.output import Column, Format, show, show_csv
+from crazy8_arena.text import shortened
 from crazy8_sdk.client.results import Rows
+
+_LONGEST_CAUSE = 140
 
 
 def minute(stamp: str | None) -> str:
     return (stamp or "")[:16].replace("T", " ")
 
 
-def last_line(problem: str | None) -> str:
-    return (problem or "").strip().rpartition("\n")[2].strip()
+def cause(problem: str) -> str:
+    """In one line: a traceback's exception, or else how the problem begins."""
+    raised = re.findall(r"^[\w.]*(?:Error|Exception)\b.*", problem, re.MULTILINE)
+    return shortened(raised[-1] if raised else " ".join(problem.split()), _LONGEST_CAUSE)
 
 
 def person_columns(rows: Sequence[Any]) -> list[Column]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import UTC, datetime
 
-from crazy8_arena.cli.render.people import last_line
+from crazy8_arena.cli.render.people import cause
 from crazy8_arena.text import counted, duration, with_local_times
 from crazy8_sdk.client.results import OwnBot, Status
 
@@ -42,8 +42,8 @@ def status_lines(status: Status) -> dict[str, str]:
         lines[f"Ladder{suffix}"] = standing(status, bot)
     if not status.bots:
         lines["Bot"] = "none yet"
-    if status.rejected:
-        lines["Rejected"] = f"{with_local_times(status.rejected)}: {last_line(status.problem)}"
+    if status.rejected and status.problem:
+        lines["Rejected"] = f"{with_local_times(status.rejected)}: {cause(status.problem)}"
     lines["Deadline"] = _deadline(status)
     if status.closed and not status.closed.startswith("submissions closed"):
         lines["Closed"] = " ".join(status.closed.split())

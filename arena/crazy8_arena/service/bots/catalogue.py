@@ -11,7 +11,7 @@ from crazy8_arena.bots.manifest import read_package
 from crazy8_arena.bots.package import Package
 from crazy8_arena.bots.samples import samples
 from crazy8_arena.errors import ArenaFailure, BadInput, NotAllowed, NotFound
-from crazy8_arena.names import AS_LISTED, EVERY_BOT, SAMPLE_OWNER, key, split_version
+from crazy8_arena.names import EVERY_BOT, SAMPLE_OWNER, as_listed, key, split_version
 from crazy8_arena.service.people.access import Caller
 from crazy8_arena.service.people.deadlines import Deadlines
 from crazy8_arena.store.bots import Version
@@ -44,11 +44,8 @@ class Catalogue:
         self._deadlines = Deadlines(store)
 
     def meant(self, caller: Caller, ref: str) -> str:
-        """`ref` as the arena lists it. A name that was taken means the caller's bot that got another in its place."""
-        if ref.startswith(AS_LISTED):
-            return ref.removeprefix(AS_LISTED)
-        name, at, number = ref.partition("@")
-        return self._store.bots.given_names(caller.owner).get(key(name), name) + at + number
+        """`ref` as the arena lists it, which is how every other method here takes it."""
+        return as_listed(ref, self._store.bots.given_names(caller.owner))
 
     def resolve(self, caller: Caller, ref: str, staging: Path) -> list[Candidate]:
         """The bots that `ref` stands for, if they may play for this caller: one, or several for "all"."""

@@ -106,7 +106,8 @@ class Submissions:
             bot = _only(list(self._uploads.receive(caller, pieces, staging).values()))
             arrived = timestamp()
             self._require_open(caller)
-            bot = replace(bot, trusted=bot.trusted and self._trusts(author), name=self._claim(author, bot)[0])
+            self._claim(author, bot)  # so that a refusal does not wait for the check
+            bot = replace(bot, trusted=bot.trusted and self._trusts(author))
             runner = self._runner(bot.trusted, bool(bot.package.image))
             verdict = self._verdict(caller, bot, runner, staging, *self._games((), ()))
             if not verdict.passed:

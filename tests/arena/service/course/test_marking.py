@@ -55,7 +55,7 @@ def cli(host, teacher):
             ("di", "dove", host.bot("dove")),
             ("di", "duck", host.bot("duck", BREAKS_LATER, top="# duck")),
             ("ed", "eel", good),
-            ("fay", "fox", host.bot("fox", "1 / 0")),
+            ("fay", "fox", host.bot("fox", top="import torchh")),
         ):
             teacher.submit(file, name, owner=owner, raise_on_rejection=False)
         teacher.run(name="final", bots=["all", "random"], players=3, deals=4).wait()
@@ -75,7 +75,7 @@ def test_the_class_list_shows_what_needs_attention(cli, teacher):
         ("di",),
     )
     lines = {line.split()[0]: line for line in cli("people").stdout.splitlines()}
-    assert "ZeroDivisionError" in lines["fay"] and "extension until" in lines["bob"] and "disqualified" in lines["ed"]
+    assert "named 'torchh'" in lines["fay"] and "extension until" in lines["bob"] and "disqualified" in lines["ed"]
 
 
 def test_everybody_gets_a_grade(cli, teacher):

@@ -6,6 +6,7 @@ import pytest
 
 from crazy8_arena.service.options import Quotas
 from crazy8_sdk import Client
+from support.bots import write_bot
 from support.hosting import hosting, refused
 from support.zips import zip_contents
 
@@ -146,3 +147,12 @@ def test_a_taken_name_is_numbered_and_then_means_ones_own_bot(host, teacher):
     assert "by oz" in str(zip_contents(host.folder / "mine.zip"))
     oz.withdraw("mine")
     assert (own(nan), own(oz)) == ([("mine", 1, "active")], [("mine-2", 2, "withdrawn")])
+
+
+def test_commands_on_this_machine_take_a_taken_name_for_ones_own_bot(host, teacher, cli):
+    host.client("rae").submit(host.bot("ours"))
+    as_sam = {"ARENA_SERVER": host.address, "ARENA_TOKEN": host.token("sam")}
+    cli("submit", write_bot(cli.folder / "ours.py", "return view.legal[-1]"), **as_sam)
+    final = teacher.run(bots=["ours", "ours-2"], deals=1).wait()
+    for bot in ("ours", "ours.py"):
+        assert "seat 1: played by ours-2@1" in cli("debug", f"{final.id}-g0", bot, **as_sam).stderr
