@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -38,6 +39,8 @@ _FOOTER = re.compile(
 )
 _ROUNDED = re.compile(r"\d[.,]?\d*E\+\d+", re.IGNORECASE)
 _STAFF = ("instructor", "teacher", "ta", "teachingassistant", "reader", "grader")
+# As `heading` writes them.
+_NO_TEAM = ("", "?", "\u2013", "\u2014", "n/a", "#n/a", "none", "tbd", "noteam", "nogroup", "notinagroup", "unassigned")
 _MOST_NAMED = 10
 
 
@@ -64,14 +67,19 @@ class Roster(NamedTuple):
                 columns[name] = at
         return {person.user: {name: person.cells[at] for name, at in columns.items()} for person in self.people}
 
-    def column(self, wanted: str) -> dict[str, str]:
-        """By user: their cell under this heading."""
+    def teams(self, wanted: str) -> dict[str, str]:
+        """By user, from the column with this heading. Taking "none" for a team would let strangers share bots."""
         found = [at for at, written in enumerate(self.header) if written and heading(written) == heading(wanted)]
         if not found:
             raise BadInput(f"the roster: {unknown('column', wanted, filter(None, self.header))}")
         if found[1:]:
             raise BadInput(f"the roster has {len(found)} columns headed {wanted}; rename all but one")
-        return {person.user: person.cells[found[0]] for person in self.people}
+        cells = {person.user: person.cells[found[0]] for person in self.people}
+        teams = {user: cell for user, cell in cells.items() if heading(cell) not in _NO_TEAM}
+        if sizes := Counter(map(key, teams.values())):
+            alone = len(cells) - len(teams)
+            say(f"{wanted} gives {counted(len(sizes), 'team')} of up to {max(sizes.values())}; {alone:,} work alone.")
+        return teams
 
 
 def read_roster(path: Path, column: str | None = None, encoding: str | None = None) -> Roster:

@@ -53,7 +53,7 @@ def create_token(
     if (user is None) == (roster is None) or ((column or encoding or team_column or only_new) and not roster):
         raise BadInput("give either a USER, or --roster FILE.csv with any of the options for a roster")
     sheet = read_roster(roster, column, encoding) if roster else None
-    details, teams = sheet.details() if sheet else {}, sheet.column(team_column) if sheet and team_column else None
+    details, teams = sheet.details() if sheet else {}, sheet.teams(team_column) if sheet and team_column else None
     if not isinstance(output := sys.stdout, io.TextIOWrapper):
         raise ArenaFailure("the output is closed, so no token was made")
     with connect(context, writes=True) as session:

@@ -39,3 +39,10 @@ def test_tokens_that_cannot_be_written_are_revoked(cli):
 def test_names_keep_their_letters_from_roster_to_output(cli):
     (cli.folder / "class.csv").write_text("Name\nŁucja Żak\n", encoding="cp1250")
     assert "\nŁucja Żak,c8_" in cli(*CREATE, "--encoding", "cp1250", PYTHONIOENCODING="cp1252").stdout
+
+
+def test_placeholders_make_no_team(cli):
+    (cli.folder / "class.csv").write_text("user,Group\nann,Red\nbob,red\ncy,-\ndi,#N/A\ned,Not in a group\n")
+    assert "unknown column 'Team'" in cli(*CREATE, "--team-column", "Team", code=2).stderr
+    assert "1 team of up to 2; 3 work alone" in cli(*CREATE, "--team-column", "Group").stderr
+    assert [person["team"] for person in cli.json("people")] == ["Red", "Red", None, None, None]
