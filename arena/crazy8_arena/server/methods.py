@@ -177,12 +177,20 @@ class Methods:
     # People
 
     def Enrol(self, caller: Caller, request: pb.EnrolRequest) -> pb.EnrolResponse:
-        headings = request.headings
-        if len(set(headings)) < len(headings) or any(len(row.cells) != len(headings) for row in request.rows):
-            raise BadInput("the headings must differ, and each row needs one cell for each")
-        roster = [Enrolment(row.user, row.team, dict(zip(headings, row.cells, strict=True))) for row in request.rows]
-        tokens, notes = self._arena.users.enrol(caller, roster, request.admin, request.only_new)
+        tokens, notes = self._arena.users.enrol(caller, _roster(request), request.admin, request.only_new)
         return pb.EnrolResponse(tokens=plain(tokens), notes=notes)
+
+    def CreateInvitations(self, caller: Caller, request: pb.CreateInvitationsRequest) -> pb.CreateInvitationsResponse:
+        uses = request.uses if request.HasField("uses") else None
+        made, notes = self._arena.invitations.create(caller, _roster(request), uses, request.expires, request.only_new)
+        return pb.CreateInvitationsResponse(invitations=plain(made), notes=notes)
+
+    def ListInvitations(self, caller: Caller, _: pb.ListInvitationsRequest) -> pb.ListInvitationsResponse:
+        return pb.ListInvitationsResponse(invitations=plain(self._arena.invitations.all(caller)))
+
+    def RevokeInvitation(self, caller: Caller, request: pb.RevokeInvitationRequest) -> pb.RevokeInvitationResponse:
+        self._arena.invitations.revoke(caller, request.invitation)
+        return pb.RevokeInvitationResponse()
 
     def ListPeople(self, caller: Caller, _: pb.ListPeopleRequest) -> pb.ListPeopleResponse:
         headings, people = plain_people(class_list(self._arena.store, caller))
@@ -244,3 +252,10 @@ class Methods:
         with self._arena.store.packages.staging() as staging:
             write_backup(self._arena.store, staging / "backup.zip")
             yield from (pb.BackupResponse(data=data) for data in _file_pieces(staging / "backup.zip"))
+
+
+def _roster(request: pb.EnrolRequest | pb.CreateInvitationsRequest) -> list[Enrolment]:
+    headings = request.headings
+    if len(set(headings)) < len(headings) or any(len(row.cells) != len(headings) for row in request.rows):
+        raise BadInput("the headings must differ, and each row needs one cell for each")
+    return [Enrolment(row.user, row.team, dict(zip(headings, row.cells, strict=True))) for row in request.rows]

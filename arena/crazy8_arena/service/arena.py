@@ -21,9 +21,11 @@ from crazy8_arena.service.isolation import Runners
 from crazy8_arena.service.ladder.serving import Ladder
 from crazy8_arena.service.ladder.setup import LadderSetup
 from crazy8_arena.service.ladder.timekeeping import Timekeeping
+from crazy8_arena.service.load import Load
 from crazy8_arena.service.options import Mode, Options, settled
 from crazy8_arena.service.people.access import Caller
 from crazy8_arena.service.people.deadlines import Deadlines
+from crazy8_arena.service.people.invitations import Invitations
 from crazy8_arena.service.people.privacy import Privacy
 from crazy8_arena.service.people.teams import Teams
 from crazy8_arena.service.people.tokens import Users
@@ -67,6 +69,7 @@ class Arena:
         self.director = director = Director(store, pool, runners, self.standings.prepare, timekeeping)
         self.teams = Teams(store, director.notify)
         self.users = Users(store, self.teams, director.notify)
+        self.invitations = Invitations(store, self.users)
         self.control = Control(store, self.scopes, director, playing)
         uploads = Uploads(options.quotas.uploads_per_hour, store, options.quotas.stored_mb)
         cuts = Cuts(store, self.scopes, self.standings, catalogue)
@@ -124,6 +127,17 @@ class Arena:
             owners_hidden=self.privacy.hidden,
             given_names=self.store.bots.given_names(caller.owner),
             formats=tuple(format.NAME for format in FORMATS),
+        )
+
+    def load(self, caller: Caller) -> Load:
+        caller.require_admin("see the queue and the workers")
+        return Load(
+            workers=self.pool.capacity(),
+            on_cluster=bool(self.options.cluster),
+            runner=self._submission_runner,
+            ladder=self.ladder.state,
+            queue=self.ladder.queue(),
+            tournaments=self.director.live()[::-1],
         )
 
     @property

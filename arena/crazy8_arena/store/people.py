@@ -48,6 +48,10 @@ class People:
         """In the order in which they came."""
         return [_person(row) for row in self._database.rows("SELECT * FROM people ORDER BY rowid")]
 
+    def owners(self) -> list[str]:
+        """All who have had a bot, with a token or without."""
+        return [row[0] for row in self._database.rows("SELECT DISTINCT owner FROM versions")]
+
     def set_details(self, user: str, details: Mapping[str, str]) -> None:
         with self._database.write() as sql:
             sql.execute("UPDATE people SET details = ? WHERE key = ?", (json.dumps(details), key(user)))

@@ -9,6 +9,7 @@ from crazy8_arena.errors import ArenaFailure
 from crazy8_arena.folders import remove_empty
 from crazy8_arena.store.bots import Bots
 from crazy8_arena.store.database import Database
+from crazy8_arena.store.invitations import StoredInvitations
 from crazy8_arena.store.ladder import StoredLadder
 from crazy8_arena.store.matches import Matches
 from crazy8_arena.store.paces import Paces
@@ -16,15 +17,16 @@ from crazy8_arena.store.packages import Packages
 from crazy8_arena.store.people import People
 from crazy8_arena.store.pseudonyms import Pseudonyms
 from crazy8_arena.store.ratings import CachedRatings
+from crazy8_arena.store.sessions import StoredSessions
 from crazy8_arena.store.tokens import Tokens
 from crazy8_arena.store.tournaments import Tournaments
 
 DATABASE = "arena.db"
 # Whatever else people give an arena refers to a version.
 _USED = (
-    "SELECT 1 FROM versions UNION ALL SELECT 1 FROM tokens"
-    " UNION ALL SELECT 1 FROM settings WHERE value != '' AND name NOT IN ('arena_id', 'last_runner', 'served_with')"
-    " LIMIT 1"
+    "SELECT 1 FROM versions UNION ALL SELECT 1 FROM tokens UNION ALL SELECT 1 FROM invitations"
+    " UNION ALL SELECT 1 FROM settings WHERE value != ''"
+    " AND name NOT IN ('arena_id', 'last_runner', 'served_with', 'web_url') LIMIT 1"
 )
 
 
@@ -46,6 +48,8 @@ class Store:
         self.people = People(self.database)
         self.pseudonyms = Pseudonyms(self.database)
         self.tokens = Tokens(self.database, self.people)
+        self.invitations = StoredInvitations(self.database)
+        self.sessions = StoredSessions(self.database)
         self.tournaments = Tournaments(self.database)
         self.matches = Matches(self.database)
 

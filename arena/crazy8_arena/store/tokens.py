@@ -15,12 +15,13 @@ from crazy8_sdk.client.results import Token
 _TOKENS = "SELECT tokens.*, team FROM tokens LEFT JOIN people ON key = user_key"
 
 
-def _hash(secret: str) -> str:
+def hashed(secret: str) -> str:
     return sha256(secret.encode()).hexdigest()
 
 
 def _token(row: sqlite3.Row, secret: str | None = None) -> Token:
-    return Token(row["id"], row["user"], bool(row["admin"]), row["created"], row["revoked"], secret, row["team"])
+    admin = bool(row["admin"])
+    return Token(row["id"], row["user"], admin, row["created"], row["revoked"], secret, row["team"], row["label"])
 
 
 class Tokens:
@@ -28,21 +29,28 @@ class Tokens:
         self._database = database
         self._people = people
 
-    def create(self, users: Iterable[str], admin: bool) -> list[Token]:
+    def create(self, users: Iterable[str], admin: bool, label: str | None = None) -> list[Token]:
         made = []
         with self._database.write() as sql:
             for user in users:
                 secret = "c8_" + secrets.token_hex(32)
                 sql.execute(
-                    "INSERT INTO tokens (user, user_key, hash, admin, created) VALUES (?, ?, ?, ?, ?)",
-                    (self._people.add(user), key(user), _hash(secret), admin, timestamp()),
+                    "INSERT INTO tokens (user, user_key, hash, admin, created, label) VALUES (?, ?, ?, ?, ?, ?)",
+                    (self._people.add(user), key(user), hashed(secret), admin, timestamp(), label),
                 )
-                made.append(_token(sql.execute(f"{_TOKENS} WHERE hash = ?", (_hash(secret),)).fetchone(), secret))
+                made.append(_token(sql.execute(f"{_TOKENS} WHERE hash = ?", (hashed(secret),)).fetchone(), secret))
         return made
 
     def find(self, secret: str) -> Token | None:
-        rows = self._database.rows(f"{_TOKENS} WHERE hash = ?", _hash(secret))
+        rows = self._database.rows(f"{_TOKENS} WHERE hash = ?", hashed(secret))
         return _token(rows[0]) if rows else None
+
+    def get(self, token: int) -> Token:
+        return _token(self._database.rows(f"{_TOKENS} WHERE id = ?", token)[0])
+
+    def live(self, user: str) -> list[Token]:
+        query = f"{_TOKENS} WHERE user_key = ? AND revoked IS NULL ORDER BY id"
+        return [_token(row) for row in self._database.rows(query, key(user))]
 
     def is_admin(self, user: str) -> bool:
         query = "SELECT 1 FROM tokens WHERE user_key = ? AND admin AND revoked IS NULL"

@@ -51,7 +51,7 @@ def read_deadline(value: object) -> datetime:
     raise BadInput(f"{str(value)[:80]!r} is not a time; write it like 2027-03-31 or 2027-03-31T17:00+01:00")
 
 
-def _read_seconds(value: object) -> float:
+def read_seconds(value: object) -> float:
     text = str(value).lower()[:80]
     parts = _PART_OF_A_TIME.findall(text)
     seconds = sum(float(number) * _UNITS[unit[0]] for number, unit in parts)
@@ -123,7 +123,7 @@ class TournamentConfig(_Games):
     deals: _Whole = Field(500, ge=1, le=MAX_DEALS)
     tables: _Whole | None = Field(None, ge=1, le=MAX_TABLES)
     deals_per_match: _Whole | None = Field(None, ge=1, le=MAX_DEALS_PER_MATCH)
-    time: Annotated[float | None, BeforeValidator(_read_seconds)] = None
+    time: Annotated[float | None, BeforeValidator(read_seconds)] = None
     same_deals: bool = False
     seed: str | None = Field(None, min_length=1, max_length=200)
     private: bool | None = None

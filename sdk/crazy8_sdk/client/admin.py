@@ -8,18 +8,19 @@ import tempfile
 import zipfile
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from crazy8_sdk.client.channel import Channel
 from crazy8_sdk.client.convert import read, read_people, read_rows
 from crazy8_sdk.client.errors import ArenaError
-from crazy8_sdk.client.results import Extension, Grade, Person, Pruned, Rows, Token
+from crazy8_sdk.client.results import Extension, Grade, Invitation, Person, Pruned, Rows, Token
 from crazy8_sdk.v1 import arena_pb2 as pb
 
 Roster = Mapping[str, Mapping[str, str]]
 """By user: their row, by heading."""
+_FORTNIGHT = timedelta(days=14)
 _log = logging.getLogger(__name__)
 
 
@@ -39,15 +40,54 @@ class Admin:
 
         With `only_new`, those who have ever had a token get no other.
         """
-        headings, teams = list(dict.fromkeys(heading for row in roster.values() for heading in row)), teams or {}
-        if strangers := teams.keys() - roster.keys():
-            raise ArenaError(f"{min(strangers)} has a team, but is not in the roster")
-        rows = [
-            pb.RosterRow(user=user, team=teams.get(user, ""), cells=[str(row.get(each, "")) for each in headings])
-            for user, row in roster.items()
-        ]
-        request = pb.EnrolRequest(headings=headings, rows=rows, admin=admin, only_new=only_new)
+        request = pb.EnrolRequest(**_rows(roster, teams), admin=admin, only_new=only_new)
         return read_rows(Token, _noted(self._channel.call("Enrol", request)).tokens)
+
+    def invite(
+        self, user: str | None = None, *, uses: int | None = None, expires: datetime | timedelta | None = _FORTNIGHT
+    ) -> Invitation:
+        """Its `link` lets anybody join under a new name or, with `user`, signs that one person in.
+
+        By default a personal link has one use, and any other has no limit.
+        """
+        return self._invite({} if user is None else {user: {}}, None, False, uses, expires)[0]
+
+    def invite_roster(
+        self,
+        roster: Roster,
+        *,
+        teams: Mapping[str, str] | None = None,
+        only_new: bool = False,
+        uses: int | None = None,
+        expires: datetime | timedelta | None = _FORTNIGHT,
+    ) -> Rows[Invitation]:
+        """As `enrol`, with a personal link in place of each token."""
+        if not roster:
+            raise ArenaError("the roster lists nobody")
+        return self._invite(roster, teams, only_new, uses, expires)
+
+    def _invite(
+        self,
+        roster: Roster,
+        teams: Mapping[str, str] | None,
+        only_new: bool,
+        uses: int | None,
+        expires: datetime | timedelta | None,
+    ) -> Rows[Invitation]:
+        if uses is not None and not 0 < uses < 1 << 32:
+            raise ArenaError(f"a link cannot have {uses} uses")
+        ends = datetime.now().astimezone() + expires if isinstance(expires, timedelta) else expires
+        request = pb.CreateInvitationsRequest(
+            **_rows(roster, teams), only_new=only_new, uses=uses, expires=ends.astimezone().isoformat() if ends else ""
+        )
+        return read_rows(Invitation, _noted(self._channel.call("CreateInvitations", request)).invitations)
+
+    def invitations(self) -> Rows[Invitation]:
+        return read_rows(Invitation, self._channel.call("ListInvitations", pb.ListInvitationsRequest()).invitations)
+
+    def revoke_invitation(self, which: str | int) -> None:
+        """By its link or its id. Those who have joined by it stay."""
+        self._channel.call("RevokeInvitation", pb.RevokeInvitationRequest(invitation=str(which)))
 
     def people(self) -> Rows[Person]:
         """The class list."""
@@ -134,6 +174,17 @@ class Admin:
 
 def _listed(names: Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
+
+
+def _rows(roster: Roster, teams: Mapping[str, str] | None) -> dict[str, Any]:
+    headings, teams = list(dict.fromkeys(heading for row in roster.values() for heading in row)), teams or {}
+    if strangers := teams.keys() - roster.keys():
+        raise ArenaError(f"{min(strangers)} has a team, but is not in the roster")
+    rows = [
+        pb.RosterRow(user=user, team=teams.get(user, ""), cells=[str(row.get(each, "")) for each in headings])
+        for user, row in roster.items()
+    ]
+    return {"headings": headings, "rows": rows}
 
 
 def _noted(response: Any) -> Any:

@@ -305,6 +305,22 @@ class Token:
     revoked: str | None
     token: str | None
     team: str | None = None
+    label: str | None = None
+
+
+@dataclass(frozen=True)
+class Invitation:
+    id: int
+    user: str | None
+    """Whom it signs in. Without one, whoever opens it picks a new name."""
+    status: str
+    """`open`, `used_up`, `expired` or `revoked`."""
+    uses: int | None
+    used: int
+    created: str
+    expires: str | None
+    link: str | None = None
+    """Known only when it is made."""
 
 
 @dataclass(frozen=True)

@@ -1964,6 +1964,7 @@ class Token(google.protobuf.message.Message):
     REVOKED_FIELD_NUMBER: builtins.int
     TOKEN_FIELD_NUMBER: builtins.int
     TEAM_FIELD_NUMBER: builtins.int
+    LABEL_FIELD_NUMBER: builtins.int
     id: builtins.int
     user: builtins.str
     admin: builtins.bool
@@ -1972,6 +1973,8 @@ class Token(google.protobuf.message.Message):
     token: builtins.str
     """The secret. It is shown only when it is made."""
     team: builtins.str
+    label: builtins.str
+    """What its holder calls it, if they made it; "invitation" if it stands behind a link."""
     def __init__(
         self,
         *,
@@ -1982,9 +1985,12 @@ class Token(google.protobuf.message.Message):
         revoked: builtins.str | None = ...,
         token: builtins.str | None = ...,
         team: builtins.str | None = ...,
+        label: builtins.str | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_revoked", b"_revoked", "_team", b"_team", "_token", b"_token", "revoked", b"revoked", "team", b"team", "token", b"token"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_revoked", b"_revoked", "_team", b"_team", "_token", b"_token", "admin", b"admin", "created", b"created", "id", b"id", "revoked", b"revoked", "team", b"team", "token", b"token", "user", b"user"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_label", b"_label", "_revoked", b"_revoked", "_team", b"_team", "_token", b"_token", "label", b"label", "revoked", b"revoked", "team", b"team", "token", b"token"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_label", b"_label", "_revoked", b"_revoked", "_team", b"_team", "_token", b"_token", "admin", b"admin", "created", b"created", "id", b"id", "label", b"label", "revoked", b"revoked", "team", b"team", "token", b"token", "user", b"user"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_label", b"_label"]) -> typing.Literal["label"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_revoked", b"_revoked"]) -> typing.Literal["revoked"] | None: ...
     @typing.overload
@@ -2168,6 +2174,161 @@ class EnrolResponse(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["notes", b"notes", "tokens", b"tokens"]) -> None: ...
 
 global___EnrolResponse = EnrolResponse
+
+@typing.final
+class Invitation(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    ID_FIELD_NUMBER: builtins.int
+    USER_FIELD_NUMBER: builtins.int
+    STATUS_FIELD_NUMBER: builtins.int
+    USES_FIELD_NUMBER: builtins.int
+    USED_FIELD_NUMBER: builtins.int
+    CREATED_FIELD_NUMBER: builtins.int
+    EXPIRES_FIELD_NUMBER: builtins.int
+    LINK_FIELD_NUMBER: builtins.int
+    id: builtins.int
+    user: builtins.str
+    """Whom it signs in. Without one, whoever opens it picks a new name."""
+    status: builtins.str
+    """"open", "used_up", "expired" or "revoked"."""
+    uses: builtins.int
+    used: builtins.int
+    created: builtins.str
+    expires: builtins.str
+    link: builtins.str
+    """It is shown only when it is made."""
+    def __init__(
+        self,
+        *,
+        id: builtins.int = ...,
+        user: builtins.str | None = ...,
+        status: builtins.str = ...,
+        uses: builtins.int | None = ...,
+        used: builtins.int = ...,
+        created: builtins.str = ...,
+        expires: builtins.str | None = ...,
+        link: builtins.str | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_expires", b"_expires", "_link", b"_link", "_user", b"_user", "_uses", b"_uses", "expires", b"expires", "link", b"link", "user", b"user", "uses", b"uses"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_expires", b"_expires", "_link", b"_link", "_user", b"_user", "_uses", b"_uses", "created", b"created", "expires", b"expires", "id", b"id", "link", b"link", "status", b"status", "used", b"used", "user", b"user", "uses", b"uses"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_expires", b"_expires"]) -> typing.Literal["expires"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_link", b"_link"]) -> typing.Literal["link"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_user", b"_user"]) -> typing.Literal["user"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_uses", b"_uses"]) -> typing.Literal["uses"] | None: ...
+
+global___Invitation = Invitation
+
+@typing.final
+class CreateInvitationsRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    HEADINGS_FIELD_NUMBER: builtins.int
+    ROWS_FIELD_NUMBER: builtins.int
+    ONLY_NEW_FIELD_NUMBER: builtins.int
+    USES_FIELD_NUMBER: builtins.int
+    EXPIRES_FIELD_NUMBER: builtins.int
+    only_new: builtins.bool
+    uses: builtins.int
+    """By default a personal link has one, and any other has no limit."""
+    expires: builtins.str
+    """Empty for never."""
+    @property
+    def headings(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """As in EnrolRequest, and each row gets a personal link. With no rows, one link is made for anybody."""
+
+    @property
+    def rows(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___RosterRow]: ...
+    def __init__(
+        self,
+        *,
+        headings: collections.abc.Iterable[builtins.str] | None = ...,
+        rows: collections.abc.Iterable[global___RosterRow] | None = ...,
+        only_new: builtins.bool = ...,
+        uses: builtins.int | None = ...,
+        expires: builtins.str = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_uses", b"_uses", "uses", b"uses"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_uses", b"_uses", "expires", b"expires", "headings", b"headings", "only_new", b"only_new", "rows", b"rows", "uses", b"uses"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_uses", b"_uses"]) -> typing.Literal["uses"] | None: ...
+
+global___CreateInvitationsRequest = CreateInvitationsRequest
+
+@typing.final
+class CreateInvitationsResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    INVITATIONS_FIELD_NUMBER: builtins.int
+    NOTES_FIELD_NUMBER: builtins.int
+    @property
+    def invitations(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Invitation]: ...
+    @property
+    def notes(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        invitations: collections.abc.Iterable[global___Invitation] | None = ...,
+        notes: collections.abc.Iterable[builtins.str] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["invitations", b"invitations", "notes", b"notes"]) -> None: ...
+
+global___CreateInvitationsResponse = CreateInvitationsResponse
+
+@typing.final
+class ListInvitationsRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+
+global___ListInvitationsRequest = ListInvitationsRequest
+
+@typing.final
+class ListInvitationsResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    INVITATIONS_FIELD_NUMBER: builtins.int
+    @property
+    def invitations(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Invitation]: ...
+    def __init__(
+        self,
+        *,
+        invitations: collections.abc.Iterable[global___Invitation] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["invitations", b"invitations"]) -> None: ...
+
+global___ListInvitationsResponse = ListInvitationsResponse
+
+@typing.final
+class RevokeInvitationRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    INVITATION_FIELD_NUMBER: builtins.int
+    invitation: builtins.str
+    """Its id or its link."""
+    def __init__(
+        self,
+        *,
+        invitation: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["invitation", b"invitation"]) -> None: ...
+
+global___RevokeInvitationRequest = RevokeInvitationRequest
+
+@typing.final
+class RevokeInvitationResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+
+global___RevokeInvitationResponse = RevokeInvitationResponse
 
 @typing.final
 class Person(google.protobuf.message.Message):

@@ -134,6 +134,21 @@ class ArenaServiceStub(object):
                 request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.EnrolRequest.SerializeToString,
                 response_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.EnrolResponse.FromString,
                 )
+        self.CreateInvitations = channel.unary_unary(
+                '/crazy8_sdk.v1.ArenaService/CreateInvitations',
+                request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.CreateInvitationsRequest.SerializeToString,
+                response_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.CreateInvitationsResponse.FromString,
+                )
+        self.ListInvitations = channel.unary_unary(
+                '/crazy8_sdk.v1.ArenaService/ListInvitations',
+                request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.ListInvitationsRequest.SerializeToString,
+                response_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.ListInvitationsResponse.FromString,
+                )
+        self.RevokeInvitation = channel.unary_unary(
+                '/crazy8_sdk.v1.ArenaService/RevokeInvitation',
+                request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.RevokeInvitationRequest.SerializeToString,
+                response_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.RevokeInvitationResponse.FromString,
+                )
         self.ListPeople = channel.unary_unary(
                 '/crazy8_sdk.v1.ArenaService/ListPeople',
                 request_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.ListPeopleRequest.SerializeToString,
@@ -347,6 +362,26 @@ class ArenaServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CreateInvitations(self, request, context):
+        """Links by which people join on the web site. All are made, or none.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListInvitations(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RevokeInvitation(self, request, context):
+        """Those who have joined by it stay.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListPeople(self, request, context):
         """The class list.
         """
@@ -535,6 +570,21 @@ def add_ArenaServiceServicer_to_server(servicer, server):
                     servicer.Enrol,
                     request_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.EnrolRequest.FromString,
                     response_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.EnrolResponse.SerializeToString,
+            ),
+            'CreateInvitations': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateInvitations,
+                    request_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.CreateInvitationsRequest.FromString,
+                    response_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.CreateInvitationsResponse.SerializeToString,
+            ),
+            'ListInvitations': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListInvitations,
+                    request_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.ListInvitationsRequest.FromString,
+                    response_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.ListInvitationsResponse.SerializeToString,
+            ),
+            'RevokeInvitation': grpc.unary_unary_rpc_method_handler(
+                    servicer.RevokeInvitation,
+                    request_deserializer=crazy8__sdk_dot_v1_dot_arena__pb2.RevokeInvitationRequest.FromString,
+                    response_serializer=crazy8__sdk_dot_v1_dot_arena__pb2.RevokeInvitationResponse.SerializeToString,
             ),
             'ListPeople': grpc.unary_unary_rpc_method_handler(
                     servicer.ListPeople,
@@ -1001,6 +1051,57 @@ class ArenaService(object):
         return grpc.experimental.unary_unary(request, target, '/crazy8_sdk.v1.ArenaService/Enrol',
             crazy8__sdk_dot_v1_dot_arena__pb2.EnrolRequest.SerializeToString,
             crazy8__sdk_dot_v1_dot_arena__pb2.EnrolResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def CreateInvitations(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/crazy8_sdk.v1.ArenaService/CreateInvitations',
+            crazy8__sdk_dot_v1_dot_arena__pb2.CreateInvitationsRequest.SerializeToString,
+            crazy8__sdk_dot_v1_dot_arena__pb2.CreateInvitationsResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ListInvitations(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/crazy8_sdk.v1.ArenaService/ListInvitations',
+            crazy8__sdk_dot_v1_dot_arena__pb2.ListInvitationsRequest.SerializeToString,
+            crazy8__sdk_dot_v1_dot_arena__pb2.ListInvitationsResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def RevokeInvitation(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/crazy8_sdk.v1.ArenaService/RevokeInvitation',
+            crazy8__sdk_dot_v1_dot_arena__pb2.RevokeInvitationRequest.SerializeToString,
+            crazy8__sdk_dot_v1_dot_arena__pb2.RevokeInvitationResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

@@ -46,6 +46,7 @@ COMMANDS = {
     "prune": ("backup", "Delete old games' moves, notes and logs, and old versions' files. Results stay."),
     "backup": ("backup", "Save the whole arena in one file. Safe while it runs."),
     "restore": ("restore", "Unpack a backup into a new data folder."),
+    "invite": ("invite", "Print a link by which people join in a browser; or list or revoke links."),
     "token": ("token", "Create, list and revoke users' tokens."),
     "people": ("people", "List the class: who has submitted, who is late or was rejected, and whose files match."),
     "team": ("people", "Move users into a team, or out of theirs."),

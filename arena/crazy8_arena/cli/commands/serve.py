@@ -20,6 +20,7 @@ from crazy8_arena.server.hosting import Listener, hosted_arena
 from crazy8_arena.service.options import Mode, Options, Quotas
 from crazy8_arena.service.people.access import OWNER
 from crazy8_arena.text import with_local_times
+from crazy8_arena.web.site.settings import read_settings
 from crazy8_sdk.client.channel import split_address
 
 
@@ -27,6 +28,17 @@ def serve(
     context: typer.Context,
     listen: Annotated[str, typer.Option(metavar="HOST:PORT", help="For clients.")] = "127.0.0.1:50051",
     web: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Serve the web site here too.")] = None,
+    web_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="The site's public address, like https://example.org/course.")
+    ] = None,
+    web_proxy: Annotated[
+        list[str] | None,
+        typer.Option(metavar="IP", help="Believe this proxy's X-Forwarded-For, as the loopback's is. Repeatable."),
+    ] = None,
+    welcome: Annotated[Path | None, typer.Option(metavar="FILE.md", help="Your own text for the home page.")] = None,
+    public_address: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="The --server that the site tells entrants to use.")
+    ] = None,
     ladder: Annotated[Path | None, typer.Option(metavar="FILE.toml", help="Keep a ladder of the submissions.")] = None,
     tls_cert: Annotated[Path | None, typer.Option(metavar="FILE", help="A PEM certificate chain.")] = None,
     tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key.")] = None,
@@ -65,6 +77,9 @@ def serve(
     site = Listener(*split_address(web, default_port=8000), tls_cert, tls_key, insecure) if web else None
     if site:
         site.check()
+    elif web_url or web_proxy or welcome or public_address:
+        raise BadInput("--web-url, --web-proxy, --welcome and --public-address are for the site, so give --web too")
+    settings = read_settings(web_url, welcome, public_address, web_proxy or ())
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("crazy8_arena").setLevel(logging.INFO)
     with contextlib.ExitStack() as cleanup:
@@ -72,7 +87,10 @@ def serve(
         if site:
             from crazy8_arena.web.site.server import web_site  # slow to load, and often not wanted
 
-            say(f"The web site is at {cleanup.enter_context(web_site(arena, site))}")
+            own = cleanup.enter_context(web_site(arena, site, settings.with_command_port(site.host, port)))
+            say(f"The web site is at {own}{f' and, for the public, at {settings.url}' if settings.url else ''}")
+        else:
+            arena.invitations.lead_to(None)
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())

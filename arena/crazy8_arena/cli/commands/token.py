@@ -29,6 +29,7 @@ _COLUMNS = [
     Column("User", lambda row: row.user),
     Column("Team", lambda row: row.team or ""),
     Column("Role", lambda row: "admin" if row.admin else "entrant"),
+    Column("Label", lambda row: row.label or ""),
     Column("Created", lambda row: row.created),
     Column("Revoked", lambda row: row.revoked or ""),
 ]

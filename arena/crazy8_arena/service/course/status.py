@@ -40,14 +40,13 @@ class Statuses:
             person = find_person(store.people, user, or_team=True)
             caller = Caller(person.user, team=person.team)
         record, rejection = store.ladder.record(), store.people.rejection(caller.owner)
-        state = "paused" if store.ladder.paused else "playing" if self._options.ladder else "stopped"
         deadline = self._deadlines.of(caller.owner)
         return Status(
             user=caller.user,
             team=caller.team,
             members=tuple(store.people.members(caller.team)) if caller.team else (),
             bots=self._bots(caller.owner),
-            ladder=state if record else "none",
+            ladder=self._ladder.state,
             ladder_bots=len(store.ladder.field(record)) if record else 0,
             deadline=deadline,
             extended=deadline != self._deadlines.general,

@@ -55,6 +55,12 @@ class Ladder:
                 self._director.interrupt_ladder()
         self._director.notify()
 
+    @property
+    def state(self) -> str:
+        if self._store.ladder.record() is None:
+            return "none"
+        return "paused" if self._store.ladder.paused else "playing" if self._config else "stopped"
+
     def queue(self) -> Queue:
         """Empty unless this arena serves the ladder."""
         with self._lock:

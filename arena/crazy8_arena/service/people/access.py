@@ -8,6 +8,7 @@ from crazy8_arena.errors import NotAllowed, NotSignedIn
 from crazy8_arena.names import LOCAL_USER, SAMPLE_OWNER
 from crazy8_arena.store.tokens import Tokens
 from crazy8_arena.store.tournaments import StoredTournament
+from crazy8_sdk.client.results import Token
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,19 @@ def sign_in(tokens: Tokens, authorization: str | None) -> Caller:
     scheme, _, secret = (authorization or "").partition(" ")
     if scheme.lower() != "bearer" or not secret.strip():
         raise NotSignedIn("this arena needs a token; ask its organiser for one and set ARENA_TOKEN")
-    token = tokens.find(secret.strip())
+    return holder_of(find_token(tokens, secret.strip()))
+
+
+def find_token(tokens: Tokens, secret: str) -> Token:
+    token = tokens.find(secret)
     if token is None:
         raise NotSignedIn("this arena does not know that token")
     if token.revoked:
         raise NotSignedIn("that token has been revoked")
+    return token
+
+
+def holder_of(token: Token) -> Caller:
     return Caller(token.user, token.admin, None if token.admin else token.team)  # an admin acts for nobody else
 
 

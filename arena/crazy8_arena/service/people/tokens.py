@@ -14,6 +14,8 @@ from crazy8_sdk.client.results import Token
 from crazy8_sdk.suggest import unknown
 
 MAX_NEW_TOKENS = 5000
+BY_INVITATION = "invitation"
+"""The label of a token that stands behind a link, and whose secret nobody has seen."""
 
 
 class Enrolment(NamedTuple):
@@ -31,7 +33,7 @@ class Users:
         return self.enrol(caller, [Enrolment(user) for user in users], admin)[0]
 
     def enrol(
-        self, caller: Caller, roster: Sequence[Enrolment], admin: bool, only_new: bool = False
+        self, caller: Caller, roster: Sequence[Enrolment], admin: bool, only_new: bool = False, label: str | None = None
     ) -> tuple[list[Token], list[str]]:
         """The new tokens, and notes for the organiser. A roster may be stale, so it takes nobody out of a team."""
         caller.require_admin("create tokens")
@@ -49,7 +51,7 @@ class Users:
                 self._people.add(name)
             for name, row in zip(names, roster, strict=True):
                 notes += self._record(name, row)
-            made = self._tokens.create([name for name in names if name not in known], admin)
+            made = self._tokens.create([name for name in names if name not in known], admin, label)
         self._changed()
         return made, notes
 

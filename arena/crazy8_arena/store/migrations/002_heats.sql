@@ -48,3 +48,20 @@ UPDATE versions SET arrived = created, author = owner WHERE submitted;
 
 -- The name that the entry was sent with, if that was someone else's.
 ALTER TABLE entries ADD COLUMN wanted_key TEXT;
+
+-- What its holder calls a token that they made themselves, or 'invitation'.
+ALTER TABLE tokens ADD COLUMN label TEXT;
+
+CREATE TABLE invitations (
+    id INTEGER PRIMARY KEY,
+    hash TEXT NOT NULL UNIQUE,
+    token INTEGER REFERENCES tokens,  -- what a personal link signs in with; if null, whoever opens it picks a name
+    uses INTEGER,
+    used INTEGER NOT NULL DEFAULT 0,
+    created TEXT NOT NULL,
+    expires TEXT,
+    revoked TEXT
+);
+
+-- A signed-in browser. It has the rights of its token, for as long as that has them.
+CREATE TABLE sessions (hash TEXT PRIMARY KEY, token INTEGER NOT NULL REFERENCES tokens, seen REAL NOT NULL);

@@ -55,7 +55,7 @@ async def receive(visit: Visiting) -> AsyncIterator[None]:
         visit.require_user()
     visit.form = await _read(request, terms.megabytes)
     try:
-        if not (_has_proof(visit) or (terms.visitors and _names_no_other_site(request))):
+        if not (_has_proof(visit) or (terms.visitors and _names_no_other_site(visit))):
             raise forged
         yield
     finally:
@@ -67,12 +67,13 @@ def _has_proof(visit: Visit) -> bool:
     return bool(visit.proof) and given.isascii() and secrets.compare_digest(given, visit.proof)
 
 
-def _names_no_other_site(request: Request) -> bool:
+def _names_no_other_site(visit: Visit) -> bool:
     """Without TLS a browser says only which host it came from, and a proxy may hide which one it asked for."""
-    headers = request.headers
+    headers = visit.request.headers
     if "sec-fetch-site" in headers or "origin" not in headers:
         return True
-    return headers["origin"].partition("://")[2] in (headers.get("host"), headers.get("x-forwarded-host"))
+    origin, hosts = headers["origin"], (headers.get("host"), headers.get("x-forwarded-host"))
+    return origin == visit.settings.origin or origin.partition("://")[2] in hosts
 
 
 async def _read(request: Request, megabytes: int) -> FormData:

@@ -12,6 +12,7 @@ from crazy8_arena.store.tournaments import StoredTournament
 from crazy8_arena.tournament.variants import variant_key
 from crazy8_arena.web.pages.source import OVERALL, GameFilter
 from crazy8_arena.web.pages.tournament import TABLES
+from crazy8_arena.web.site.home import entering
 from crazy8_arena.web.site.source import ArenaSource
 from crazy8_arena.web.site.visit import READ, Visit, Visiting
 from crazy8_sdk.client.results import Rating, TournamentInfo
@@ -30,7 +31,8 @@ def home(visit: Visiting) -> Response:
     ladder = visit.ladder() if listing["page"] == 1 else None
     rows = as_they_stand(ladder.ratings(OVERALL)) if ladder else []
     leaders = [row for row in rows if row.games or row.previous_bot][:_RECENT]
-    return visit.page("home", ladder=ladder and ladder.info, leaders=leaders, **listing)
+    entry = entering(visit) if visit.arena.options.hosted and listing["page"] == 1 else None
+    return visit.page("home", ladder=ladder and ladder.info, leaders=leaders, entry=entry, **listing)
 
 
 @router.api_route("/tournaments/ladder/rounds", methods=READ)

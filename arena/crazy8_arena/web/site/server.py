@@ -12,21 +12,24 @@ from crazy8_arena.errors import ArenaFailure, NotFound
 from crazy8_arena.names import LADDER
 from crazy8_arena.server.hosting import Listener
 from crazy8_arena.service.arena import Arena
+from crazy8_arena.service.options import Mode
 from crazy8_arena.service.people.access import VISITOR
 from crazy8_arena.web.pages.templates import templates
 from crazy8_arena.web.site.app import make_app
+from crazy8_arena.web.site.settings import SiteSettings
 from crazy8_sdk.v1.arena_pb2 import ListGamesRequest
 
 _STOP_SECONDS = 3
 
 
 @contextlib.contextmanager
-def web_site(arena: Arena, listener: Listener) -> Iterator[str]:
-    """Yields the site's URL once it answers."""
+def web_site(arena: Arena, listener: Listener, settings: SiteSettings | None = None) -> Iterator[str]:
+    """Yields the site's own URL, which a proxy may stand before, once it answers."""
+    settings = settings or SiteSettings()
     listener.check()
     _load_ahead(arena)
     # With TLS a browser checks the name itself; with --insecure, a proxy may pass on any name.
-    app = make_app(arena, only_localhost=not (listener.certificate or listener.insecure))
+    app = make_app(arena, settings, known_hosts_only=not (listener.certificate or listener.insecure))
     config = uvicorn.Config(
         app,
         ssl_certfile=listener.certificate,
@@ -35,6 +38,7 @@ def web_site(arena: Arena, listener: Listener) -> Iterator[str]:
         log_level="error",
         access_log=False,
         server_header=False,
+        forwarded_allow_ips=["127.0.0.1", "::1", *settings.proxies],
         lifespan="off",
         ws="none",
         timeout_graceful_shutdown=_STOP_SECONDS,
@@ -50,7 +54,10 @@ def web_site(arena: Arena, listener: Listener) -> Iterator[str]:
                 if not thread.is_alive():
                     raise ArenaFailure(f"the web site could not start on {listener.host}:{port}")
             host = {"0.0.0.0": "localhost", "[::]": "localhost"}.get(listener.host, listener.host)
-            yield f"{'https' if listener.certificate else 'http'}://{host}:{port}"
+            url = f"{'https' if listener.certificate else 'http'}://{host}:{port}"
+            if arena.options.mode is not Mode.READER:
+                arena.invitations.lead_to(settings.url or url)
+            yield url + settings.root
         finally:
             server.should_exit = True
             thread.join(2 * _STOP_SECONDS)

@@ -1,56 +1,55 @@
-"""Signing in. The cookie holds a random session id, never the token: browsers share cookies between the ports
-of a host, and a token can submit bots, while a session can only read pages."""
+"""Signed-in browsers. The cookie holds a random session id, never a token, so signing out makes it worthless."""
 
 from __future__ import annotations
 
+import contextlib
 import secrets
-import threading
 import time
-from dataclasses import dataclass, field
+from hashlib import sha256
 
-from crazy8_arena.errors import NotSignedIn
-from crazy8_arena.service.people.access import VISITOR, Caller, sign_in
-from crazy8_arena.store.tokens import Tokens
+from starlette.responses import Response
 
-SESSION_SECONDS = 14 * 24 * 3600
+from crazy8_arena.errors import ArenaFailure
+from crazy8_arena.store.store import Store
+from crazy8_arena.web.site.settings import SiteSettings
+from crazy8_sdk.client.results import Token
+
+_DAY = 24 * 3600
+SESSION_SECONDS = 30 * _DAY
+"""Since its last use: someone who joined by a link may have no other way in, all term."""
+_COOKIE_SECONDS = 365 * _DAY
 _SESSIONS_PER_USER = 20
 
 
-@dataclass(frozen=True)
-class _Session:
-    user: str
-    token: str = field(repr=False)
-    expires: float
-
-
 class Sessions:
-    """Kept in memory only, so a restart signs everyone out."""
+    def __init__(self, store: Store, settings: SiteSettings) -> None:
+        self._tokens, self._stored, self._settings = store.tokens, store.sessions, settings
+        # Arenas may share a host, and one may be a restored copy of another.
+        identity = f"{store.database.setting('arena_id')} {settings.root}"
+        self.cookie = f"arena-{sha256(identity.encode()).hexdigest()[:8]}"
 
-    def __init__(self, tokens: Tokens) -> None:
-        self._tokens = tokens
-        self._lock = threading.Lock()
-        self._open: dict[str, _Session] = {}
-
-    def open(self, token: str) -> str:
-        if not token.strip():
-            raise NotSignedIn("paste your token into the box")
-        user, name = sign_in(self._tokens, f"Bearer {token}").user, secrets.token_urlsafe(32)
-        with self._lock:
-            self._open[name] = _Session(user, token, time.time() + SESSION_SECONDS)
-            for old in [old for old, session in self._open.items() if session.user == user][:-_SESSIONS_PER_USER]:
-                del self._open[old]
+    def open(self, token: int) -> str:
+        name = secrets.token_urlsafe(32)
+        self._stored.add(name, token, time.time(), _SESSIONS_PER_USER)
         return name
 
     def close(self, name: str) -> None:
-        with self._lock:
-            self._open.pop(name, None)
+        if self._stored.find(name):
+            self._stored.remove(name)
 
-    def caller(self, name: str) -> Caller:
-        """The token is checked every time, so revoking it ends its sessions."""
-        session = self._open.get(name)
-        if session is None or session.expires < time.time():
-            return VISITOR
-        try:
-            return sign_in(self._tokens, f"Bearer {session.token}")
-        except NotSignedIn:
-            return VISITOR
+    def token(self, name: str) -> Token | None:
+        """It is read every time, so revoking it ends its sessions."""
+        found, now = self._stored.find(name) if name else None, time.time()
+        if not found or now - found[1] > SESSION_SECONDS:
+            return None
+        if now - found[1] > _DAY:
+            with contextlib.suppress(ArenaFailure):  # pages can still be read on a full disk
+                self._stored.touch(name, now)
+        token = self._tokens.get(found[0])
+        return None if token.revoked else token
+
+    def set_cookie(self, response: Response, name: str, secure: bool) -> None:
+        """An empty name deletes it."""
+        secure = secure or self._settings.url.startswith("https:")
+        age, path = _COOKIE_SECONDS if name else 0, self._settings.root or "/"
+        response.set_cookie(self.cookie, name, age, path=path, secure=secure, httponly=True, samesite="lax")

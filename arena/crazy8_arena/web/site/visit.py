@@ -12,13 +12,16 @@ from starlette.datastructures import FormData, UploadFile
 from crazy8_arena.errors import BadInput, NotSignedIn
 from crazy8_arena.names import LADDER
 from crazy8_arena.service.arena import Arena
+from crazy8_arena.service.people.access import VISITOR, holder_of
 from crazy8_arena.service.results.scopes import Scope
 from crazy8_arena.store.tournaments import StoredTournament
 from crazy8_arena.web.pages.links import SiteLinks
 from crazy8_arena.web.pages.source import Division
 from crazy8_arena.web.pages.templates import render
 from crazy8_arena.web.pages.tournament import Pages
+from crazy8_arena.web.site.limits import Limits, network_of
 from crazy8_arena.web.site.sessions import Sessions
+from crazy8_arena.web.site.settings import SiteSettings
 from crazy8_arena.web.site.source import ArenaSource
 
 READ = ["GET", "HEAD"]
@@ -29,11 +32,13 @@ class Visit:
         self.request = request
         self.arena: Arena = request.app.state.arena
         self.sessions: Sessions = request.app.state.sessions
-        self.cookie: str = request.app.state.cookie
-        self.session = request.cookies.get(self.cookie, "")
-        self.caller = self.sessions.caller(self.session)
+        self.settings: SiteSettings = request.app.state.settings
+        self.limits: Limits = request.app.state.limits
+        self.session = request.cookies.get(self.sessions.cookie, "")
+        self.token = self.sessions.token(self.session)
+        self.caller = holder_of(self.token) if self.token else VISITOR
         self.has_ladder = self.arena.store.ladder.record() is not None
-        self.links = SiteLinks(root=request.app.state.root)
+        self.links = SiteLinks(root=self.settings.root)
         self.form = FormData()
         """What was posted, once it has passed the checks in `forms`."""
 
@@ -47,11 +52,22 @@ class Visit:
         return self.session and sha256(f"form {self.session}".encode()).hexdigest()
 
     @property
+    def address(self) -> str:
+        """The reader's own, if the proxy between is a trusted one."""
+        return network_of(self.request.client.host) if self.request.client else ""
+
+    @property
+    def is_secure(self) -> bool:
+        """Behind a proxy that provides TLS, perhaps only the browser knows of it."""
+        return self.request.scope["scheme"] == "https" or self.request.headers.get("origin", "").startswith("https:")
+
+    @property
     def here(self) -> str:
         """Where to come back to after signing in."""
         scope = self.request.scope
         here: bytes = scope["raw_path"] + (b"?" + scope["query_string"] if scope["query_string"] else b"")
-        return here.decode("latin-1") if self.request.method in READ else self.links.home()
+        once = self.request.method not in READ or scope["path"].startswith(self.links.to("/join/"))
+        return self.links.home() if once else here.decode("latin-1")
 
     def source(self, ref: str) -> ArenaSource:
         return ArenaSource(self.arena, self.caller, self.arena.scopes.find(self.caller, ref))
@@ -101,6 +117,7 @@ class Visit:
         return {
             "user": self.caller.user,
             "admin": self.caller.admin,
+            "hosted": self.arena.options.hosted,
             "has_ladder": self.has_ladder,
             "here": self.here,
             "proof": self.proof,

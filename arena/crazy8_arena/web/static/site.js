@@ -4,6 +4,9 @@
 (() => {
   const POLL_MS = 1500;
   const LEAST_MS_BETWEEN_REDRAWS = 4000;
+  const WITH_ZONE = {
+    weekday: "long", day: "numeric", month: "long", year: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short",
+  };
   const root = document.documentElement;
   const byId = (id) => document.getElementById(id);
   const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -26,7 +29,8 @@
   function localiseTimes() {
     for (const time of document.querySelectorAll("time")) {
       time.title = time.dateTime;
-      time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+      const style = "zoned" in time.dataset ? WITH_ZONE : { dateStyle: "medium", timeStyle: "short" };
+      time.textContent = new Date(time.dateTime).toLocaleString([], style);
     }
   }
 
