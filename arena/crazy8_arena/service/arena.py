@@ -12,7 +12,9 @@ from crazy8_arena.runners.base import RunnerSpec
 from crazy8_arena.runners.languages import find_languages
 from crazy8_arena.runners.log import LOG_LIMIT
 from crazy8_arena.runners.registry import runner_for
+from crazy8_arena.service.bots.attempts import Attempts
 from crazy8_arena.service.bots.catalogue import Catalogue
+from crazy8_arena.service.bots.editor import Editor
 from crazy8_arena.service.bots.submissions import Submissions
 from crazy8_arena.service.bots.trial import Trial
 from crazy8_arena.service.bots.uploads import Uploads
@@ -75,6 +77,8 @@ class Arena:
         cuts = Cuts(store, self.scopes, self.standings, catalogue)
         self.drafts = Drafts(store, options, catalogue, uploads, runners, self._trial, director, cuts)
         self.submissions = Submissions(store, options, catalogue, uploads, runners, self._trial, director.notify)
+        self.attempts = Attempts(store.packages, self.submissions)
+        self.editor = Editor(store, catalogue, self.attempts)
         self.ladder_setup = LadderSetup(store, catalogue, uploads, runners, self._trial, self.deadlines)
         self.ladder = Ladder(store, runners, director, timekeeping, options.ladder)
         self.statuses = Statuses(store, options, self.submissions, uploads, self.ladder, self.standings)

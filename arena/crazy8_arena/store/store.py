@@ -10,6 +10,7 @@ from crazy8_arena.folders import remove_empty
 from crazy8_arena.store.bots import Bots
 from crazy8_arena.store.database import Database
 from crazy8_arena.store.invitations import StoredInvitations
+from crazy8_arena.store.edits import Edits
 from crazy8_arena.store.ladder import StoredLadder
 from crazy8_arena.store.matches import Matches
 from crazy8_arena.store.paces import Paces
@@ -44,6 +45,7 @@ class Store:
         self.bots = Bots(self.database)
         self.ladder = StoredLadder(self.database, self.bots)
         self.ratings = CachedRatings(self.database)
+        self.edits = Edits(self.database)
         self.paces = Paces(self.database)
         self.people = People(self.database)
         self.pseudonyms = Pseudonyms(self.database)

@@ -131,6 +131,12 @@ class Catalogue:
         known = sorted(newest.values(), key=lambda info: (key(info.bot), info.version or 0))
         return known + [BotInfo(name, None, SAMPLE_OWNER, "sample", None, None) for name in samples()]
 
+    def submitted_by(self, caller: Caller) -> list[Version]:
+        """Every submitted version of the bots that are now theirs, oldest first."""
+        names = [entry.latest.entrant.name for entry in self._store.bots.entries(caller.owner)]
+        versions = [version for name in names for version in self._store.bots.versions(name) if version.submitted]
+        return sorted(versions, key=lambda version: version.id)
+
     def stored(self, ref: str, version: Version) -> Candidate:
         bot = version.entrant
         return Candidate(ref, bot.name, bot.owner, self.files(bot), version.trusted, version)

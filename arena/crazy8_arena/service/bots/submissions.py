@@ -15,7 +15,7 @@ from crazy8_arena.errors import ArenaFailure, BadInput, NotAllowed, NotFound
 from crazy8_arena.names import MAX_BOT_NAME, key
 from crazy8_arena.runners.base import RunnerSpec
 from crazy8_arena.service.bots.catalogue import Candidate, Catalogue
-from crazy8_arena.service.bots.trial import USUAL_PLAYERS, USUAL_VARIANTS, Trials
+from crazy8_arena.service.bots.trial import USUAL_PLAYERS, USUAL_VARIANTS, Report, Trials
 from crazy8_arena.service.bots.uploads import Uploads
 from crazy8_arena.service.isolation import Runners
 from crazy8_arena.service.options import Options
@@ -85,14 +85,16 @@ class Submissions:
             spec = self._runners.choose(runner, trusted=bot.trusted, images=bool(bot.package.image), admin=caller.admin)
             return self._verdict(caller, bot, spec, staging, *games)
 
-    def submit(self, caller: Caller, pieces: Iterable[Upload], owner: str = "") -> Submission:
+    def submit(
+        self, caller: Caller, pieces: Iterable[Upload], owner: str = "", report: Report | None = None
+    ) -> Submission:
         """What counts for the deadline is when the upload has arrived, however long its check then takes.
 
         An admin may name the `owner`, to enter a bot for someone else.
         """
         author = self._author(caller, owner)
         try:
-            submission = self._submit(caller, author, pieces)
+            submission = self._submit(caller, author, pieces, report)
         except (BadInput, NotAllowed) as refusal:
             self._note_rejection(author, str(refusal))
             raise
@@ -100,7 +102,7 @@ class Submissions:
             self._note_rejection(author, f"{submission.bot} failed its check: {submission.verdict.problem}")
         return submission
 
-    def _submit(self, caller: Caller, author: Caller, pieces: Iterable[Upload]) -> Submission:
+    def _submit(self, caller: Caller, author: Caller, pieces: Iterable[Upload], report: Report | None) -> Submission:
         self._require_open(caller)
         with self._store.packages.staging() as staging:
             bot = _only(list(self._uploads.receive(caller, pieces, staging).values()))
@@ -109,7 +111,7 @@ class Submissions:
             self._claim(author, bot)  # so that a refusal does not wait for the check
             bot = replace(bot, trusted=bot.trusted and self._trusts(author))
             runner = self._runner(bot.trusted, bool(bot.package.image))
-            verdict = self._verdict(caller, bot, runner, staging, *self._games((), ()))
+            verdict = self._verdict(caller, bot, runner, staging, *self._games((), ()), report)
             if not verdict.passed:
                 _log.info("%s of %s failed its check", bot.name, author.user)
                 return Submission(False, bot.name, None, bot.package.hash, False, (), verdict)
@@ -232,6 +234,7 @@ class Submissions:
         staging: Path,
         variants: Mapping[str, Rules],
         players: Sequence[int],
+        report: Report | None = None,
     ) -> Verdict:
         """One check at a time for each owner, so that nobody's slow bots can fill the pool."""
         opponent = self._catalogue.sample("random", staging).package
@@ -239,7 +242,7 @@ class Submissions:
             turn = self._turns[caller.owner]
         with turn:
             trial = self._trials(runner, self._options.clock)
-            return trial.check(bot.name, bot.package, opponent, variants, players)
+            return trial.check(bot.name, bot.package, opponent, variants, players, report)
 
 
 def _only(bots: Sequence[Candidate]) -> Candidate:

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import product
 from time import monotonic
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from crazy8_arena.bots.package import Package
 from crazy8_arena.errors import ArenaFailure, BadInput
@@ -29,6 +29,17 @@ _TRIED_AT_ONCE = 8
 _DEALS = 10
 _DEALS_OF_LONG_GAMES = 2
 _Bot = TypeVar("_Bot")
+
+
+class Progress(NamedTuple):
+    """Of a check, in matches."""
+
+    done: int
+    total: int
+    playing: str
+
+
+Report = Callable[[Progress], None]
 
 
 class Trial:
@@ -54,13 +65,22 @@ class Trial:
         return {bot.hash: seat.pace for bot, seat in seats if not seat.start_error}
 
     def check(
-        self, name: str, bot: Package, opponent: Package, variants: Mapping[str, Rules], players: Sequence[int]
+        self,
+        name: str,
+        bot: Package,
+        opponent: Package,
+        variants: Mapping[str, Rules],
+        players: Sequence[int],
+        report: Report | None = None,
     ) -> Verdict:
         """A few games of each variant and table size. It passes if it has no fault."""
         games = won = choices = 0
         seconds = 0.0
         played, output, problem = [], "", None
-        for number, (size, variant) in enumerate(_varied(players, list(variants))[:_MOST_MATCHES]):
+        matches = _varied(players, list(variants))[:_MOST_MATCHES]
+        for number, (size, variant) in enumerate(matches):
+            if report:
+                report(Progress(number, len(matches), f"{variant} for {size}"))
             rules, seat = variants[variant], number % size
             deals = _DEALS_OF_LONG_GAMES if SCORINGS[rules.scoring].several_rounds else _DEALS
             results, seats = self._play(variant, rules, [bot if at == seat else opponent for at in range(size)], deals)

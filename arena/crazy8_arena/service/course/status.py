@@ -32,8 +32,8 @@ class Statuses:
         self._store, self._options, self._deadlines = store, options, Deadlines(store)
         self._submissions, self._uploads, self._ladder, self._standings = submissions, uploads, ladder, standings
 
-    def of(self, caller: Caller, user: str = "") -> Status:
-        """An admin may name a user or a team, and sees what they would."""
+    def of(self, caller: Caller, user: str = "", *, wait: bool = True) -> Status:
+        """An admin may name a user or a team, and sees what they would. Without `wait`, a rating may lag."""
         store = self._store
         if user and key(user) not in (key(caller.user), key(caller.owner)):
             caller.require_admin("see someone else's status")
@@ -45,8 +45,8 @@ class Statuses:
             user=caller.user,
             team=caller.team,
             members=tuple(store.people.members(caller.team)) if caller.team else (),
-            bots=self._bots(caller.owner),
             ladder=self._ladder.state,
+            bots=self._bots(caller.owner, wait),
             ladder_bots=len(store.ladder.field(record)) if record else 0,
             deadline=deadline,
             extended=deadline != self._deadlines.general,
@@ -56,11 +56,11 @@ class Statuses:
             left={} if caller.admin else self._left(caller.owner),
         )
 
-    def _bots(self, owner: str) -> tuple[OwnBot, ...]:
+    def _bots(self, owner: str, wait: bool) -> tuple[OwnBot, ...]:
         entries, record = current(self._store.bots.entries(owner)), self._store.ladder.record()
         # The queue first: a bot that has left it has its games in the table.
         playing, waiting = self._ladder.queue()
-        table = self._standings.table(Scope(self._store, None, record)).ratings if record and entries else ()
+        table = self._standings.table(Scope(self._store, None, record), wait=wait).ratings if record and entries else ()
         rated = {(row.bot, row.version): row for row in table if row.games and row.owner == owner}
         bots = []
         for entry in entries:

@@ -65,3 +65,6 @@ CREATE TABLE invitations (
 
 -- A signed-in browser. It has the rights of its token, for as long as that has them.
 CREATE TABLE sessions (hash TEXT PRIMARY KEY, token INTEGER NOT NULL REFERENCES tokens, seen REAL NOT NULL);
+
+-- What a user last typed into the site's editor, until it is accepted.
+CREATE TABLE edits (user TEXT PRIMARY KEY, name TEXT NOT NULL, text TEXT NOT NULL, saved TEXT NOT NULL);
