@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from crazy8_arena.bots.samples import unreserved_name
+from crazy8_arena.bots.starters import KITS_FOLDER
 from crazy8_arena.cli.advice import arena_command
 from crazy8_arena.cli.render.output import say
 from crazy8_arena.errors import BadInput
@@ -21,7 +22,7 @@ from crazy8_sdk.client.packing import MANIFEST
 from crazy8_sdk.suggest import unknown
 
 KITS = {"python": "bot.py", "js": "bot.js", "java": "Bot.java", "cpp": "bot.cpp", "go": "bot.go"}
-"""By the name of its folder in `cli/kits`, the file that a kit's author edits.
+"""By the name of its folder in `bots/kits`, the file that a kit's author edits.
 
 The folder's files are copied, less any `.txt` that hides one from our own tools. Its bot.toml lacks only the name.
 """
@@ -37,7 +38,7 @@ def new(
     if kit not in KITS:
         raise BadInput(unknown("language", language, KITS))
     name = unreserved_name(Path(os.path.abspath(folder)).name)
-    sources = sorted((Path(__file__).parents[1] / "kits" / kit).iterdir())
+    sources = sorted((KITS_FOLDER / kit).iterdir())
     files = {source.name.removesuffix(".txt"): source.read_text(encoding="utf-8") for source in sources}
     files[MANIFEST] = f"name = {json.dumps(name, ensure_ascii=False)}\n{files[MANIFEST]}"
     if taken := [file for file in files if os.path.lexists(folder / file)]:

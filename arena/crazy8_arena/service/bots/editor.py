@@ -7,7 +7,7 @@ import io
 from dataclasses import dataclass
 from functools import partial
 
-from crazy8_arena.bots.kits import starter_bot
+from crazy8_arena.bots.starters import starter_bot
 from crazy8_arena.errors import ArenaProblem, OverLimit
 from crazy8_arena.service.bots.attempts import Attempts
 from crazy8_arena.service.bots.catalogue import Catalogue
@@ -20,6 +20,8 @@ FILE = "bot.py"
 LONGEST_KB = 256
 # Not the user's, since owners may be hidden later.
 _FIRST_NAME = "my-bot"
+# An admin may replace anyone's bot, so must not be offered the name that entrants start with.
+_ADMINS_FIRST_NAME = "staff-bot"
 _LONGEST_NAME = 200
 
 
@@ -61,7 +63,7 @@ class Editor:
 
     def usual_name(self, caller: Caller) -> str:
         version = self._newest(caller)
-        return version.entrant.name if version else _FIRST_NAME
+        return version.entrant.name if version else _ADMINS_FIRST_NAME if caller.admin else _FIRST_NAME
 
     def save(self, caller: Caller, name: str, text: str) -> None:
         if len(text.encode()) > LONGEST_KB << 10:

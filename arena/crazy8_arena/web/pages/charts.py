@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from crazy8_sdk.client.results import HeadToHead, Rating
 
@@ -41,6 +42,24 @@ def rating_axis(rows: Sequence[Rating]) -> Axis:
     """A barely rated bot must not squeeze everyone else's interval into a dot."""
     scaled = [row for row in rows if not row.provisional] or rows
     return Axis.around((value for row in scaled for value in (row.mu_low, row.mu, row.mu_high)), 0.5)
+
+
+class Point(NamedTuple):
+    """A rating and its interval, as percentages from the chart's top left."""
+
+    x: float
+    y: float
+    top: float
+    bottom: float
+
+
+def version_points(rows: Sequence[Rating], axis: Axis) -> list[Point]:
+    """Left to right, evenly spaced."""
+    points = []
+    for at, row in enumerate(rows):
+        values = (row.mu if value is None else value for value in (row.mu, row.mu_high, row.mu_low))
+        points.append(Point(round(100 * (at + 0.5) / len(rows), 2), *(round(100 - axis.at(v), 2) for v in values)))
+    return points
 
 
 def score_axis(duels: Sequence[HeadToHead]) -> Axis:

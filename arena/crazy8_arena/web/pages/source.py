@@ -36,6 +36,10 @@ class Source(Protocol):
 
     info: TournamentInfo
 
+    @property
+    def own_bots(self) -> Collection[BotKey]:
+        """The reader's and their team's. None, if the pages may be passed on."""
+
     def freshness(self) -> Literal["current", "behind", "failed"]:
         """Whether the ratings count every stored game."""
 

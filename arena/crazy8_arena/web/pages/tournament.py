@@ -159,4 +159,4 @@ class Pages:
 
     def _render(self, template: str, **context: object) -> str:
         common = {"links": self._links, "info": self._info, "label": self._label, "entrants": self._entrants}
-        return render(template, **self._shared, **common, **context)
+        return render(template, **self._shared, **common, own=self._source.own_bots, **context)

@@ -31,6 +31,8 @@ _FAULTS_PER_BOT = 3
 
 
 class ReportSource:
+    own_bots = ()  # a report is made for others to read
+
     def __init__(self, client: Client, ref: str | None, most_games: int) -> None:
         self._client = client
         self._tournament = tournament = client.tournament(ref)

@@ -55,14 +55,14 @@ async def receive(visit: Visiting) -> AsyncIterator[None]:
         visit.require_user()
     visit.form = await _read(request, terms.megabytes)
     try:
-        if not (_has_proof(visit) or (terms.visitors and _names_no_other_site(visit))):
+        if not (has_proof(visit) or (terms.visitors and _names_no_other_site(visit))):
             raise forged
         yield
     finally:
         await visit.form.close()
 
 
-def _has_proof(visit: Visit) -> bool:
+def has_proof(visit: Visit) -> bool:
     given = visit.request.headers.get("x-proof") or visit.field("proof")
     return bool(visit.proof) and given.isascii() and secrets.compare_digest(given, visit.proof)
 

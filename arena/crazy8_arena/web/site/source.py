@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any, Literal
 
 from crazy8_arena.errors import NotAllowed
@@ -31,6 +31,16 @@ class ArenaSource:
         self.info: TournamentInfo = info if caller.controls(info.owner) else replace(info, reason=None)
         self._wants_versions = False  # these have a fit of their own, which `freshness` must then count
         self._find = cache(partial(arena.scopes.find, caller))
+
+    @cached_property
+    def own_bots(self) -> Collection[BotKey]:
+        caller, tournament = self._caller, self.scope.tournament
+        if not caller.user:
+            return ()
+        bots = [version.entrant for version in self._arena.catalogue.submitted_by(caller)]
+        if tournament:  # where someone else's draft may have the same name and number
+            bots = [bot for bot in tournament.plan.entrants if caller.owns(bot.owner) or bot in bots]
+        return {(bot.name, bot.version) for bot in bots}
 
     def freshness(self) -> Literal["current", "behind", "failed"]:
         standings = self._arena.standings

@@ -48,7 +48,6 @@
     all(".scroll").forEach((box, at) => (box.scrollLeft = scrolled[at] ?? 0));
     all("details").forEach((details, at) => (details.open = opened[at] ?? false));
     all(focusable)[focused]?.focus({ preventScroll: true });
-    localiseTimes();
     setUpFinder();
     dispatchEvent(new Event("redrawn"));
   }
@@ -122,6 +121,7 @@
 
   // Before the first paint, so that the other theme never flashes.
   if (remembered()) root.dataset.theme = remembered();
+  addEventListener("redrawn", localiseTimes);
   addEventListener("DOMContentLoaded", () => {
     byId("theme").addEventListener("click", switchTheme);
     localiseTimes();

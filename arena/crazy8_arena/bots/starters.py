@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-KITS_FOLDER = Path(__file__).parents[1] / "cli" / "kits"
+KITS_FOLDER = Path(__file__).with_name("kits")
 
 
 def starter_bot() -> str:
