@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -91,3 +93,9 @@ def newest_of_several(ref: str, labels: Iterable[str]) -> str | None:
     """If `ref` is a name alone and `labels` has several versions of it: the newest, for which it then stands."""
     bots = {split_version(label) for label in labels if key(label.partition("@")[0]) == key(ref)}
     return "{}@{}".format(*max(bots, key=lambda bot: bot[1] or 0)) if len(bots) > 1 else None
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """For a table at which a bot has several seats."""
+    counts = Counter(names)
+    return [f"{name}#{names[: at + 1].count(name)}" if counts[name] > 1 else name for at, name in enumerate(names)]

@@ -43,6 +43,11 @@ class IdleBots:
         self._running.discard(bot)
         self._paused.discard(bot)
 
+    def pause(self) -> None:
+        while self._running:
+            self._paused.add(bot := self._running.pop())
+            bot.pause()
+
     def pausing(self, poll: Callable[[float], T | None], move_seconds: float) -> Callable[[float], T | None]:
         """`poll`, made to pause the idle bots once a moment has passed from now."""
         due = monotonic() + min(_LONGEST_MOMENT, _SHARE_OF_A_MOVE * move_seconds)
@@ -50,9 +55,7 @@ class IdleBots:
         def poll_and_pause(timeout: float) -> T | None:
             if self._running and (left := due - monotonic()) > 0:
                 return poll(min(timeout, left))
-            while self._running:
-                self._paused.add(bot := self._running.pop())
-                bot.pause()
+            self.pause()
             return poll(timeout)
 
         return poll_and_pause

@@ -31,6 +31,7 @@ from crazy8_arena.service.people.invitations import Invitations
 from crazy8_arena.service.people.privacy import Privacy
 from crazy8_arena.service.people.teams import Teams
 from crazy8_arena.service.people.tokens import Users
+from crazy8_arena.service.play.tables import Tables
 from crazy8_arena.service.results.games import Games
 from crazy8_arena.service.results.logs import LogReader
 from crazy8_arena.service.results.scopes import Scopes
@@ -82,6 +83,7 @@ class Arena:
         self.ladder_setup = LadderSetup(store, catalogue, uploads, runners, self._trial, self.deadlines)
         self.ladder = Ladder(store, runners, director, timekeeping, options.ladder)
         self.statuses = Statuses(store, options, self.submissions, uploads, self.ladder, self.standings)
+        self.tables = Tables(store, options, catalogue, runners)
         if playing:
             store.packages.clear_staging()
             for tournament in store.tournaments.find(live=True):
@@ -92,6 +94,7 @@ class Arena:
         self.director.pick_up_work()
 
     def stop_playing(self) -> None:
+        self.tables.stop()
         self.ladder.stop()
         self.director.stop()
         self.pool.close()

@@ -50,6 +50,8 @@ class Options:
     ladder: LadderConfig | None = None
     shared: bool = False
     """Whether the data folder has other users than its owner."""
+    tables: int = 12
+    """How many people may play against bots on the site at once."""
 
     @property
     def hosted(self) -> bool:

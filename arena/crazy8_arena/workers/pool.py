@@ -44,23 +44,27 @@ def usual_workers() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class _Worker:
+class Worker:
     """A fresh interpreter, since forking a process that has gRPC calls open is unsafe."""
 
-    def __init__(self) -> None:
+    def __init__(self, module: str = "crazy8_arena.workers.worker") -> None:
         self._connection, theirs = Pipe()
         with theirs:
-            self.process = system.start_worker([sys.executable, "-P", "-m", "crazy8_arena.workers.worker"], theirs)
+            self.process = system.start_worker([sys.executable, "-P", "-m", module], theirs)
 
     def play(self, job: HeatJob, progress: Progress) -> HeatResult:
+        message = self.ask(job, progress)
+        if not isinstance(message, HeatResult):
+            raise ArenaFailure(message)
+        return message
+
+    def ask(self, request: object, progress: Progress = lambda games: None) -> object:
         try:
-            self._connection.send(job)
+            self._connection.send(request)
             while isinstance(message := self._connection.recv(), int):
                 progress(message)
         except (EOFError, OSError):
             raise ArenaFailure(f"a worker process died (status {self.process.wait()})") from None
-        if not isinstance(message, HeatResult):
-            raise ArenaFailure(message)
         return message
 
     def end(self) -> None:
@@ -72,7 +76,7 @@ class _Worker:
 class _Ticket:
     """Ties a submitted heat to the worker that plays it."""
 
-    worker: _Worker | None = None
+    worker: Worker | None = None
     aborted = False
 
 
@@ -82,13 +86,13 @@ class LocalPool:
         self._threads = ThreadPoolExecutor(size, thread_name_prefix="heat")
         self._lock = threading.RLock()
         self._memory = MemoryGate()
-        self._idle: list[_Worker] = []
+        self._idle: list[Worker] = []
         self._tickets: dict[Future[HeatResult], _Ticket] = {}
 
     def warm(self, count: int) -> None:
         """Start workers now, so that they load while the arena does."""
         with self._lock:
-            self._idle += [_Worker() for _ in range(min(count, self._size) - len(self._idle))]
+            self._idle += [Worker() for _ in range(min(count, self._size) - len(self._idle))]
 
     def capacity(self) -> int:
         return self._size
@@ -144,12 +148,12 @@ class LocalPool:
                     self._idle.append(worker)
         return result
 
-    def _take_worker(self) -> _Worker:
+    def _take_worker(self) -> Worker:
         while self._idle:
             if (worker := self._idle.pop()).process.poll() is None:
                 return worker
             worker.end()
         try:
-            return _Worker()
+            return Worker()
         except OSError as error:
             raise ArenaFailure(f"cannot start a worker: {error}") from error

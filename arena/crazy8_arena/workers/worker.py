@@ -29,7 +29,7 @@ class _Reporter:
             self._arena.send(games)
 
 
-def _listen(arena: system.WorkerConnection, jobs: queue.SimpleQueue[HeatJob]) -> None:
+def listen(arena: system.WorkerConnection, jobs: queue.SimpleQueue[HeatJob]) -> None:
     """In its own thread, so that the arena's death is noticed in the middle of a heat."""
     try:
         while True:
@@ -42,7 +42,7 @@ def main() -> None:
     system.favour_throughput()
     arena = system.worker_connection(sys.argv[1])
     jobs: queue.SimpleQueue[HeatJob] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(arena, jobs), daemon=True).start()
+    threading.Thread(target=listen, args=(arena, jobs), daemon=True).start()
     # Games make no cycles, and rescanning a thousand open ones would take a tenth of the time.
     gc.freeze()
     gc.set_threshold(200_000)

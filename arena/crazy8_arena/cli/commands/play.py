@@ -5,8 +5,6 @@ from __future__ import annotations
 import contextlib
 import secrets
 import tempfile
-from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +12,7 @@ import typer
 
 from crazy8_arena.cli.bot_files import builds_folder, fetch
 from crazy8_arena.cli.interactive.person import Left
-from crazy8_arena.cli.interactive.seats import play_with_person
+from crazy8_arena.cli.interactive.seats import play_in_terminal
 from crazy8_arena.cli.options import (
     FileOption,
     RunnerOption,
@@ -22,6 +20,7 @@ from crazy8_arena.cli.options import (
 from crazy8_arena.cli.render.output import say
 from crazy8_arena.errors import BadInput
 from crazy8_arena.match.job import TimeControl, one_match
+from crazy8_arena.names import numbered
 from crazy8_arena.runners.base import RunnerSpec
 from crazy8_arena.tournament.config import ClockConfig, read_config, read_variants
 from crazy8_arena.tournament.variants import resolve_variants
@@ -51,14 +50,14 @@ def play(
     variant, rules, clock = _settings(variant, file, len(bots) + 1)
     with tempfile.TemporaryDirectory() as scratch:
         fetched = [fetch(context, ref, Path(scratch)) for ref in bots]
-        names, packages = _numbered([bot.name for bot in fetched]), [bot.package for bot in fetched]
+        names, packages = numbered([bot.name for bot in fetched]), [bot.package for bot in fetched]
         names.insert(seat, "You")
         packages.insert(seat, packages[0])  # never started
         name = runner.lower() if runner else "docker" if any(p.image for p in packages) else "process"
         spec = RunnerSpec(name, builds=builds_folder(context))
         job = one_match(variant, rules, seed or secrets.token_hex(8), packages, range(1), clock, spec)
         with contextlib.suppress(Left):
-            play_with_person(job, names, seat)
+            play_in_terminal(job, names, seat)
         if seed is None:
             say(f"For the same cards again, add --seed {job.seed}")
 
@@ -69,8 +68,3 @@ def _settings(variant: str | None, file: Path | None, players: int) -> tuple[str
     name, rules = next(iter(resolve_variants([variant] if variant else config.variants, config.rules, ()).items()))
     resolve_variants([name], config.rules, [players])
     return name, rules, read_config(ClockConfig, written.get("clock", {})).control()
-
-
-def _numbered(names: Sequence[str]) -> list[str]:
-    counts = Counter(names)
-    return [f"{name}#{names[: at + 1].count(name)}" if counts[name] > 1 else name for at, name in enumerate(names)]

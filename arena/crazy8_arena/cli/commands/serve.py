@@ -63,6 +63,9 @@ def serve(
     private_games: Annotated[int, typer.Option(metavar="N", min=0, help="For each entrant, a day.")] = 100_000,
     private_matches: Annotated[int, typer.Option(metavar="N", min=0, help="For each entrant, a day.")] = 2000,
     stored_mb: Annotated[int, typer.Option(metavar="N", min=1, help="For all of an entrant's versions.")] = 5000,
+    tables: Annotated[
+        int, typer.Option(metavar="N", min=0, help="How many people may play against bots on the site at once.")
+    ] = Options.tables,
     workers: WorkersOption = None,
     cluster: ClusterOption = None,
 ) -> None:
@@ -72,7 +75,7 @@ def serve(
     limits = Limits(memory_mb, processes, cpus, scratch_mb)
     spec = RunnerSpec(limits=limits, image=bot_image, python=str(bot_python.absolute()) if bot_python else None)
     quotas = Quotas(uploads_per_hour, private_games, private_matches, stored_mb=stored_mb)
-    options = Options(Mode.HOSTED, workers, cluster, runner and runner.lower(), spec, quotas)
+    options = Options(Mode.HOSTED, workers, cluster, runner and runner.lower(), spec, quotas, tables=tables)
     listener = Listener(*split_address(listen), tls_cert, tls_key, insecure)
     site = Listener(*split_address(web, default_port=8000), tls_cert, tls_key, insecure) if web else None
     if site:

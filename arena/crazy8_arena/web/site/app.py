@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from crazy8_arena.errors import ArenaProblem, BadInput, NotAllowed, NotFound, NotSignedIn, Outage
 from crazy8_arena.service.arena import Arena
 from crazy8_arena.web.pages.links import STATIC
-from crazy8_arena.web.site import admin, forms, me, monitoring, routes, sign_in, tokens
+from crazy8_arena.web.site import admin, forms, me, monitoring, play, routes, sign_in, tokens
 from crazy8_arena.web.site.gate import HEADERS, Gate
 from crazy8_arena.web.site.limits import Limits
 from crazy8_arena.web.site.sessions import Sessions
@@ -24,6 +24,7 @@ _ROUTERS = (
     monitoring.router,
     tokens.router,
     routes.router,
+    play.router,
     sign_in.router,
     me.router,
 )

@@ -6,10 +6,15 @@ class Game {
   constructor(data, seat) {
     this.data = data;
     this.seat = seat;
-    this.frames = data.frames.map((frame) => this.#seen(frame));
-    this.rounds = this.frames.flatMap((frame, at) => (frame.hands ? [at] : []));
-    this.last = this.frames.length - 1;
+    this.frames = [];
+    this.rounds = [];
+    for (const frame of data.frames) this.add(frame);
     this.order = new Map(Object.keys(data.cards).map((card) => [card, this.#sortKey(card)]));
+  }
+
+  add(frame) {
+    this.last = this.frames.push(this.#seen(frame)) - 1;
+    if (frame.hands) this.rounds.push(this.last);
   }
 
   sees(seat) {

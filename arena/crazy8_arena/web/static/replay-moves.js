@@ -13,10 +13,9 @@ class Commentary {
   list(list, at) {
     const round = this.#game.roundOf(at);
     const [first, stop] = this.#game.span(round);
-    if (round !== this.#round) {
-      this.#round = round;
-      list.replaceChildren(...Array.from({ length: stop - first }, (_, row) => this.#row(first + row)));
-    }
+    if (round !== this.#round) list.replaceChildren();
+    this.#round = round;
+    for (let row = first + list.children.length; row < stop; row++) list.append(this.#row(row));
     list.querySelector("[aria-current]")?.removeAttribute("aria-current");
     const row = list.children[at - first];
     row.setAttribute("aria-current", "step");

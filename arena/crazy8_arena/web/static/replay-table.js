@@ -21,9 +21,7 @@ class CardTable {
 
   // Lays a bare table for a game, with the viewer's seat at the bottom.
   set(game) {
-    const narrow = this.#stage.parentElement.clientWidth < CardTable.NARROW_BELOW;
-    const largest = game.handSizes().reduce((most, now) => most.map((size, seat) => Math.max(size, now[seat])));
-    const plan = Layout.board(largest, game.seat ?? 0, narrow);
+    const plan = this.#planFor(game);
     [this.#game, this.#plan] = [game, plan];
     const { stock, discards, follow, scale } = plan.piles;
     const ring = Cards.svg("svg", { viewBox: "-50 -50 100 100" }, ...[0, 180].map((turn) =>
@@ -37,13 +35,21 @@ class CardTable {
       banner: this.#at(element("div", "banner"), discards),
     };
     this.#board.replaceChildren(...Object.values(this.#parts).flat());
-    this.#board.classList.toggle("narrow-table", narrow);
+    this.#board.classList.toggle("narrow-table", plan.narrow);
     Object.assign(this.#board.style, { width: `${plan.width}px`, height: `${plan.height}px` });
     this.#board.style.setProperty("--pile", scale);
     this.#stage.style.aspectRatio = `${plan.width} / ${plan.height}`;
     this.#cards.clear();
     this.#position = null;
     this.#scale();
+  }
+
+  // For a game that is still being played: the table is laid again only when a hand outgrows its place.
+  follow(game) {
+    if (this.#plan?.height === this.#planFor(game).height) return;
+    const position = this.#position;
+    this.set(game);
+    if (position) this.show(position, 0);
   }
 
   // `ms` is how long cards take to get there.
@@ -54,6 +60,12 @@ class CardTable {
     this.#showCards(position, before, ms);
     position.hands.forEach((_, seat) => this.#showSeat(position, seat));
     this.#showMiddle(position);
+  }
+
+  #planFor(game) {
+    const narrow = this.#stage.parentElement.clientWidth < CardTable.NARROW_BELOW;
+    const largest = game.handSizes().reduce((most, now) => most.map((size, seat) => Math.max(size, now[seat])));
+    return Layout.board(largest, game.seat ?? 0, narrow);
   }
 
   #resize() {
@@ -148,12 +160,12 @@ class CardTable {
     const { data, last, frames } = this.#game;
     const tag = (style, text, title) => Object.assign(element("span", style, text), { title });
     const faulted = frames.slice(0, at + 1).some((earlier) => earlier.faults?.some((fault) => fault.seat === seat));
-    const place = data.places[seat];
-    const medal = data.wins.includes(true) ? ` place-${place}` : "";
+    const place = at === last && data.places?.[seat];
+    const medal = data.wins?.includes(true) ? ` place-${place}` : "";
     const plate = element(
       "div",
       `plate${frame.turn === seat ? " turn" : ""}`,
-      at === last ? tag(`place${medal}`, place, `Place ${place}`) : element("span", `avatar hue-${seat}`, [...data.names[seat]][0].toUpperCase()),
+      place ? tag(`place${medal}`, place, `Place ${place}`) : element("span", `avatar hue-${seat}`, [...data.names[seat]][0].toUpperCase()),
       tag("name", data.names[seat], data.names[seat]),
       tag("held", hands[seat].length, "Cards in hand"),
     );

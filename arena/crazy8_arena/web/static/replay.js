@@ -133,7 +133,7 @@
     action(event);
   }
 
-  const on = (id, type, action) => byId(id).addEventListener(type, action);
+  const on = (id, type, action) => byId(id)?.addEventListener(type, action);
   on("first", "click", KEYS.Home);
   on("back", "click", KEYS.ArrowLeft);
   on("play", "click", toggle);

@@ -1,0 +1,1 @@
+"""People playing against bots on the web site."""
