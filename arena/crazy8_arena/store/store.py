@@ -9,8 +9,8 @@ from crazy8_arena.errors import ArenaFailure
 from crazy8_arena.folders import remove_empty
 from crazy8_arena.store.bots import Bots
 from crazy8_arena.store.database import Database
-from crazy8_arena.store.invitations import StoredInvitations
 from crazy8_arena.store.edits import Edits
+from crazy8_arena.store.invitations import StoredInvitations
 from crazy8_arena.store.ladder import StoredLadder
 from crazy8_arena.store.matches import Matches
 from crazy8_arena.store.paces import Paces

@@ -53,7 +53,7 @@ def create_invitations(
         raise BadInput("give either --user, or --roster FILE.csv with any of the options for a roster")
     ends = _read_expiry(expires)
     sheet = read_roster(roster, column, encoding) if roster else None
-    teams = sheet.column(team_column) if sheet and team_column else None
+    teams = sheet.teams(team_column) if sheet and team_column else None
     with connect(context, writes=True) as session:
         admin = session.client.admin
         if not sheet:

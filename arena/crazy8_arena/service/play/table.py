@@ -60,7 +60,9 @@ class News(NamedTuple):
 
 
 class Table:
-    def __init__(self, player: Player, seat: int, refs: Sequence[str], seated: Sequence[Entrant], job: HeatJob, house: House) -> None:
+    def __init__(
+        self, player: Player, seat: int, refs: Sequence[str], seated: Sequence[Entrant], job: HeatJob, house: House
+    ) -> None:
         """`refs` are the opponents as they were asked for. `seated` has the person too, and names that differ."""
         self.id = secrets.token_hex(8)
         self.player, self.caller = player.key, player.caller

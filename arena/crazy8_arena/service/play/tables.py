@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from time import monotonic
 
+from crazy8_arena.bots.samples import samples
 from crazy8_arena.errors import BadInput, NotAllowed, NotFound, OverLimit
 from crazy8_arena.match.job import one_match
 from crazy8_arena.names import AS_LISTED, EVERY_BOT, SAMPLE_OWNER, key, numbered
-from crazy8_arena.bots.samples import samples
 from crazy8_arena.service.bots.catalogue import Candidate, Catalogue
 from crazy8_arena.service.isolation import Runners
 from crazy8_arena.service.options import Options
@@ -90,7 +90,9 @@ class Tables:
             packages = [bot.package for bot in bots]
             packages.insert(seat, packages[0])  # never started
             allowances = {(at, at): THINKING_SECONDS for at in range(players)}
-            job = one_match(variant, rules, _seed(), packages, range(1), self._options.clock, runner, allowances=allowances)
+            job = one_match(
+                variant, rules, _seed(), packages, range(1), self._options.clock, runner, allowances=allowances
+            )
             table = Table(player, seat, refs, seated, job, self.house)
             with self._lock:
                 self._make_room(table)
@@ -149,7 +151,9 @@ class Tables:
         while self._dealt and self._dealt[0][0] < monotonic() - 3600:
             self._dealt.popleft()
         if not new.caller.admin and sum(who == user for _, who in self._dealt) >= GAMES_PER_HOUR:
-            raise OverLimit(f"{'you' if user else 'visitors'} may begin {GAMES_PER_HOUR} games an hour; try again later")
+            raise OverLimit(
+                f"{'you' if user else 'visitors'} may begin {GAMES_PER_HOUR} games an hour; try again later"
+            )
         in_play = [new, *(table for table in self._tables.values() if table.is_open and table.player != new.player)]
         if len(in_play) > most:
             raise OverLimit("all tables are taken; try again in a few minutes")

@@ -113,10 +113,10 @@ class Framer:
     def _deal(self, opening: Sequence[events.Event], moment: Moment) -> Frame:
         deal, *effects = opening
         assert isinstance(deal, events.Deal)
-        scores = moment.position.scores
+        scores, hands = moment.position.scores, zip(deal.hands, deal.counts, strict=True)
         return {
             "dealer": deal.dealer,
-            "hands": [list(map(str, hand)) or [None] * size for hand, size in zip(deal.hands, deal.counts, strict=True)],
+            "hands": [[*map(str, hand)] if hand else [None] * size for hand, size in hands],
             "starter": str(deal.starter),
             "wild": [self._table.holding(score).wild_ranks for score in scores],
             "scores": scores,

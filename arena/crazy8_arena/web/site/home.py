@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from crazy8_arena.store.database import timestamp
 from crazy8_arena.web.site.visit import Visit
-from crazy8_sdk.game.rules import Rules
+from crazy8_sdk.game.rules import Rules, stored_rules
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Entering:
 def entering(visit: Visit) -> Entering:
     deadlines, ladder = visit.arena.deadlines, visit.arena.store.ladder.record()
     deadline = deadlines.of(visit.caller.owner)
-    rules = {name: Rules.from_dict(settings) for name, settings in ladder.settings.items()} if ladder else {}
+    rules = {name: stored_rules(settings) for name, settings in ladder.settings.items()} if ladder else {}
     return Entering(
         welcome=visit.request.app.state.welcome.html(),
         deadline=deadline,

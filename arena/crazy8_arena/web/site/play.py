@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import secrets
 from typing import Any
 
 from fastapi import APIRouter
@@ -22,12 +21,7 @@ _FIRST_OPPONENT = "saver"
 
 @router.api_route("", methods=READ)
 def lobby(visit: Visiting) -> Response:
-    newcomer = not visit.session
-    visit.session = visit.session or secrets.token_urlsafe(32)  # opens nothing, but tells visitors apart
-    response = _lobby(visit, visit.request.query_params.getlist("bot"), visit.text("variant"), "")
-    if newcomer:
-        response.set_cookie(visit.cookie, visit.session, httponly=True, samesite="lax")
-    return response
+    return _lobby(visit, visit.request.query_params.getlist("bot"), visit.text("variant"), "")
 
 
 @router.post("")
@@ -46,7 +40,7 @@ def deal(visit: Visiting) -> Response:
 def sit(visit: Visiting, table_id: str) -> Response:
     table = _find(visit, table_id)
     data = _framer(table).setting() | {"seat": table.seat, "news": _news(table, 0, table.news())}
-    return visit.page("play-table", table=table, data=data, proof=visit.proof)
+    return visit.page("play-table", table=table, data=data)
 
 
 @router.api_route("/{table_id}/news", methods=READ)
@@ -98,7 +92,7 @@ def _number(visit: Visit, name: str) -> int:
 
 def _lobby(visit: Visit, bots: list[str], variant: str, seat: str, refusal: Exception | None = None) -> Response:
     tables = visit.arena.tables
-    return visit.page(
+    return visit.form_page(
         "play",
         200 if refusal is None else 403 if isinstance(refusal, NotAllowed) else 400,
         opponents=tables.opponents(visit.caller),
@@ -109,7 +103,6 @@ def _lobby(visit: Visit, bots: list[str], variant: str, seat: str, refusal: Exce
         latest=tables.latest(_player(visit)),
         problem=refusal and str(refusal),
         offered=visit.arena.options.tables > 0,
-        proof=visit.proof,
     )
 
 

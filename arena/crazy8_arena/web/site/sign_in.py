@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import secrets
 from urllib.parse import urlsplit
 
 from fastapi import APIRouter
@@ -20,7 +19,7 @@ router = APIRouter()
 
 @router.api_route("/sign-in", methods=READ)
 def ask(visit: Visiting) -> Response:
-    return _form(visit, "sign-in", next=_own_page(visit, visit.text("next")), problem=None)
+    return visit.form_page("sign-in", next=_own_page(visit, visit.text("next")), problem=None)
 
 
 @router.post("/sign-in")
@@ -49,7 +48,7 @@ def invitation(visit: Visiting, code: str) -> Response:
     """Mail scanners fetch links, so only the form uses one up."""
     if _is_way_back(visit, code):
         return visit.redirect("/me")
-    return _form(visit, "join", invitation=_look_up(visit, code), code=code, name="", problem=None)
+    return visit.form_page("join", invitation=_look_up(visit, code), code=code, name="", problem=None)
 
 
 @router.post("/join/{code}")
@@ -82,15 +81,6 @@ def _is_way_back(visit: Visit, code: str) -> bool:
     """People open their own link again to find the site."""
     found = visit.arena.store.invitations.find(code)
     return found is not None and found.user == visit.caller.user
-
-
-def _form(visit: Visit, template: str, /, **context: object) -> Response:
-    newcomer = not visit.session
-    visit.session = visit.session or secrets.token_urlsafe(32)  # opens nothing, but gives the form its proof
-    response = visit.page(template, **context)
-    if newcomer:
-        visit.sessions.set_cookie(response, visit.session, visit.is_secure)
-    return response
 
 
 def _change_session(visit: Visit, session: str, target: str) -> Response:

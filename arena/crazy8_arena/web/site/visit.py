@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import secrets
 from hashlib import sha256
 from typing import Annotated
 
@@ -83,6 +84,15 @@ class Visit:
     def page(self, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
         """A page that is not about one tournament."""
         return HTMLResponse(render(template, **self._shared() | {"links": self.links, "info": None} | context), status)
+
+    def form_page(self, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
+        """A page whose form a visitor may send. Their cookie opens nothing, but tells them apart and gives a proof."""
+        newcomer = not self.session
+        self.session = self.session or secrets.token_urlsafe(32)
+        response = self.page(template, status, **context)
+        if newcomer:
+            self.sessions.set_cookie(response, self.session, self.is_secure)
+        return response
 
     def redirect(self, route: str, /, **values: object) -> RedirectResponse:
         return RedirectResponse(self.links.to(route, **values), 303)
