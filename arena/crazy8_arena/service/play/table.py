@@ -96,7 +96,7 @@ class Table:
             return News(self._told[after:], self._closed)
 
     def move(self, after: int, choice: int) -> News:
-        """The person, having been told `after` instalments, picks one of their legal actions. Returns just that move."""
+        """The person, having been told `after` instalments, picks a legal action. Returns just that move."""
         with self._changed:
             legal = self._told[-1].moments[-1].position.legal if self._told else ()
             if not (self.is_open and legal) or after != len(self._told) or self._choice is not None:
