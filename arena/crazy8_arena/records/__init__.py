@@ -1,3 +1,1 @@
 """A game as it is exported: its schema, writing and reading it, and playing it again."""
-
-EXPORT_FORMAT = 1

@@ -18,10 +18,10 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from crazy8_arena.errors import BadInput, Newer
-from crazy8_arena.records import EXPORT_FORMAT
 from crazy8_arena.records.schema import GameRecord
 from crazy8_sdk.client.files import decode
 from crazy8_sdk.client.packing import is_clutter
+from crazy8_sdk.game.exported import EXPORT_FORMAT
 from crazy8_sdk.game.shuffle import SHUFFLE_VERSION
 
 LONGEST_LINE = 64 << 20

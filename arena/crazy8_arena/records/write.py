@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from crazy8_arena.match.events import event_json
 from crazy8_arena.match.job import Fault
-from crazy8_arena.records import EXPORT_FORMAT
 from crazy8_sdk.game import events, log
 from crazy8_sdk.game.cards import DECKS, Card
+from crazy8_sdk.game.exported import EXPORT_FORMAT, event_json
 
 if TYPE_CHECKING:
     from crazy8_arena.tournament.plan import Entrant

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from crazy8_arena.errors import BadInput
-from crazy8_arena.records.replay import Mismatch
 from crazy8_arena.records.schema import GameRecord
 from crazy8_arena.tournament.formats.base import Format
 from crazy8_arena.tournament.formats.registry import FORMATS
@@ -21,6 +20,7 @@ from crazy8_arena.verify.ledger import Claims, Places, Seen
 from crazy8_arena.verify.referee import referee
 from crazy8_arena.verify.rerun import Refereed, Rerun
 from crazy8_sdk.game.presets import PRESETS
+from crazy8_sdk.game.replay import Mismatch
 from crazy8_sdk.game.rules import Rules, stored_rules
 from crazy8_sdk.game.settings import RulesError
 from crazy8_sdk.game.shuffle import seed_hash

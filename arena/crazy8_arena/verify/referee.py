@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from crazy8_arena.match.live import places_with_faults
-from crazy8_arena.records.replay import Mismatch, Replay
 from crazy8_arena.records.schema import GameRecord
 from crazy8_sdk.game.engine import State
+from crazy8_sdk.game.replay import Mismatch, Replay
 from crazy8_sdk.game.shuffle import Deals
 from crazy8_sdk.game.table import Table
 

@@ -13,6 +13,7 @@ from typing import Any, Self
 from crazy8_sdk.client.channel import Channel
 from crazy8_sdk.client.convert import read, read_rows
 from crazy8_sdk.client.errors import ArenaError
+from crazy8_sdk.client.packing import local_name
 from crazy8_sdk.client.results import (
     Comparison,
     Cut,
@@ -25,8 +26,11 @@ from crazy8_sdk.client.results import (
     TournamentInfo,
     VariantSummary,
 )
+from crazy8_sdk.game.actions import Action
+from crazy8_sdk.game.replay import decisions
 from crazy8_sdk.game.rules import Rules, stored_rules
 from crazy8_sdk.game.settings import RulesError
+from crazy8_sdk.game.view import View
 from crazy8_sdk.v1 import arena_pb2 as pb
 
 _PAGE = 5000
@@ -36,7 +40,12 @@ _log = logging.getLogger(__name__)
 
 def reads_as_id(name: str) -> bool:
     """Whether asking for a tournament by this name would find another: the ladder, or one by its number."""
-    return bool(re.fullmatch(r"ladder|t?[0-9]{1,9}", unicodedata.normalize("NFKC", name).strip().casefold()))
+    return bool(re.fullmatch(r"ladder|t?[0-9]{1,9}", _folded(name)))
+
+
+def _folded(name: str) -> str:
+    """As an arena compares names."""
+    return re.sub("[\u200c\u200d]", "", unicodedata.normalize("NFKC", name)).strip().casefold()
 
 
 class Tournament:
@@ -163,6 +172,30 @@ class Tournament:
         for piece in self.export():
             *lines, rest = (rest + piece).split(b"\n")
             yield from map(json.loads, lines)
+
+    def decisions(
+        self, bot: str | None = None, *, variant: str | None = None, players: int | None = None
+    ) -> Iterator[tuple[View, Action]]:
+        """`Game.decisions` of every game, in the order of the export: those of `bot`, or of all bots."""
+        bot = local_name(bot) if bot else ""
+        # The arena knows how names are spelt, and what to say about one that is wrong
+        first = self.games(bot=bot, variant=variant, players=players, limit=1)
+        if not first:
+            return iter(())
+        name, _, version = bot.partition("@")
+        given = self._channel.call("GetInfo", pb.GetInfoRequest()).info.given_names
+        name = _folded(name[1:] if name.startswith(":") else given.get(_folded(name), name))
+
+        def seats(game: dict[str, Any]) -> list[int]:
+            if (variant and game["variant"] != first[0].variant) or (players and game["players"] != players):
+                return []
+            return [
+                seat
+                for seat, (its_name, its_version) in enumerate(zip(game["seats"], game["versions"], strict=True))
+                if not bot or (_folded(its_name) == name and int(version or its_version) == its_version)
+            ]
+
+        return (pair for game in self.records() if (its := seats(game)) for pair in decisions(game, its))
 
     def _ratings(self, variant: str | None, players: int | None, head_to_head: bool) -> Any:
         request = pb.GetRatingsRequest(

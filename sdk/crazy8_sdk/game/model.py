@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from typing import Any
 
 from crazy8_sdk.game import log, scoring
 from crazy8_sdk.game.actions import Action, IllegalActionError, plays_among
@@ -70,6 +71,27 @@ class Game:
             raise ValueError(f"only the view of the player to move can be sampled, and seat {view.seat} has no move")
         past = view.history
         return (_wrap(state, past) for state in states_behind(view, rng, assume_forced))
+
+    @staticmethod
+    def from_record(record: Mapping[str, Any], move: int | None = None) -> Game:
+        """A stored game at its end, or when `move` moves had been made. The record is a line of an export, parsed.
+
+        The places at its end are the record's, with seats at fault last. From earlier on it can take other moves. If
+        the record has no seed yet, cards that never left the stock are in a made-up order.
+        """
+        from crazy8_sdk.game import replay  # a bot that searches should not pay for loading it
+
+        return _wrap(replay.position(record, move), ())
+
+    @staticmethod
+    def decisions(record: Mapping[str, Any], seat: int | None = None) -> Iterator[tuple[View, Action]]:
+        """Each choice in a stored game, or each of one seat: the view that the bot was given, and its answer.
+
+        Forced moves are left out, and so are those that the arena made for a seat after its fault.
+        """
+        from crazy8_sdk.game import replay
+
+        return replay.decisions(record, None if seat is None else [seat])
 
     def copy(self) -> Game:
         """An independent game. Given the same moves it meets the same cards, after reshuffles too."""

@@ -2,7 +2,7 @@
 
 import random
 
-from crazy8_arena.records.replay import Story
+from crazy8_arena.records.story import Story
 from crazy8_sdk.game import log
 from crazy8_sdk.game.cards import DECKS
 from support.games import random_variant

@@ -14,7 +14,6 @@ import pytest
 
 from crazy8_arena.errors import BadInput
 from crazy8_arena.match.job import TimeControl
-from crazy8_arena.records.replay import Mismatch
 from crazy8_arena.server.local import running_arena
 from crazy8_arena.service.options import Options
 from crazy8_arena.tournament.formats.comparison import Comparison, StagedSchedule, Terms
@@ -22,6 +21,7 @@ from crazy8_arena.tournament.plan import Entrant, Plan
 from crazy8_arena.verify.referee import referee
 from crazy8_arena.verify.report import verify
 from crazy8_sdk import Client
+from crazy8_sdk.game.replay import Mismatch
 from crazy8_sdk.game.rules import stored_rules
 from crazy8_sdk.game.table import table_for
 from support.bots import write_bot

@@ -12,7 +12,7 @@ import typer
 
 from crazy8_arena.cli.options import IdArgument
 from crazy8_arena.cli.session import connect
-from crazy8_arena.records.replay import require_known_format
+from crazy8_arena.records.story import require_known_format
 from crazy8_arena.text import write_csv
 
 _PER_GAME = ("game", "tournament", "variant", "players", "deal", "moves")

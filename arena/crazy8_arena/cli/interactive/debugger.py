@@ -22,8 +22,8 @@ from crazy8_arena.cli.render.replay import cards_text
 from crazy8_arena.cli.session import connect
 from crazy8_arena.errors import ArenaProblem, BadInput
 from crazy8_arena.names import SAMPLE_OWNER, as_listed, key
-from crazy8_arena.records.replay import require_known_format
-from crazy8_arena.records.views import Rerun, Turn, rerun
+from crazy8_arena.records.story import require_known_format
+from crazy8_arena.records.views import Rerun, rerun
 from crazy8_arena.runners.base import BOT_ENVIRONMENT, RunnerSpec
 from crazy8_arena.runners.building import built
 from crazy8_arena.text import counted
@@ -31,6 +31,7 @@ from crazy8_sdk.asking import asker, choice_in, seeded, take_note
 from crazy8_sdk.bot import Bot
 from crazy8_sdk.client.results import Rows
 from crazy8_sdk.game.actions import IllegalActionError
+from crazy8_sdk.game.replay import Turn
 from crazy8_sdk.game.view import View
 from crazy8_sdk.loading import explain_error, load_as_main
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from crazy8_arena.cli.render.output import Column, Format, show, show_json
 from crazy8_arena.records.narrate import ENDINGS, LISTING, RESHUFFLED, Suit, deed
-from crazy8_arena.records.replay import Story
+from crazy8_arena.records.story import Story
 from crazy8_arena.text import printable
 from crazy8_sdk.client.results import Rows
 from crazy8_sdk.game import events

@@ -6,10 +6,10 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from crazy8_arena.match.events import event_json
 from crazy8_arena.match.messages import Pieces
 from crazy8_sdk.game import events
 from crazy8_sdk.game.cards import Deck
+from crazy8_sdk.game.exported import event_json
 from crazy8_sdk.game.rules import FIRST_SETTINGS
 from crazy8_sdk.game.table import NO_SUIT, Table
 from crazy8_sdk.v1 import bot_pb2, game_pb2

@@ -10,7 +10,7 @@ from functools import cache, partial
 from typing import Any, Literal
 
 from crazy8_arena.names import AS_LISTED
-from crazy8_arena.records.replay import require_known_format
+from crazy8_arena.records.story import require_known_format
 from crazy8_arena.web.pages.source import (
     OVERALL,
     BotKey,

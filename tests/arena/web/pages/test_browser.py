@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from crazy8_arena.records.replay import Story
+from crazy8_arena.records.story import Story
 from crazy8_arena.web.report.files import report_files
 from crazy8_arena.web.report.folder import write_folder
 from crazy8_arena.web.report.source import ReportSource

@@ -6,6 +6,8 @@ from typing import Any
 
 from crazy8_sdk.game import events
 
+EXPORT_FORMAT = 1
+
 
 def event_json(event: events.Event) -> dict[str, Any]:
     """For the events within a round. Cards that the viewer did not see are left out."""

@@ -1,25 +1,24 @@
-"""An exported game, played through the engine again: to check it, or to show it."""
+"""An exported game, played through the engine again: to check it, to show it, or to learn from it."""
 
 from __future__ import annotations
 
 import contextlib
 import json
-from collections.abc import Generator, Iterator, Mapping
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+import random
+from collections.abc import Collection, Generator, Iterator, Mapping
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
-from crazy8_arena.errors import ArenaProblem
-from crazy8_arena.match.events import event_json
-from crazy8_arena.records import EXPORT_FORMAT
-from crazy8_sdk import RulesError
 from crazy8_sdk.game import events, log
 from crazy8_sdk.game.actions import Action
 from crazy8_sdk.game.cards import Card, Deck
 from crazy8_sdk.game.engine import State
+from crazy8_sdk.game.exported import EXPORT_FORMAT, event_json
 from crazy8_sdk.game.rules import stored_rules
-from crazy8_sdk.game.shuffle import Shuffle
+from crazy8_sdk.game.shuffle import SHUFFLE_VERSION, Deals, Shuffle
 from crazy8_sdk.game.table import DRAW, PASS, TAKE, Table, table_for
+from crazy8_sdk.game.view import View
+from crazy8_sdk.game.watcher import Watcher
 
 _PLAIN_ACTIONS = {"draw": DRAW, "pass": PASS, "penalty": TAKE}
 _TYPES = ("play", "draw", "pass", "penalty", "name_suit", "reshuffle")
@@ -30,23 +29,12 @@ class Mismatch(Exception):
     """The first thing in a game that is not as it must be."""
 
 
-@dataclass(frozen=True)
-class Step:
-    move: int
-    """How many moves came before this one."""
-    seat: int
-    action: Action
-    forced: bool
-    events: tuple[events.Event, ...]
-    """All that followed from it, up to the next round's deal if it ended one."""
-
-
 class Replay:
     """The record supplies the choices, and the engine everything else. Any difference raises `Mismatch`."""
 
     def __init__(self, game: Mapping[str, Any], table: Table, shuffle: Shuffle | None = None) -> None:
         """Without `shuffle`, the cards are those that the record shows, if the deck could have given them."""
-        self.table, self._deck, self._rounds = table, table.deck, game["rounds"]
+        self.table, self._deck, self._game, self._rounds = table, table.deck, game, game["rounds"]
         self.state = State(table, shuffle or _recorded_shuffle(table, self._rounds))
         """The position before the next move."""
         self._named = _named_actions(table)
@@ -61,6 +49,15 @@ class Replay:
             self._check_end(number, played, (yield from self._play_round(number, played["events"])))
         if self.state.legal:
             raise Mismatch(f"it stops before round {self.state.round}, but was not over")
+
+    def turns(self, watchers: Mapping[int, Watcher]) -> Iterator[Turn]:
+        """What the watchers' seats were asked: wherever they had a choice, up to any fault of their own."""
+        state, faults = self.state, {fault["seat"]: fault["move"] for fault in self._game["faults"]}
+        for action in self.actions():
+            seat, move = state.seat, state.moves
+            if seat in watchers and len(state.legal) > 1 and move <= faults.get(seat, move):
+                yield Turn(watchers[seat].view(), None if move == faults.get(seat) else self.table.actions[action])
+            state.step(action)
 
     def _check_deal(self, number: int, played: Mapping[str, Any]) -> None:
         deal = log.decode(self.state.log[self._read], self._deck)
@@ -130,46 +127,97 @@ class Replay:
             raise Mismatch(f"round {number}: the points are {played['points']}, but the hands give {list(end.points)}")
 
 
-class Story(Replay):
-    """A game to be shown. An arena wrote it, so whatever does not replay here comes from a later release."""
-
-    def __init__(self, game: Mapping[str, Any]) -> None:
-        require_known_format(game)
-        with _blaming_release():
-            super().__init__(game, table_for(stored_rules(game["rules"]), len(game["seats"])))
-        if strange := {event["type"] for played in self._rounds for event in played["events"]}.difference(_TYPES):
-            raise _newer(f"it has an event of type {min(strange)!r}")
-        self.opening = self._events_from(0)
-
-    def steps(self) -> Iterator[Step]:
-        state = self.state
-        with _blaming_release():
-            for action in self.actions():
-                move, seat, forced, start = state.moves, state.seat, len(state.legal) == 1, len(state.log)
-                state.step(action)
-                yield Step(move, seat, self.table.actions[action], forced, self._events_from(start))
-
-    def _events_from(self, start: int) -> tuple[events.Event, ...]:
-        return tuple(log.decode(entry, self._deck) for entry in self.state.log[start:])
+class Turn(NamedTuple):
+    view: View
+    recorded: Action | None
+    """`None` at the seat's fault, where the record holds the arena's move and not the bot's."""
 
 
 def require_known_format(game: Mapping[str, Any]) -> None:
     if game["format"] > EXPORT_FORMAT:
-        raise _newer(f"its record has format {game['format']}")
+        raise Mismatch(f"its record has format {game['format']}")
 
 
-def _newer(cause: object) -> ArenaProblem:
-    return ArenaProblem(f"this game comes from a newer release ({cause}); upgrade crazy8-arena")
+def table_of(game: Mapping[str, Any]) -> Table:
+    """Raises `Mismatch` or `RulesError` if the record has something that only a later release knows."""
+    require_known_format(game)
+    table = table_for(stored_rules(game["rules"]), len(game["seats"]))
+    if strange := {event["type"] for played in game["rounds"] for event in played["events"]}.difference(_TYPES):
+        raise Mismatch(f"it has an event of type {min(strange)!r}")
+    return table
+
+
+def position(game: Mapping[str, Any], move: int | None = None) -> State:
+    """The game after `move` moves, or at its end. It can be played on, with other moves than the record's."""
+    with _reading(game):
+        table = table_of(game)
+        seeded = "seed" in game and game["shuffle"] == SHUFFLE_VERSION
+        deals = Deals(game["seed"] if seeded else game["game"], game["variant"], table.players)
+        shuffle = deals.shuffle(game["deal"])
+        known = None if seeded else _Known(_recorded_shuffle(table, game["rounds"]), shuffle)
+        replay = Replay(game, table, known.learn if known else shuffle)
+        state, found = replay.state, None
+        for action in replay.actions():
+            if state.moves == move:
+                found = state.copy()
+            state.step(action)
+        if game["faults"]:
+            state.places = tuple(game["places"])
+    if move is not None and (isinstance(move, bool) or move not in range(state.moves + 1)):
+        raise ValueError(f"move must be from 0 to {state.moves}, not {move!r:.40}")
+    found = found or state
+    found.shuffle = known.shuffle() if known else shuffle
+    return found
+
+
+def decisions(game: Mapping[str, Any], seats: Collection[int] | None = None) -> Iterator[tuple[View, Action]]:
+    """The choices that the bots in these seats made themselves."""
+    with _reading(game):
+        replay = Replay(game, table_of(game))
+        table = range(replay.table.players)
+        if strange := [seat for seat in seats or () if seat not in table]:
+            raise ValueError(f"seat must be from 0 to {table[-1]}, not {strange[0]!r:.40}")
+        watchers = {seat: Watcher(replay.state, seat) for seat in (table if seats is None else seats)}
+        for view, action in replay.turns(watchers):
+            if action is not None:
+                yield view, action
 
 
 @contextlib.contextmanager
-def _blaming_release() -> Iterator[None]:
+def _reading(game: object) -> Iterator[None]:
+    """For records that a user supplies, which nothing has checked."""
+    if not isinstance(game, Mapping):
+        raise TypeError(f"a record is a dict from Tournament.records() or Client.game(), not {game!r:.60}")
     try:
         yield
-    except RulesError as error:  # `stored_rules` has said what to do
-        raise ArenaProblem(str(error)) from None
     except Mismatch as mismatch:
-        raise _newer(mismatch) from None
+        raise ValueError(f"this record was altered, or needs a newer release of crazy8-arena: {mismatch}") from None
+    except KeyError as missing:
+        raise ValueError(f"this is not the record of a game: it lacks the field {missing}") from None
+    except (TypeError, AttributeError, IndexError) as error:
+        raise ValueError(f"this is not the record of a game: a field has the wrong form ({error})") from None
+
+
+class _Known:
+    """The shuffles of a game whose seed is secret. Those that the record never came to are made up."""
+
+    def __init__(self, recorded: Shuffle, otherwise: Shuffle) -> None:
+        self._recorded, self._otherwise = recorded, otherwise
+        self._orders: dict[tuple[bytes, int, int], bytes] = {}
+
+    def learn(self, cards: bytes, round_number: int, number: int) -> bytes:
+        order = self._orders[cards, round_number, number] = self._recorded(cards, round_number, number)
+        return order
+
+    def shuffle(self) -> Shuffle:
+        """It holds no record, so a game that uses it can be pickled."""
+        return partial(_known_or, self._orders, self._otherwise)
+
+
+def _known_or(
+    orders: Mapping[tuple[bytes, int, int], bytes], otherwise: Shuffle, cards: bytes, round_number: int, number: int
+) -> bytes:
+    return orders.get((cards, round_number, number)) or otherwise(cards, round_number, number)
 
 
 @lru_cache(maxsize=1 << 15)
@@ -229,6 +277,7 @@ def _recorded_shuffle(table: Table, rounds: list[dict[str, Any]]) -> Shuffle:
         rest = bytearray(cards)
         for card in top:
             rest.remove(card)
+        random.Random(bytes(top)).shuffle(rest)  # for whoever plays on from the middle of the game
         return bytes(top) + rest
 
     return shuffle
