@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
+import importlib
 import inspect
 import os
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib.machinery import SourceFileLoader
 from types import FrameType, FunctionType, ModuleType
 
@@ -14,16 +16,75 @@ from crazy8_sdk.bot import Bot, overrides
 
 _SDK = os.path.dirname(__file__)
 _ENTRY_VARIABLE = "CRAZY8_BOT_FILE"
+_folders: list[str] = []
+"""What `load_bot` has added to `sys.path`, newest first."""
+_helpers: dict[str, ModuleType] = {}
+"""What the bots that it loaded have imported from their own folders."""
 
 
 class LoadError(Exception):
-    """The file ran, but does not hold exactly one bot."""
+    """What was given does not hold exactly one Python bot."""
+
+
+class BotNotFound(LoadError, FileNotFoundError):
+    pass
 
 
 def load_bot(path: str | os.PathLike[str]) -> type[Bot]:
-    """Run the file, with its folder importable, and return its `Bot` subclass."""
-    # Not the file's stem: a bot called `json.py` or `search.py` must not replace a real module.
-    return _bot_in(_run(os.path.abspath(path), "__bot__"))
+    """The `Bot` subclass of a sample, by name, or of a file, folder or zip. Its code runs in this process."""
+    from crazy8_sdk.client.errors import ArenaError  # a bot's own process has no use for these
+    from crazy8_sdk.client.finding import find_python_bot
+
+    try:
+        file, folder, _params = find_python_bot(path)
+    except ArenaError as problem:
+        raise BotNotFound(str(problem)) if problem.code == "NOT_FOUND" else LoadError(f"{path}: {problem}") from None
+    with _apart_from_other_bots(str(file.parent)), contextlib.chdir(folder) if folder else contextlib.nullcontext():
+        # Not the file's stem: a bot called `json.py` or `search.py` must not replace a real module.
+        bot_class = _bot_in(_run(str(file), "__bot__"))
+    if folder and overrides(bot_class, "load"):
+        _load_in(str(folder), bot_class)
+    return bot_class
+
+
+@contextlib.contextmanager
+def _apart_from_other_bots(folder: str) -> Iterator[None]:
+    """Two versions of a bot have helper modules of the same names, and each must get its own."""
+    own = {name.removesuffix(".py") for name in os.listdir(folder)}
+    for name in [name for name in _helpers if name.partition(".")[0] in own]:
+        if sys.modules.get(name) is _helpers.pop(name):
+            del sys.modules[name]
+    importlib.invalidate_caches()
+    earlier = [place for place in _folders if place in sys.path]
+    for place in earlier:
+        del sys.path[-1 - sys.path[::-1].index(place)]  # the user may have it there too, further forward
+    known = set(sys.modules)
+    try:
+        yield
+    finally:
+        # They stay importable, behind this one, for bots that import as they play
+        _folders[:] = [folder, *(place for place in earlier if place != folder)]
+        sys.path.extend(_folders[1:])
+        for name in sys.modules.keys() - known:
+            if name.partition(".")[0] in own and _lies_in(folder, sys.modules[name]):
+                _helpers[name] = sys.modules[name]
+
+
+def _lies_in(folder: str, module: ModuleType) -> bool:
+    start = os.path.join(folder, module.__name__.partition(".")[0])
+    places = [getattr(module, "__file__", None) or "", *getattr(module, "__path__", ())]
+    return any(place.startswith(start) for place in places)
+
+
+def _load_in(folder: str, bot_class: type[Bot]) -> None:
+    """An arena starts a bot in its folder, so its `load` may open files there by their bare names."""
+    own = inspect.getattr_static(bot_class, "load")
+
+    def load(cls: type[Bot]) -> None:
+        with contextlib.chdir(folder if os.path.isdir(folder) else "."):  # a pickled class may be elsewhere
+            own.__get__(None, cls)()
+
+    bot_class.load = classmethod(load)  # type: ignore[method-assign, assignment]
 
 
 def load_as_main(path: str) -> type[Bot]:

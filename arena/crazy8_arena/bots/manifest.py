@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import re
 import shlex
 from pathlib import Path, PurePosixPath
 
 from crazy8_arena.bots.package import Package
 from crazy8_arena.errors import BadInput
+from crazy8_sdk.client.entry import entry_of, holds
+from crazy8_sdk.client.errors import ArenaError
 from crazy8_sdk.client.packing import MANIFEST, read_manifest
 from crazy8_sdk.suggest import unknown
 
@@ -70,33 +71,11 @@ def _speaks_lines(protocol: object, ways: list[str]) -> bool:
     return named == "lines"
 
 
-def _holds(folder: Path, relative: str) -> bool:
-    path = PurePosixPath(relative)
-    return not Path(relative).anchor and ".." not in path.parts and os.path.isfile(folder / path)
-
-
 def _entry(folder: Path, entry: object) -> str:
-    if entry is None:
-        scripts = [path.name for path in folder.iterdir() if path.suffix.lower() == ".py" and path.is_file()]
-        chosen = [name for name in scripts if name.lower() == "bot.py"] or scripts
-        if len(chosen) != 1:
-            raise BadInput(f"there is no bot.py, and no {MANIFEST} with an entry, a command or an image{_hint(folder)}")
-        return chosen[0]
-    relative = str(entry).strip().replace("\\", "/")
-    if not _holds(folder, relative):
-        scripts = [path.relative_to(folder).as_posix() for path in folder.rglob("*.py")]
-        raise BadInput(f"{MANIFEST}: {unknown('entry file', relative, scripts)}")
-    return str(PurePosixPath(relative))
-
-
-def _hint(folder: Path) -> str:
-    for path in files_in(folder):
-        found, name = path.relative_to(folder), path.name.lower()
-        if name in ("bot.py.txt", f"{MANIFEST}.txt"):
-            return f"; rename {found} without its .txt"
-        if name in ("bot.py", MANIFEST) and path.parent != folder:
-            return f"; there is {found}, so give the folder {found.parent} alone"
-    return ""
+    try:
+        return entry_of(folder, entry)
+    except ArenaError as problem:
+        raise BadInput(str(problem)) from None
 
 
 def _command(folder: Path, key: str, command: object) -> tuple[str, ...]:
@@ -117,7 +96,7 @@ def _command(folder: Path, key: str, command: object) -> tuple[str, ...]:
 def with_own_program(folder: Path, command: tuple[str, ...]) -> tuple[str, ...]:
     """A file of the bot's comes before a program on the PATH."""
     program, *arguments = command
-    if _holds(folder, program.replace("\\", "/")):
+    if holds(folder, program.replace("\\", "/")):
         program = "./" + str(PurePosixPath(program.replace("\\", "/")))
     return (program, *arguments)
 

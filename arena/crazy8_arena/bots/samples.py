@@ -2,21 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cache
-from pathlib import Path
-
 from crazy8_arena.errors import BadInput
 from crazy8_arena.names import EVERY_BOT, LADDER, bot_name, key
+from crazy8_sdk.samples import samples
 
-_PACKAGE = Path(__file__).parent.parent
-
-
-@cache
-def samples() -> dict[str, Path]:
-    """Each sample's file. A wheel holds them inside the package; a checkout keeps them at its top."""
-    installed = _PACKAGE / "sample_bots"
-    folder = installed if installed.is_dir() else _PACKAGE.parent.parent / "sample_bots" / "python"
-    return {path.parent.name: path for path in sorted(folder.glob("*/bot.py"))}
+__all__ = ["samples", "unreserved_name"]
 
 
 def unreserved_name(name: str) -> str:

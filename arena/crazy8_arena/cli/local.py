@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from crazy8_arena.cli.render.output import say
@@ -17,11 +17,23 @@ from crazy8_arena.service.options import Mode, Options
 _WAIT_FOR_FOLDER = 60.0
 
 
+def _announce_waiting() -> None:
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+    failure = f"{error}\n" if (error := sys.exception()) else ""
+    say(f"{failure}Waiting for other commands that are using this arena.")
+
+
 @contextlib.contextmanager
 def local_arena(
-    data: Path, writes: bool, plays: bool, workers: int | None, cluster: str | None
+    data: Path,
+    writes: bool,
+    plays: bool,
+    workers: int | None,
+    cluster: str | None,
+    waiting: Callable[[], None] = _announce_waiting,
 ) -> Iterator[tuple[str, bool]]:
-
+    """Its address, and whether it was started here. `waiting` is called if others keep it from stopping."""
     with contextlib.ExitStack() as cleanup:
         lock = cleanup.enter_context(contextlib.closing(FolderLock(data))) if writes or FolderLock.used(data) else None
         give_up = time.monotonic() + _WAIT_FOR_FOLDER
@@ -45,11 +57,4 @@ def local_arena(
         finally:
             # This command's error is no reason to stop the others; Ctrl-C is.
             if lock and writes and isinstance(sys.exception(), Exception | None):
-                lock.wait_for_clients(_announce_waiting)
-
-
-def _announce_waiting() -> None:
-    with contextlib.suppress(OSError):
-        sys.stdout.flush()
-    failure = f"{error}\n" if (error := sys.exception()) else ""
-    say(f"{failure}Waiting for other commands that are using this arena.")
+                lock.wait_for_clients(waiting)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import ipaddress
 import os
 import re
-from collections.abc import Iterator
+import weakref
+from collections.abc import Callable, Iterator
 from http.client import responses as http_phrases
 from pathlib import Path
 from typing import Any
@@ -92,6 +93,12 @@ class Channel:
         else:
             self._channel = grpc.insecure_channel(target, options)
         self._stub = arena_pb2_grpc.ArenaServiceStub(self._channel)
+        self._release: Callable[[], object] = lambda: None
+        self._closed = False
+
+    def hold(self, release: Callable[[], None]) -> None:
+        """Call `release` on closing, or when no client or tournament has this channel any more, or at exit."""
+        self._release = weakref.finalize(self, release)
 
     @property
     def remote(self) -> bool:
@@ -100,12 +107,12 @@ class Channel:
 
     def call(self, method: str, request: Any) -> Any:
         try:
-            return getattr(self._stub, method)(request, metadata=self._metadata)
+            return self._method(method)(request, metadata=self._metadata)
         except grpc.RpcError as error:
             raise self._explain(error) from None
 
     def stream(self, method: str, request: Any) -> Iterator[Any]:
-        responses = getattr(self._stub, method)(request, metadata=self._metadata)
+        responses = self._method(method)(request, metadata=self._metadata)
         try:
             yield from responses
         except grpc.RpcError as error:
@@ -114,7 +121,15 @@ class Channel:
             responses.cancel()
 
     def close(self) -> None:
+        self._closed = True
         self._channel.close()
+        self._release()
+
+    def _method(self, name: str) -> Any:
+        if self._closed:
+            advice = "a tournament can be used only while its client is open, so get it from a new one"
+            raise ArenaError(f"this client has been closed; {advice}", "UNAVAILABLE")
+        return getattr(self._stub, name)
 
     def _explain(self, error: grpc.RpcError) -> ArenaError:
         message = error.details() or error.code().name

@@ -7,7 +7,7 @@ import json
 import logging
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,7 +16,8 @@ from crazy8_sdk.client.channel import Channel
 from crazy8_sdk.client.convert import read, read_rows
 from crazy8_sdk.client.errors import ArenaError
 from crazy8_sdk.client.files import read_toml
-from crazy8_sdk.client.packing import LocalBot, explain_unknown, local_name, locate
+from crazy8_sdk.client.local import HeldArena
+from crazy8_sdk.client.packing import BotLike, LocalBot, as_text, explain_unknown, local_name, locate
 from crazy8_sdk.client.results import (
     BotInfo,
     Estimate,
@@ -34,6 +35,7 @@ from crazy8_sdk.v1 import arena_pb2 as pb
 
 PathLike = str | os.PathLike[str]
 _ASK_EVERY = 1.0
+_CLASS = "class "
 _log = logging.getLogger(__name__)
 
 
@@ -56,6 +58,17 @@ class Client:
         self._channel = Channel(address, os.environ.get("ARENA_TOKEN") if token is None else token, tls, ca)
         self.admin = Admin(self._channel)
 
+    @classmethod
+    def local(cls, data: PathLike | None = None, *, workers: int | None = None, cluster: str | None = None) -> Self:
+        """The arena of a data folder, with no server or token: by default ARENA_DATA, or else ./arena-data.
+
+        Like a command, it joins the folder's running arena, or else starts one that lasts until it is closed.
+        """
+        arena = HeldArena(data, workers, cluster)
+        client = cls(arena.address, token="")
+        client._channel.hold(arena.release)
+        return client
+
     def __enter__(self) -> Self:
         return self
 
@@ -74,7 +87,7 @@ class Client:
     def run(self, file: PathLike | None = None, /, **settings: Any) -> Tournament:
         """Start a tournament from a tournament file, from its keys as arguments, or from both.
 
-        Bots may be names or paths on this machine; arguments replace the file's keys. In place of bots,
+        Bots may be names, paths on this machine or classes; arguments replace the file's keys. In place of bots,
         `from_="t3", top=8` takes the best of another tournament.
         """
         return self._started(self._start(file, settings))
@@ -85,10 +98,10 @@ class Client:
 
     def compare(
         self,
-        new: PathLike,
-        old: PathLike,
+        new: BotLike,
+        old: BotLike,
         *,
-        field: Sequence[PathLike] | PathLike = (),
+        field: Sequence[BotLike] | BotLike = (),
         margin: float | None = None,
         max_deals: int | None = None,
         file: PathLike | None = None,
@@ -103,13 +116,13 @@ class Client:
             raise ArenaError(f"a comparison takes field and max_deals, not {' or '.join(sorted(taken))}")
         config = _borrowed(file, ("variants", "rules", "players", "clock"), settings)
         config |= {
-            "bots": [new, old, *([field] if isinstance(field, str | os.PathLike) else field)],
+            "bots": [new, old, *([field] if isinstance(field, str | os.PathLike | type) else field)],
             "deals": max_deals,
         }
         return self._handle(self._start(None, config, comparison=pb.ComparisonTerms(margin=margin)))
 
     def knockout(
-        self, bots: Sequence[PathLike] | PathLike | None = None, *, file: PathLike | None = None, **settings: Any
+        self, bots: Sequence[BotLike] | BotLike | None = None, *, file: PathLike | None = None, **settings: Any
     ) -> Tournament:
         """Start a knockout of `bots`, best seed first, or of another tournament's best: `from_="t3", top=8`.
 
@@ -145,26 +158,27 @@ class Client:
         game: dict[str, Any] = json.loads(self._channel.call("GetGame", pb.GetGameRequest(game=id)).json)
         return game
 
-    def logs(self, bot: PathLike, tournament: str | None = None) -> Logs:
+    def logs(self, bot: BotLike, tournament: str | None = None) -> Logs:
         """A bot's faults and output, by default from the latest tournament in which it played.
 
         The name of a submitted bot then stands for its submitted versions. "ladder" gives all the rated rounds.
         """
-        request = pb.GetLogsRequest(bot=local_name(os.fspath(bot)), tournament=tournament or "")
+        request = pb.GetLogsRequest(bot=local_name(bot), tournament=tournament or "")
         return read(Logs, self._channel.call("GetLogs", request).logs)
 
     # Bots
 
     def check(
         self,
-        bot: PathLike,
+        bot: BotLike,
         variants: Sequence[str] = (),
         players: Sequence[int] = (),
         runner: str | None = None,
     ) -> Verdict:
         """Play a few games with the bot, and store nothing."""
-        ref = os.fspath(bot)
-        local = self._local_bot(ref, Path.cwd())
+        classes: dict[type, LocalBot] = {}
+        ref = _ref(bot, classes)
+        local = classes[bot] if isinstance(bot, type) else self._local_bot(ref, Path.cwd())
 
         def requests() -> Iterator[pb.CheckBotRequest]:
             yield pb.CheckBotRequest(bot=ref, variants=variants, players=players, runner=runner or "")
@@ -174,15 +188,18 @@ class Client:
             return read(Verdict, self._channel.call("CheckBot", requests()).verdict)
 
     def submit(
-        self, path: PathLike, name: str | None = None, *, owner: str | None = None, raise_on_rejection: bool = True
+        self, path: BotLike, name: str | None = None, *, owner: str | None = None, raise_on_rejection: bool = True
     ) -> Submission:
-        """Enter a file, folder or zip as the newest version of its name, if it passes the check.
+        """Enter a file, folder, zip or class as the newest version of its name, if it passes the check.
 
         If its files' name for it is taken, it gets a free one. An admin may enter it for the user or team `owner`.
         """
-        ref = os.fspath(path)
-        found, renamed = locate(ref, Path.cwd()) or locate(f"./{ref}", Path.cwd()) or (Path(ref), "")
-        pieces = LocalBot(ref, found, name or renamed).pieces()
+        if isinstance(path, type):
+            pieces = _packed(path, _CLASS + path.__name__, name or "").pieces()
+        else:
+            ref = as_text(path)
+            found, renamed = locate(ref, Path.cwd()) or locate(f"./{ref}", Path.cwd()) or (Path(ref), "")
+            pieces = LocalBot(ref, found, name or renamed).pieces()
         requests = (pb.SubmitBotRequest(upload=piece, owner=owner or "") for piece in pieces)
         response = self._channel.call("SubmitBot", requests)
         submission = read(Submission, response.submission)
@@ -240,11 +257,16 @@ class Client:
         replaced = ("bots",) if "from" in given else ("from", "top") if "bots" in given else ()
         config = {key: value for key, value in written.items() if key not in replaced} | given
         named: list[tuple[str, Path]] = []
+        classes: dict[type, LocalBot] = {}
         for key in ("bots", "gauntlet"):
             base = Path.cwd() if file is None or key in given else Path(file).parent
-            refs = config.get(key, [])
-            named += [(str(ref).strip(), base) for ref in (refs if isinstance(refs, list | tuple) else [refs])]
-        uploads: dict[str, LocalBot] = {}
+            bots = config.get(key, [])
+            bots = bots if isinstance(bots, list | tuple) else [bots]
+            refs = [_ref(bot, classes) for bot in bots]
+            named += [(ref.strip(), base) for ref in refs]
+            if any(isinstance(bot, type) for bot in bots):
+                config[key] = refs
+        uploads = {local.ref: local for local in classes.values()}
         for ref, base in named:
             if ref not in uploads and (local := self._local_bot(ref, base)):
                 uploads[ref] = local
@@ -267,8 +289,24 @@ class Client:
         return LocalBot(ref, *located) if located else None
 
 
+def _ref(bot: object, classes: dict[type, LocalBot]) -> str:
+    """What a request calls the bot. A class is packed, once, into `classes`."""
+    if not isinstance(bot, type):
+        return as_text(bot)
+    if bot not in classes:
+        namesakes = sum(other.__name__ == bot.__name__ for other in classes)
+        classes[bot] = _packed(bot, _CLASS + bot.__name__ + (f" ({namesakes + 1})" if namesakes else ""))
+    return classes[bot].ref
+
+
+def _packed(bot: type, ref: str, name: str = "") -> LocalBot:
+    from crazy8_sdk.client.classes import pack_class  # no command needs it
+
+    return pack_class(bot, ref, name)
+
+
 @contextlib.contextmanager
-def _explaining(named: Iterable[tuple[str, Path]]) -> Iterator[None]:
+def _explaining(named: Sequence[tuple[str, Path]]) -> Iterator[None]:
     """`named` are bots as they were written, each with the folder that its path would start from."""
     try:
         yield
@@ -276,6 +314,8 @@ def _explaining(named: Iterable[tuple[str, Path]]) -> Iterator[None]:
         message = str(error)
         for ref, base in named if error.code == "NOT_FOUND" else ():
             message = explain_unknown(message, ref, base)
+        if any(ref.startswith(_CLASS) and ref in message for ref, _ in named):
+            message = message.replace("with NAME=PATH", "by setting the class's __name__")
         raise ArenaError(message, error.code) from None
 
 

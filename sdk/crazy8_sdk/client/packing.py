@@ -11,10 +11,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
+from crazy8_sdk.bot import Bot
 from crazy8_sdk.client.errors import ArenaError
 from crazy8_sdk.client.files import read_toml
+from crazy8_sdk.samples import samples
 from crazy8_sdk.suggest import unknown
 from crazy8_sdk.v1 import arena_pb2
+
+BotLike = str | os.PathLike[str] | type[Bot]
+"""A name that the arena knows, a path on this machine, or a class in this process."""
 
 MAX_UPLOAD_MB = 100
 MAX_UNPACKED_MB = 250
@@ -117,8 +122,25 @@ def explain_unknown(message: str, ref: str, base: Path) -> str:
     )
 
 
-def local_name(ref: str) -> str:
-    """The name under which the arena knows a bot, given its name or its path."""
+def as_text(bot: object) -> str:
+    """A bot's name or path, as text."""
+    if isinstance(bot, Bot):
+        raise ArenaError(f"give the class {type(bot).__name__} itself, not an instance: each game makes its own")
+    if callable(bot):
+        raise ArenaError(f"{bot!r:.80} is not a bot: give a name, a path, or a class that extends crazy8_sdk.Bot")
+    return os.fspath(bot) if isinstance(bot, os.PathLike) else str(bot)
+
+
+def class_name(bot: type) -> str:
+    """The name under which a class plays. A `Greedy` of one's own must not be refused for the sample's sake."""
+    return f"my-{bot.__name__}" if bot.__name__.lower() in (*samples(), "all", "ladder") else bot.__name__
+
+
+def local_name(bot: BotLike) -> str:
+    """The name under which the arena knows a bot, given its name, its path or its class."""
+    if isinstance(bot, type):
+        return class_name(bot)
+    ref = as_text(bot)
     located = locate(ref, Path.cwd())
     if located is None:
         return ref

@@ -10,10 +10,11 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any, Self
 
+from crazy8_sdk.bot import Bot
 from crazy8_sdk.client.channel import Channel
 from crazy8_sdk.client.convert import read, read_rows
 from crazy8_sdk.client.errors import ArenaError
-from crazy8_sdk.client.packing import local_name
+from crazy8_sdk.client.packing import BotLike, class_name, local_name
 from crazy8_sdk.client.results import (
     Comparison,
     Cut,
@@ -133,7 +134,7 @@ class Tournament:
     def games(
         self,
         *,
-        bot: str | None = None,
+        bot: str | type[Bot] | None = None,
         variant: str | None = None,
         players: int | None = None,
         result: str | None = None,
@@ -144,7 +145,7 @@ class Tournament:
         """Games without their moves. `result` is "win" or "loss" for `bot`: if several versions played, the newest."""
         request = pb.ListGamesRequest(
             tournament=self.id,
-            bot=bot or "",
+            bot=class_name(bot) if isinstance(bot, type) else bot or "",
             variant=variant or "",
             players=players or 0,
             result=result or "",
@@ -174,15 +175,15 @@ class Tournament:
             yield from map(json.loads, lines)
 
     def decisions(
-        self, bot: str | None = None, *, variant: str | None = None, players: int | None = None
+        self, bot: BotLike | None = None, *, variant: str | None = None, players: int | None = None
     ) -> Iterator[tuple[View, Action]]:
         """`Game.decisions` of every game, in the order of the export: those of `bot`, or of all bots."""
-        bot = local_name(bot) if bot else ""
+        ref = local_name(bot) if bot else ""
         # The arena knows how names are spelt, and what to say about one that is wrong
-        first = self.games(bot=bot, variant=variant, players=players, limit=1)
+        first = self.games(bot=ref, variant=variant, players=players, limit=1)
         if not first:
             return iter(())
-        name, _, version = bot.partition("@")
+        name, _, version = ref.partition("@")
         given = self._channel.call("GetInfo", pb.GetInfoRequest()).info.given_names
         name = _folded(name[1:] if name.startswith(":") else given.get(_folded(name), name))
 
