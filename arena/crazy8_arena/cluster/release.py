@@ -10,7 +10,7 @@ from pathlib import Path
 import crazy8_sdk
 
 _SDK, _ARENA = Path(crazy8_sdk.__file__).parent, Path(__file__).parent.parent
-_PLAYING_CODE = (_SDK, *(_ARENA / part for part in ("bots", "runners", "match", "workers", "cluster")))
+_PLAYING_CODE = (_SDK, *(_ARENA / part for part in ("bots", "runners", "match", "workers", "cluster", "system")))
 
 
 @cache
@@ -21,6 +21,6 @@ def release() -> str:
     """
     digest = hashlib.sha256()
     sources = [path for folder in _PLAYING_CODE for path in sorted(folder.rglob("*.py"))]
-    for path in (*sources, _ARENA / "sockets.py"):
+    for path in (*sources, _ARENA / "sockets.py", _ARENA / "names.py"):
         digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return f"{version('crazy8-arena')} (code {digest.hexdigest()[:8]})"
