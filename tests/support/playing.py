@@ -53,7 +53,7 @@ class Sitter:
 
     def deal(self, *bots, **game):
         answer = self.ask_for(*bots, **game)
-        assert answer.status == 303, answer.text
+        assert answer.status == 303, answer.text.partition('role="alert"')[2][:300]
         self.table, self.told, self.frames = answer.headers["location"], 0, []
         self.legal, self.result, self.closed = [], None, None
         return self.wait()

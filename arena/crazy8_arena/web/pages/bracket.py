@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from crazy8_arena.tournament.bracket import Slot, as_played
 from crazy8_arena.tournament.tie_wording import explanation, remark, round_name, short_names
+from crazy8_arena.web.pages.source import BotKey
 from crazy8_sdk.client.results import RunningScore, Tie, TournamentInfo
 
 
@@ -16,6 +18,7 @@ class Side(NamedTuple):
     """How many ties it took to put the bot here."""
     wins: int | None
     won: bool
+    own: bool
 
 
 class Box(NamedTuple):
@@ -29,8 +32,9 @@ class Box(NamedTuple):
 class Bracket:
     remark, explanation = staticmethod(remark), staticmethod(explanation)
 
-    def __init__(self, info: TournamentInfo) -> None:
+    def __init__(self, info: TournamentInfo, own: Collection[BotKey] = ()) -> None:
         assert info.knockout
+        self._own = {f"{name}@{version}" for name, version in own}
         self._knockout, self._labels = info.knockout, info.bots
         self._names = list(short_names(info.bots).values())
         self._since = [0] * len(info.bots)
@@ -61,7 +65,8 @@ class Bracket:
         for at, bot in enumerate(slot.bots):
             if bot is not None:
                 won = tie is not None and tie.winner == self._labels[bot]
-                sides[at] = Side(self._names[bot], bot + 1, self._since[bot], tie.wins[at] if tie else None, won)
+                wins, own = tie.wins[at] if tie else None, self._labels[bot] in self._own
+                sides[at] = Side(self._names[bot], bot + 1, self._since[bot], wins, won, own)
                 if won and slot.tie is not None:
                     self._since[bot] = slot.tie + 1
         return Box(slot.tie, sides, tie)

@@ -48,7 +48,7 @@ class Pages:
         return self._render(
             "standings",
             division=division,
-            bracket=Bracket(self._info) if self._info.knockout and division == OVERALL else None,
+            bracket=Bracket(self._info, self._source.own_bots) if self._info.knockout and division == OVERALL else None,
             ratings=as_they_stand(ratings),
             played=played,
             mapped=mapped,

@@ -32,7 +32,8 @@ def home(visit: Visiting) -> Response:
     rows = as_they_stand(ladder.ratings(OVERALL)) if ladder else []
     leaders = [row for row in rows if row.games or row.previous_bot][:_RECENT]
     entry = entering(visit) if visit.arena.options.hosted and listing["page"] == 1 else None
-    return visit.page("home", ladder=ladder and ladder.info, leaders=leaders, entry=entry, **listing)
+    own = ladder.own_bots if ladder else ()
+    return visit.page("home", ladder=ladder and ladder.info, leaders=leaders, own=own, entry=entry, **listing)
 
 
 @router.api_route("/tournaments/ladder/rounds", methods=READ)

@@ -98,7 +98,7 @@ def test_house_bots_and_submissions_never_share_a_name(tmp_path):
     with hosting(tmp_path, SMALL_LADDER.replace('"random"', '"coach.py"') + "bots_per_user = 2") as host:
         ann = host.client("ann")
         with refused("PERMISSION_DENIED", "one of the ladder's own bots"):
-            ann.submit(host.bot("Coach"))
+            ann.submit(host.bot("mine"), name="Coach")
         with refused("NOT_FOUND"):
             ann.download("coach", tmp_path / "coach.zip")
         assert [ann.submit(host.bot(name)).replaced for name in ("one", "two")] == [(), ()]
