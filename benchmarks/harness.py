@@ -5,17 +5,19 @@ from __future__ import annotations
 import compileall
 import os
 import platform
+import re
 import sqlite3
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from crazy8_arena.bots.samples import samples
 from crazy8_arena.store.store import Store
+from crazy8_sdk import Client
 
 ARENA = str(Path(sys.executable).with_name("arena"))
 
@@ -69,6 +71,36 @@ def arena(data: Path, *words: object, source: Path | None = None) -> Usage:
     if status:
         raise RuntimeError(errors.strip())
     return Usage(time.perf_counter() - began, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10))
+
+
+class Server(NamedTuple):
+    data: Path
+    source: Path | None
+    address: str
+    said: str
+
+    def token(self, user: str, *more: str) -> str:
+        command = [ARENA, "--data", self.data, "token", "create", user, *more]
+        return re.search(r"c8_\w+", subprocess.check_output(command, env=environment_for(self.source), text=True))[0]
+
+    def client(self, user: str, *more: str) -> Client:
+        return Client(self.address, self.token(user, *more))
+
+
+@contextmanager
+def serving(folder: Path, *options: object, source: Path | None = None) -> Iterator[Server]:
+    """`arena serve` with the default ladder."""
+    data, ladder, log = folder / "data", folder / "ladder.toml", folder / "log"
+    ladder.write_text("")
+    command = [ARENA, "--data", data, "serve", "--ladder", ladder, "--listen", "127.0.0.1:0", *map(str, options)]
+    with log.open("w") as errors, subprocess.Popen(command, stderr=errors, env=environment_for(source)) as server:
+        try:
+            while not (listening := re.search(r"Listening on (\S+:\d+)", log.read_text())):
+                assert server.poll() is None, log.read_text()
+                time.sleep(0.1)
+            yield Server(data, source, listening[1], log.read_text())
+        finally:
+            server.terminate()
 
 
 def random_bots(count: int) -> list[str]:

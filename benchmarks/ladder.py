@@ -9,17 +9,14 @@ ratings, with results drawn from known skills; in `orders`, a round takes the ti
 from __future__ import annotations
 
 import argparse
-import contextlib
 import random
-import re
-import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from harness import ARENA, check_out, environment_for, machine, print_header, print_row
+from harness import check_out, machine, print_header, print_row, serving
 
 from crazy8_arena import ratings
 from crazy8_arena.match.job import MatchResult, Pace
@@ -57,33 +54,12 @@ PATIENCE = 75
 # A newcomer beside a slow bot
 
 
-@contextlib.contextmanager
-def serving(folder: Path, source: Path | None) -> Iterator[Callable[[str], Client]]:
-    (folder / "ladder.toml").write_text("")
-    command, log = [ARENA, "--data", folder / "data"], folder / "log"
-    environment = environment_for(source)
-    serve = ["serve", "--ladder", folder / "ladder.toml", "--workers", "1", "--listen", "127.0.0.1:0"]
-    with log.open("w") as errors, subprocess.Popen([*command, *serve], stderr=errors, env=environment) as server:
-        try:
-            while not (listening := re.search(r"Listening on (\S+:\d+)", log.read_text())):
-                assert server.poll() is None, log.read_text()
-                time.sleep(0.1)
-
-            def client(user: str) -> Client:
-                made = subprocess.check_output([*command, "token", "create", user], env=environment)
-                return Client(listening[1], re.search(r"c8_\w+", made.decode())[0])
-
-            yield client
-        finally:
-            server.terminate()
-
-
 def newcomer(slow: str, source: Path | None) -> list[str]:
     """From the start of its upload, just after the rival's round has begun."""
-    with tempfile.TemporaryDirectory() as name, serving(folder := Path(name), source) as client:
+    with tempfile.TemporaryDirectory() as name, serving(folder := Path(name), "--workers", 1, source=source) as server:
         for bot, condition in (("rival", slow), ("quick", "False")):
             (folder / f"{bot}.py").write_text(BOT.format(slow=condition))
-        with client("ann") as ann, client("bob") as bob:
+        with server.client("ann") as ann, server.client("bob") as bob:
             assert ann.submit(folder / "rival.py").accepted
             while not ann.tournaments(ladder=True):
                 time.sleep(0.1)
