@@ -73,3 +73,7 @@ def duration(seconds: float) -> str:
         if seconds >= 2 * size:
             return f"{seconds / size:.0f} {unit}"
     return counted(max(1, round(seconds)), "second")
+
+
+def milliseconds(ms: float) -> str:
+    return f"{ms:,.0f} ms" if ms >= 9.95 else f"{ms:.2g} ms"

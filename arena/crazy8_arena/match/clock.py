@@ -38,6 +38,7 @@ class Clock:
         share: Callable[[], float] = core_share,
     ) -> None:
         self.left = reserve
+        self._used = 0.0
         self._reserve = reserve
         self._per_answer = per_answer
         self._starved = starved
@@ -57,6 +58,7 @@ class Clock:
             # If we overslept, the host stood still, and so did the bot.
             elapsed = min(monotonic() - began, timeout + 0.005)
             self.left -= elapsed
+            self._used += elapsed
             self._unsettled += elapsed
             if self._unsettled >= self._slice or self.left <= 0:
                 self._settle()
@@ -64,6 +66,11 @@ class Clock:
                 return result
             if self.left <= 0:
                 self._run_out()
+
+    def lap(self) -> float:
+        """How long it has run since the last lap, whether or not that has been given back."""
+        used, self._used = self._used, 0.0
+        return used
 
     def answered(self, count: int) -> None:
         if count:

@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from crazy8_arena.bots.package import Package
+from crazy8_arena.match.timing import Timing
 from crazy8_arena.runners.base import RunnerSpec
 from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.game.shuffle import SHUFFLE_VERSION
@@ -124,6 +125,7 @@ class SeatReport:
     """What its last start added to the heat, in which bots load side by side."""
     memory: int | None = field(default=None, compare=False)
     """In bytes, after its last game, if the runner can tell."""
+    timing: Timing = field(default_factory=Timing, compare=False)
 
     @property
     def pace(self) -> Pace:

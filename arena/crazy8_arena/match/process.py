@@ -17,6 +17,7 @@ from crazy8_arena.match.idle import IdleBots
 from crazy8_arena.match.job import FaultKind
 from crazy8_arena.match.lines.connection import LinesConnection
 from crazy8_arena.match.starvation import StarvationMeter
+from crazy8_arena.match.timing import Timing
 from crazy8_arena.runners.base import Runner
 from crazy8_arena.runners.log import Log
 from crazy8_sdk.v1 import bot_pb2
@@ -38,8 +39,8 @@ class Broken(Exception):
 
 
 class BotProcess:
-    def __init__(self, runner: Runner, package: Package, log: Log, setup: bot_pb2.Setup) -> None:
-        self._log = log
+    def __init__(self, runner: Runner, package: Package, log: Log, setup: bot_pb2.Setup, timing: Timing) -> None:
+        self._log, self._timing = log, timing
         self._log_start = log.mark()
         self._package, self._setup = package, setup
         self._bot = runner.start(package, log)
@@ -140,12 +141,24 @@ class BotProcess:
         return batches[-1] if batches else ()
 
     def _receive(self, receive: Callable[[float], bot_pb2.PlayResponse | None], owed: int) -> bot_pb2.Answers:
-        answers = self._clock.wait(receive).answers
+        try:
+            answers = self._clock.wait(receive).answers
+        except OutOfTime:
+            if owed:  # the choice that never came may well be its longest
+                self._timing.add(1, self._clock.lap())
+                self._timing.lowest_reserve = 0
+            raise
         if len(answers.choices) > owed:
             raise self._broken(FaultKind.ILLEGAL, f"sent {len(answers.choices)} answers to {owed} turns")
         read = min(answers.results_read, self._unread_results)
         self._unread_results -= read
-        self._clock.answered(len(answers.choices) + read)
+        if owed:
+            self._timing.lowest_reserve = min(self._timing.lowest_reserve, self._clock.left)
+        if choices := len(answers.choices):
+            self._timing.add(choices, self._clock.lap(), [micros / 1e6 for micros in answers.slow_micros[:choices]])
+        elif read:
+            self._clock.lap()  # that went on results, which have time of their own
+        self._clock.answered(choices + read)
         return answers
 
     @contextlib.contextmanager

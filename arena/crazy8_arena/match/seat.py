@@ -77,7 +77,7 @@ class Seat:
         """Apart from `connect`, so that several bots can load at once."""
         self._heard, self._results = {}, []
         began = monotonic()
-        self._process = BotProcess(self._runner, self._package, self._log, self._setup)
+        self._process = BotProcess(self._runner, self._package, self._log, self._setup, self.report.timing)
         self.report.start_seconds = monotonic() - began
 
     def connect(self) -> None:

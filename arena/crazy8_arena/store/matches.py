@@ -256,11 +256,12 @@ class Matches:
         return [(variant, range(first, stop), text) for variant, first, stop, text in rows]
 
     def prune(self, tournament: int) -> None:
-        """Drop cards, moves, notes, logs and tracebacks. Places and the kinds of faults stay."""
+        """Drop cards, moves, notes, logs, times and tracebacks. Places and the kinds of faults stay."""
         with self._database.write() as sql:
             keys = _game_key(tournament, 0), _game_key(tournament + 1, 0)
             sql.execute("DELETE FROM games WHERE id >= ? AND id < ?", keys)
             sql.execute("DELETE FROM notes WHERE tournament = ?", (tournament,))
             sql.execute("DELETE FROM logs WHERE tournament = ?", (tournament,))
+            sql.execute("DELETE FROM timings WHERE tournament = ?", (tournament,))
             sql.execute("UPDATE faults SET detail = '' WHERE tournament = ?", (tournament,))
             sql.execute("UPDATE tournaments SET pruned = 1 WHERE id = ?", (tournament,))

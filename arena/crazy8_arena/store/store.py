@@ -19,6 +19,7 @@ from crazy8_arena.store.people import People
 from crazy8_arena.store.pseudonyms import Pseudonyms
 from crazy8_arena.store.ratings import CachedRatings
 from crazy8_arena.store.sessions import StoredSessions
+from crazy8_arena.store.timings import Timings
 from crazy8_arena.store.tokens import Tokens
 from crazy8_arena.store.tournaments import Tournaments
 
@@ -54,6 +55,7 @@ class Store:
         self.sessions = StoredSessions(self.database)
         self.tournaments = Tournaments(self.database)
         self.matches = Matches(self.database)
+        self.timings = Timings(self.database)
 
     def close(self) -> None:
         self.database.close()

@@ -248,6 +248,17 @@ class MatchLog:
 
 
 @dataclass(frozen=True)
+class TimeUsed:
+    choices: int
+    mean_ms: float
+    p99_ms: float
+    longest_ms: float
+    lowest_reserve_ms: float
+    move_ms: int
+    reserve_ms: int
+
+
+@dataclass(frozen=True)
 class Logs:
     tournament: str
     bot: str
@@ -255,6 +266,7 @@ class Logs:
     faults: tuple[GameFault, ...]
     fault_count: int
     matches: tuple[MatchLog, ...]
+    time: TimeUsed | None = None
 
 
 @dataclass(frozen=True)
@@ -269,6 +281,7 @@ class Verdict:
     runner: str
     move_ms: float = 0.0
     warning: str | None = None
+    time: TimeUsed | None = None
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from crazy8_sdk.v1 import bot_pb2
 from crazy8_sdk.wire import read_event, read_rules
 
 _SEND_EVERY = 0.05
+_SLOW = 0.001
 
 
 class _OpenGame:
@@ -77,11 +78,16 @@ class Session:
                 if monotonic() >= self._send_at:
                     yield self._take_answers()
         else:
+            began = monotonic()
             for turn in batch.turns:
                 game, view = self._hear(turn)
                 self._choose(game, view)
-                if monotonic() >= self._send_at:
+                if (now := monotonic()) - began >= _SLOW:
+                    self._answers.slow_micros.append(min(round((now - began) * 1e6), 2**32 - 1))
+                if now >= self._send_at:
                     yield self._take_answers()
+                    now = monotonic()
+                began = now
         if self._choices or self._answers.results_read:
             yield self._take_answers()
 

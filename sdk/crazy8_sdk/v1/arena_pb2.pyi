@@ -1521,6 +1521,44 @@ class MatchLog(google.protobuf.message.Message):
 global___MatchLog = MatchLog
 
 @typing.final
+class TimeUsed(google.protobuf.message.Message):
+    """What a bot's choices took, by the wall clock. Choices that are answered in one message share its time evenly, unless
+    the bot says which were slow, as the SDK does.
+    """
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    CHOICES_FIELD_NUMBER: builtins.int
+    MEAN_MS_FIELD_NUMBER: builtins.int
+    P99_MS_FIELD_NUMBER: builtins.int
+    LONGEST_MS_FIELD_NUMBER: builtins.int
+    LOWEST_RESERVE_MS_FIELD_NUMBER: builtins.int
+    MOVE_MS_FIELD_NUMBER: builtins.int
+    RESERVE_MS_FIELD_NUMBER: builtins.int
+    choices: builtins.int
+    mean_ms: builtins.float
+    p99_ms: builtins.float
+    longest_ms: builtins.float
+    lowest_reserve_ms: builtins.float
+    move_ms: builtins.int
+    """The clock: what an answer regains, and the full reserve."""
+    reserve_ms: builtins.int
+    def __init__(
+        self,
+        *,
+        choices: builtins.int = ...,
+        mean_ms: builtins.float = ...,
+        p99_ms: builtins.float = ...,
+        longest_ms: builtins.float = ...,
+        lowest_reserve_ms: builtins.float = ...,
+        move_ms: builtins.int = ...,
+        reserve_ms: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["choices", b"choices", "longest_ms", b"longest_ms", "lowest_reserve_ms", b"lowest_reserve_ms", "mean_ms", b"mean_ms", "move_ms", b"move_ms", "p99_ms", b"p99_ms", "reserve_ms", b"reserve_ms"]) -> None: ...
+
+global___TimeUsed = TimeUsed
+
+@typing.final
 class Logs(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -1530,6 +1568,7 @@ class Logs(google.protobuf.message.Message):
     FAULTS_FIELD_NUMBER: builtins.int
     FAULT_COUNT_FIELD_NUMBER: builtins.int
     MATCHES_FIELD_NUMBER: builtins.int
+    TIME_FIELD_NUMBER: builtins.int
     tournament: builtins.str
     bot: builtins.str
     version: builtins.int
@@ -1540,6 +1579,10 @@ class Logs(google.protobuf.message.Message):
 
     @property
     def matches(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___MatchLog]: ...
+    @property
+    def time(self) -> global___TimeUsed:
+        """Of the ladder, in the bot's last 20 rounds. Unset if no choice was timed."""
+
     def __init__(
         self,
         *,
@@ -1549,8 +1592,11 @@ class Logs(google.protobuf.message.Message):
         faults: collections.abc.Iterable[global___GameFault] | None = ...,
         fault_count: builtins.int = ...,
         matches: collections.abc.Iterable[global___MatchLog] | None = ...,
+        time: global___TimeUsed | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["bot", b"bot", "fault_count", b"fault_count", "faults", b"faults", "matches", b"matches", "tournament", b"tournament", "version", b"version"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_time", b"_time", "time", b"time"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_time", b"_time", "bot", b"bot", "fault_count", b"fault_count", "faults", b"faults", "matches", b"matches", "time", b"time", "tournament", b"tournament", "version", b"version"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_time", b"_time"]) -> typing.Literal["time"] | None: ...
 
 global___Logs = Logs
 
@@ -1606,6 +1652,7 @@ class Verdict(google.protobuf.message.Message):
     RUNNER_FIELD_NUMBER: builtins.int
     MOVE_MS_FIELD_NUMBER: builtins.int
     WARNING_FIELD_NUMBER: builtins.int
+    TIME_FIELD_NUMBER: builtins.int
     bot: builtins.str
     passed: builtins.bool
     games: builtins.int
@@ -1624,6 +1671,10 @@ class Verdict(google.protobuf.message.Message):
     def played(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """What it played, as in "classic for 2"."""
 
+    @property
+    def time(self) -> global___TimeUsed:
+        """Unset if it made no choice."""
+
     def __init__(
         self,
         *,
@@ -1637,11 +1688,14 @@ class Verdict(google.protobuf.message.Message):
         runner: builtins.str = ...,
         move_ms: builtins.float = ...,
         warning: builtins.str | None = ...,
+        time: global___TimeUsed | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_problem", b"_problem", "_warning", b"_warning", "problem", b"problem", "warning", b"warning"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_problem", b"_problem", "_warning", b"_warning", "bot", b"bot", "games", b"games", "move_ms", b"move_ms", "output", b"output", "passed", b"passed", "played", b"played", "problem", b"problem", "runner", b"runner", "warning", b"warning", "wins", b"wins"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_problem", b"_problem", "_time", b"_time", "_warning", b"_warning", "problem", b"problem", "time", b"time", "warning", b"warning"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_problem", b"_problem", "_time", b"_time", "_warning", b"_warning", "bot", b"bot", "games", b"games", "move_ms", b"move_ms", "output", b"output", "passed", b"passed", "played", b"played", "problem", b"problem", "runner", b"runner", "time", b"time", "warning", b"warning", "wins", b"wins"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_problem", b"_problem"]) -> typing.Literal["problem"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_time", b"_time"]) -> typing.Literal["time"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_warning", b"_warning"]) -> typing.Literal["warning"] | None: ...
 

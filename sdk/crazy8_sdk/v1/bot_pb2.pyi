@@ -369,6 +369,7 @@ class Answers(google.protobuf.message.Message):
     PROBLEMS_FIELD_NUMBER: builtins.int
     NOTES_FIELD_NUMBER: builtins.int
     RESULTS_READ_FIELD_NUMBER: builtins.int
+    SLOW_MICROS_FIELD_NUMBER: builtins.int
     results_read: builtins.int
     """Optional: how many more `GameOver`s you have dealt with. Each regains `move_ms` as an answer does."""
     @property
@@ -379,6 +380,12 @@ class Answers(google.protobuf.message.Message):
     def problems(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Problem]: ...
     @property
     def notes(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Note]: ...
+    @property
+    def slow_micros(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
+        """Optional: the microseconds of each of these choices that took a millisecond or more. It only sharpens the report
+        of your time used, in which the choices of one message otherwise share its time evenly.
+        """
+
     def __init__(
         self,
         *,
@@ -386,8 +393,9 @@ class Answers(google.protobuf.message.Message):
         problems: collections.abc.Iterable[global___Problem] | None = ...,
         notes: collections.abc.Iterable[global___Note] | None = ...,
         results_read: builtins.int = ...,
+        slow_micros: collections.abc.Iterable[builtins.int] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["choices", b"choices", "notes", b"notes", "problems", b"problems", "results_read", b"results_read"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["choices", b"choices", "notes", b"notes", "problems", b"problems", "results_read", b"results_read", "slow_micros", b"slow_micros"]) -> None: ...
 
 global___Answers = Answers
 

@@ -86,3 +86,10 @@ def test_pretending_to_be_starved_ends_in_a_time_out(monkeypatch, seconds):
     with pytest.raises(OutOfTime):
         bot.move(seconds, times=1000)
     assert bot.now < 25
+
+
+def test_a_lap_includes_time_that_was_given_back(monkeypatch):
+    bot = Timed(monkeypatch, lost=0.25)
+    bot.move(0.8)
+    assert bot.clock.lap() == pytest.approx(0.8, abs=0.01)
+    assert bot.clock.lap() == 0

@@ -19,7 +19,7 @@ COMMANDS = {
     "summary": ("ratings", "Show how each variant played: length, luck of the seat, blocked games, skill."),
     "games": ("games", "List games."),
     "replay": ("replay", "Show a game move by move."),
-    "logs": ("games", "Show a bot's faults, with their tracebacks, and what it printed."),
+    "logs": ("games", "Show a bot's faults, with their tracebacks, the time it used and what it printed."),
     "export": ("export", "Write every game to stdout."),
     "new": ("new", "Make a folder with a working bot, in Python or another language."),
     "proto": ("proto", "Print the folder of the .proto files, to give protoc as its include path."),

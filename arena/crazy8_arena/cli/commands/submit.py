@@ -11,6 +11,7 @@ from crazy8_arena.cli.advice import arena_command
 from crazy8_arena.cli.options import BotArgument, FormatOption, PlayersOption, RunnerOption, VariantsOption
 from crazy8_arena.cli.render.output import Format, say, show_one
 from crazy8_arena.cli.render.status import standing
+from crazy8_arena.cli.render.time_used import time_sentence
 from crazy8_arena.cli.session import connect
 from crazy8_arena.errors import BadInput
 from crazy8_arena.text import printable
@@ -112,5 +113,7 @@ def _show_verdict(verdict: Verdict) -> None:
     if verdict.passed:
         games = f"{verdict.games} games ({', '.join(verdict.played)})"
         print(printable(f"{verdict.bot} passed: no faults in {games}."))
+    if verdict.time:
+        print(time_sentence(verdict.time), flush=True)
     if verdict.warning:
         say(f"warning: {verdict.warning}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from crazy8_arena.cli.render.output import Column, Format, show, show_one
+from crazy8_arena.cli.render.time_used import time_sentence
 from crazy8_arena.names import labeller, split_version
 from crazy8_arena.text import counted, printable, shortened
 from crazy8_sdk.client.results import GameFault, GameSummary, Logs, Rows, TournamentInfo
@@ -56,6 +57,8 @@ def show_logs(logs: Logs, format: Format) -> None:
 def _paragraphs(logs: Logs) -> Iterator[str]:
     some = f", of which these are {len(logs.faults)}" if len(logs.faults) < logs.fault_count else ""
     yield f"{logs.bot}@{logs.version} in {logs.tournament}: {counted(logs.fault_count, 'fault')}{some}"
+    if logs.time:
+        yield time_sentence(logs.time)
     alike: dict[tuple[str, str], list[GameFault]] = {}
     for fault in logs.faults:
         alike.setdefault((fault.kind, _cause(fault)), []).append(fault)

@@ -13,10 +13,12 @@ from typing import NamedTuple, TypeVar
 from crazy8_arena.bots.package import Package
 from crazy8_arena.errors import ArenaFailure, BadInput
 from crazy8_arena.match.job import HeatJob, HeatResult, Pace, SeatReport, Sitting, TimeControl, one_match
+from crazy8_arena.match.timing import together
 from crazy8_arena.runners.base import RunnerSpec
 from crazy8_arena.store.paces import Paces
+from crazy8_arena.text import milliseconds
 from crazy8_arena.workers.pool import REPLAYS, Pool
-from crazy8_sdk.client.results import Verdict
+from crazy8_sdk.client.results import TimeUsed, Verdict
 from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.game.scoring import SCORINGS, wins
 
@@ -25,6 +27,7 @@ USUAL_PLAYERS = (2, 4)
 _MOST_MATCHES = 16
 # A slow bot that has played faultlessly for this long begins no further match.
 _ENOUGH_SECONDS = 60.0
+_MOST_OF_THE_CLOCK = 0.6
 _TRIED_AT_ONCE = 8
 _DEALS = 10
 _DEALS_OF_LONG_GAMES = 2
@@ -75,7 +78,7 @@ class Trial:
     ) -> Verdict:
         """A few games of each variant and table size. It passes if it has no fault."""
         games = won = choices = 0
-        seconds = 0.0
+        seconds, timings = 0.0, []
         played, output, problem = [], "", None
         matches = _varied(players, list(variants))[:_MOST_MATCHES]
         for number, (size, variant) in enumerate(matches):
@@ -94,6 +97,7 @@ class Trial:
             games += deals
             won += sum(wins(result.places[at : at + size])[seat] for at in range(0, deals * size, size))
             seconds, choices = seconds + own.seconds, choices + own.asked
+            timings.append(own.timing)
             output = output or own.log
             if faults:
                 first = next((fault for fault in faults if fault.kind != "forfeit"), faults[0])
@@ -104,18 +108,10 @@ class Trial:
             if self._seconds_played > _ENOUGH_SECONDS:
                 break
         move_ms = 1000 * seconds / max(1, choices)
-        warning = None if problem else self._pace_warning(move_ms)
+        used = together(timings).summary(self._clock.move_ms, self._clock.reserve_ms)
+        warning = _time_warning(used) if used and not problem else None
         return Verdict(
-            name, not problem, games, won, problem, output, tuple(played), self._runner.name, move_ms, warning
-        )
-
-    def _pace_warning(self, move_ms: float) -> str | None:
-        """The reserve carries a slightly slow bot through a check, but not through a match of hundreds of games."""
-        if move_ms <= self._clock.move_ms:
-            return None
-        return (
-            f"it took {move_ms:.0f} ms a choice, and the clock allows {self._clock.move_ms} on average. "
-            "Unless the machine was busy, it will run out of time in a tournament's longer matches."
+            name, not problem, games, won, problem, output, tuple(played), self._runner.name, move_ms, warning, used
         )
 
     def _together(
@@ -165,6 +161,21 @@ def _varied(players: Sequence[int], variants: Sequence[str]) -> list[tuple[int, 
         return pairs
     first = [(players[at % len(players)], variants[at % len(variants)]) for at in range(len(pairs))]
     return list(dict.fromkeys(first + pairs))
+
+
+def _time_warning(used: TimeUsed) -> str | None:
+    """The reserve carries a slightly slow bot through a check, but not through a match of hundreds of games."""
+    took = f"it took {milliseconds(used.mean_ms)} a choice, and the clock allows {used.move_ms} on average."
+    if used.mean_ms > used.move_ms:
+        return f"{took} Unless the machine was busy, it will run out of time in a tournament's longer matches."
+    if used.mean_ms > _MOST_OF_THE_CLOCK * used.move_ms:
+        return f"{took} That is most of its time: on a slower machine, or in another variant, it may run out."
+    if used.lowest_reserve_ms < (1 - _MOST_OF_THE_CLOCK) * used.reserve_ms:
+        return (
+            f"its reserve fell to {used.lowest_reserve_ms:,.0f} of {used.reserve_ms:,} ms, and its longest choice took "
+            f"{milliseconds(used.longest_ms)}. A few slow choices in a row would run the clock out."
+        )
+    return None
 
 
 def _cannot_start(seat: SeatReport, bot: Package) -> str:

@@ -8,6 +8,7 @@ from crazy8_arena.service.bots.catalogue import Catalogue
 from crazy8_arena.service.people.access import Caller
 from crazy8_arena.service.results.games import game_fault, require_unpruned
 from crazy8_arena.service.results.scopes import Scope, Scopes
+from crazy8_arena.service.results.time_used import time_used
 from crazy8_arena.store.matches import LOGS_KEPT
 from crazy8_arena.store.store import Store
 from crazy8_arena.store.tournaments import StoredTournament
@@ -45,7 +46,8 @@ class LogReader:
                     MatchLog(one.game_id(games[0]), one.game_id(games[-1]), variant, text)
                     for variant, games, text in matches.logs(one.number, position)
                 ]
-        return Logs(scope.id, entrant.name, entrant.version, tuple(faults), count, tuple(output))
+        used = time_used(self._store, scope, entrant.name, entrant.version)
+        return Logs(scope.id, entrant.name, entrant.version, tuple(faults), count, tuple(output), used)
 
     def _appearance(self, caller: Caller, bot: str, scope: Scope | None) -> tuple[StoredTournament, Entrant]:
         """The latest open tournament with the bot in it, and its newest version there."""

@@ -54,6 +54,8 @@ class Conductor:
             counted += self._format.add(match, Played(match.variant, match.seating, its.records, its.places, faults))
         with self._store.database.write():
             self._store.paces.observe(job, result)
+            processes = [process for match in counted for process, _ in self._landed[match.number][1]]
+            self._store.timings.add(self._tournament.number, processes)
             for match in counted:
                 self._store.matches.add(self._tournament.number, match, *self._landed.pop(match.number))
             if counted:

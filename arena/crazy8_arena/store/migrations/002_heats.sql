@@ -17,6 +17,17 @@ CREATE TABLE paces (
     memory INTEGER
 );
 
+-- What an entrant's choices took, in seconds. It is no part of the results, and is never exported.
+CREATE TABLE timings (
+    tournament INTEGER NOT NULL,
+    entrant INTEGER NOT NULL,
+    seconds REAL NOT NULL,
+    longest REAL NOT NULL,
+    lowest_reserve REAL NOT NULL,
+    bands TEXT NOT NULL,  -- JSON pairs of a band and its choices, as in match/timing.py
+    PRIMARY KEY (tournament, entrant)
+) WITHOUT ROWID;
+
 -- The entry's place in the queue for first rounds: its `sequence`, or that of an earlier submission that still waited.
 ALTER TABLE entries ADD COLUMN place INTEGER NOT NULL DEFAULT 0;
 UPDATE entries SET place = sequence;

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Protocol
 
-from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating, TournamentInfo, VariantSummary
+from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating, TimeUsed, TournamentInfo, VariantSummary
 from crazy8_sdk.game.rules import Rules
 
 BotKey = tuple[str, int]
@@ -52,6 +52,9 @@ class Source(Protocol):
 
     def duels(self, division: Division, bots: Collection[BotKey]) -> Sequence[HeadToHead]:
         """These bots against every opponent."""
+
+    def time_used(self, bot: BotKey) -> TimeUsed | None:
+        """Only if `games_are_open`."""
 
     def summaries(self) -> Sequence[VariantSummary]: ...
 

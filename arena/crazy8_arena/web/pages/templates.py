@@ -12,7 +12,7 @@ import jinja2
 
 from crazy8_arena.compare.wording import conclusion
 from crazy8_arena.names import LOCAL_USER, SAMPLE_OWNER, is_pseudonym
-from crazy8_arena.text import counted, printable, shortened
+from crazy8_arena.text import counted, milliseconds, printable, shortened
 from crazy8_arena.web.pages import charts
 from crazy8_arena.web.pages.links import query
 from crazy8_arena.web.pages.source import Division, games_are_open
@@ -73,6 +73,7 @@ def templates() -> jinja2.Environment:
         percent="{:.1%}".format,
         mu="{:.2f}".format,
         counted=counted,
+        milliseconds=milliseconds,
         shortened=shortened,
         conclusion=conclusion,
         when=_when,

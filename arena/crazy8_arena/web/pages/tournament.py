@@ -96,6 +96,7 @@ class Pages:
             duels=sorted(self._source.duels(OVERALL, {bot}), key=lambda duel: -duel.score),
             by_division=sorted(by_division, key=lambda pair: -pair[1].mu),
             faulted=faulted,
+            used=self._source.time_used(bot) if games_are_open(self._info) else None,
             **extra,
         )
 

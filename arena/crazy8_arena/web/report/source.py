@@ -69,6 +69,9 @@ class ReportSource:
     def duels(self, division: Division, bots: Collection[BotKey]) -> Sequence[HeadToHead]:
         return [duel for duel in self._duels(*division) if key_of(duel) in bots]
 
+    def time_used(self, bot: BotKey) -> None:
+        """A report holds only what follows from the games, and times depend on the machine."""
+
     def _summaries(self) -> Sequence[VariantSummary]:
         return self._tournament.summary()
 

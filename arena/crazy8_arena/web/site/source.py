@@ -13,9 +13,10 @@ from crazy8_arena.service.arena import Arena
 from crazy8_arena.service.people.access import Caller
 from crazy8_arena.service.results.scopes import Scope
 from crazy8_arena.service.results.summary import summarise
+from crazy8_arena.service.results.time_used import time_used
 from crazy8_arena.web.pages.source import BotKey, Division, GameFilter, games_are_open, round_of
 from crazy8_sdk.client.convert import read_rows
-from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating, TournamentInfo, VariantSummary
+from crazy8_sdk.client.results import GameSummary, HeadToHead, Rating, TimeUsed, TournamentInfo, VariantSummary
 from crazy8_sdk.game.rules import Rules, stored_rules
 from crazy8_sdk.v1 import arena_pb2 as pb
 
@@ -63,6 +64,10 @@ class ArenaSource:
     def duels(self, division: Division, bots: Collection[BotKey]) -> Sequence[HeadToHead]:
         duels = self._arena.standings.table(self.scope, *division, wait=False).head_to_head
         return [_duel(duel) for duel in duels if (duel.bot, duel.version) in bots]
+
+    def time_used(self, bot: BotKey) -> TimeUsed | None:
+        self._require_open()
+        return time_used(self._arena.store, self.scope, *bot)
 
     def summaries(self) -> Sequence[VariantSummary]:
         return summarise(self.scope, self._arena.store.matches, self._arena.standings, wait=False)

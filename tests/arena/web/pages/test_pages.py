@@ -206,3 +206,8 @@ def test_a_paused_ladder_shows_where_a_new_versions_predecessor_stands(bare_site
     assert "has paused the ladder" in standings
     for page in (standings, home):
         assert re.findall(r'<span class="place[^>]*>([^<]*)', page) == ["(1)", "1", "2"]
+
+
+def test_a_bots_page_shows_the_time_that_it_used(site):
+    page = fetch(site.url, "/tournaments/t1/bots/saver").text
+    assert "Lowest reserve" in page and f"{site.client.logs('saver', 't1').time.choices:,} choices" in page
