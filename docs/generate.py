@@ -14,9 +14,9 @@ _HEAD = "| Setting | Default | Values | Meaning |\n|---|---|---|---|\n"
 def _values(setting: Setting) -> str:
     if setting.span:
         numbers = "{:,} to {:,}".format(*setting.span)
-        return f"from rank to a count of {numbers}" if isinstance(setting.default, dict) else numbers
+        return f"from rank or card to a count of {numbers}" if isinstance(setting.default, dict) else numbers
     if isinstance(setting.default, tuple):
-        return "ranks"
+        return "ranks or cards" if setting.cards else "ranks"
     return ", ".join(f"`{choice}`" for choice in setting.choices or ("true", "false"))
 
 

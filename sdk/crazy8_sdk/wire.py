@@ -51,6 +51,7 @@ def describe_table(table: Table, seat: int) -> bot_pb2.Setup:
                 card=deck.ids[action.card] if action.card else None,
                 suit=deck.suits.index(action.suit) if action.suit else None,
                 call=action.call,
+                more=action.more,
             )
             for action in table.actions
         ],
@@ -81,9 +82,9 @@ def write_event(event: Event, deck: Deck, seat: int) -> game_pb2.Event:
             own = ids(hands[seat])
             deal = kinds.Deal(dealer=dealer, counts=counts, starter=deck.ids[starter], redrawn=ids(redrawn), hand=own)
             return kinds(deal=deal)
-        case events.Play(actor, card, suit, call):
+        case events.Play(actor, card, suit, call, more):
             named = deck.suits.index(suit) if suit else None
-            return kinds(play=kinds.Play(seat=actor, card=deck.ids[card], suit=named, call=call))
+            return kinds(play=kinds.Play(seat=actor, card=deck.ids[card], suit=named, call=call, more=more))
         case events.Draw(actor, drawn):
             return kinds(draw=kinds.Draw(seat=actor, card=deck.ids[drawn] if drawn else None))
         case events.Pass(actor):
@@ -108,7 +109,7 @@ def read_event(message: game_pb2.Event, deck: Deck, seat: int) -> Event | None:
         case "play":
             play = message.play
             suit = deck.suits[play.suit] if play.HasField("suit") else None
-            return events.Play(play.seat, deck.cards[play.card], suit, play.call)
+            return events.Play(play.seat, deck.cards[play.card], suit, play.call, play.more)
         case "draw":
             draw = message.draw
             return events.Draw(draw.seat, deck.cards[draw.card] if draw.HasField("card") else None)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from crazy8_sdk import Card, Game, Rules, RulesError
 from crazy8_sdk.game import log
-from crazy8_sdk.game.cards import DECKS
+from crazy8_sdk.game.cards import deck_for
 from crazy8_sdk.game.engine import State
 from crazy8_sdk.game.midround import shuffle_from
 from crazy8_sdk.game.model import _wrap
@@ -14,6 +14,11 @@ from crazy8_sdk.game.table import table_for
 
 REPOSITORY = Path(__file__).parent.parent.parent
 SAMPLES = REPOSITORY / "sample_bots" / "python"
+
+
+def preset_for(name, players):
+    """Five hands of `switch-jacks` leave too few cards of one deck to be sure of a starter."""
+    return Rules.preset(name).changed(decks=2 if (name, players) == ("switch-jacks", 5) else "auto")
 
 
 def other_value(setting, rank):
@@ -31,15 +36,20 @@ def random_variant(rng):
         settings |= {name: rng.random() < 0.5 for name, setting in SETTINGS.items() if setting.type is bool}
         if settings["scoring"] == "countdown":
             settings["deck"] = "standard"
-        deck = DECKS[settings["deck"]]
-        ranks = list(deck.ranks)
+        with_jokers = settings["deck"] in ("standard", "short") and settings["scoring"] != "countdown"
+        settings["jokers"] = rng.choice([0, 0, 1, 4]) if with_jokers else 0
+        deck = deck_for(settings["deck"], settings["jokers"])
+        ranks, singles = list(deck.ranks), [str(card) for card in deck.cards if card.suit]
         suitless = sorted({card.rank for card in deck.cards if card.suit is None})
         for name, rank in zip(ACTION_SETTINGS, rng.sample(ranks, len(ACTION_SETTINGS)), strict=True):
-            if rng.random() < 0.6:
-                settings[name] = {rank: rng.randint(1, 6)} if name == "pick_up" else [rank]
+            named = [rank] * (rng.random() < 0.6) + rng.sample(singles, rng.choice([0, 0, 1, 3]))
+            if name == "pick_up":
+                named = {each: rng.randint(1, 6) for each in named + rng.sample(ranks, rng.choice([0, 1]))}
+            settings[name] = named
         settings |= {
             "wild": suitless + rng.sample(ranks, rng.choice([0, 1, 1, 2])),
             "last_resort": rng.sample(ranks, rng.choice([0, 0, 1, 3])),
+            "cancel_pick_up": rng.sample(ranks, rng.choice([0, 1])) + rng.sample(singles, rng.choice([0, 2])),
             "decks": rng.choice(["auto", "auto", 1, 2, 4]),
             "hand_size": rng.choice(["auto", 1, 2, 3, 7, 12, 20]),
             "draw_limit": rng.randint(1, 4),
@@ -116,10 +126,10 @@ def staged(rules, hands, pile, stock="", scores=None, **settings):
 
 
 def short(action):
-    """`8H/S` names spades and `3C!` calls last card; the others are `draw`, `pass`, `take` and `/S`."""
+    """`8H/S` names spades, `3C+` has more and `3C!` calls last card; the others are `draw`, `pass`, `take` and `/S`."""
     if not (action.card or action.suit):
         return str(action.kind)
-    return f"{action.card or ''}{'/' + action.suit if action.suit else ''}{'!' if action.call else ''}"
+    return f"{action.card or ''}{'/' + action.suit if action.suit else ''}{'+' * action.more}{'!' * action.call}"
 
 
 def make(game, moves):

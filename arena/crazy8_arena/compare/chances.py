@@ -98,19 +98,25 @@ class _Walk:
     def _round(self, record: bytes, at: int) -> tuple[int, int]:
         """From a deal to the end of its round. Returns where that is, and who played last."""
         rows, suits, reverses, pile = self.rows, self._suits, self._reverses, [record[at + 1]]
+        dealer = record[at] & log.SEAT
         held, at = self._deal(record, at)
         left, suit, seat = sum(held[:WIDTH]), suits[pile[0]], 0
         backwards = reverses[pile[0]] and self._table.starter_acts
+        pick_ups, cancels = self._table.pick_up, self._table.cancels
+        attacker = dealer if pick_ups[pile[0]] and self._table.starter_acts else None  # of a pending pick-up
         while (kind := record[at] & log.KIND) != log.ROUND_END:
             seat = record[at] & log.SEAT
-            if kind <= log.PLAY_WILD:
+            if kind <= log.PLAY_WILD or kind == log.PLAY_MORE:
                 card = record[at + 1]
                 held[(seat + 1) * WIDTH + card] -= 1
                 pile.append(card)
-                backwards ^= reverses[card]
-                suit, at = (suits[card], at + 2) if kind == log.PLAY else (record[at + 2], at + 3)
+                backwards ^= reverses[card] and not (cancels[card] and attacker is not None)
+                attacker = seat if pick_ups[card] else None
+                suit, at = (record[at + 2], at + 3) if kind == log.PLAY_WILD else (suits[card], at + 2)
             elif kind == log.DRAW or kind == log.PENALTY:
                 penalty = kind == log.PENALTY
+                if seat != attacker:
+                    attacker = None
                 stop = record.index(log.END, at) if penalty else at + 2
                 for card in record[at + 1 : stop]:
                     # Not at the reshuffle event: that is logged before a penalty which first empties the old stock.

@@ -70,7 +70,7 @@ class Messages:
         self._deck, self._seat, self._encoding = table.deck, seat, encoding
         self._event = Pieces(self._encode_event).__getitem__
         fields = partial(_fields, type(encoding), table.deck)
-        self._pile = fields("top", "suit", "top_is_wild", "direction", "pick_up", "drawn")
+        self._pile = fields("top", "suit", "top_is_wild", "direction", "pick_up", "drawn", "played")
         self._counts = fields("counts")
         self._stock = fields("stock")
         self._round = fields("scores", "dealer", "round")
@@ -79,7 +79,9 @@ class Messages:
 
     def turn(self, game: int, state: State, heard: int, seed: int | None) -> bytes:
         fields = (
-            self._pile[state.discards[-1], state.suit, state.named, state.direction, state.pick_up, state.drawn],
+            self._pile[
+                state.discards[-1], state.suit, state.named, state.direction, state.pick_up, state.drawn, state.played
+            ],
             self._counts[tuple(map(len, state.hands))],
             self._stock[len(state.stock)],
             self._round[state.scores, state.dealer, state.round],

@@ -113,9 +113,11 @@ class _Heat:
     def _advance(self, games: list[LiveGame], step: bool) -> None:
         # Some moves need not wait, because everyone can see that they were forced: a draw or a pass under
         # `must_play`, and whatever has only one form after a draw that leaves only the drawn card playable.
+        # Under `multiples` that card's forms depend on the rest of the hand, so hurrying would give the hand away.
         rules = self._rules
         plainly_forced = (DRAW, PASS) if rules.must_play else ()
         draw_decides = rules.draw == "until_playable" or (rules.draw == "one_then_play" and rules.must_play)
+        draw_decides &= not rules.multiples
         if self._watched:
             plainly_forced, draw_decides = (), False
         for game in games:

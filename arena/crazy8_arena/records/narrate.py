@@ -10,6 +10,7 @@ from crazy8_sdk.game import events
 from crazy8_sdk.game.cards import Card
 
 ENDINGS = {"out": "The round is over", "blocked": "Nobody can move", "move_limit": "The move limit is reached"}
+GOING_ON = " with more to come"
 RESHUFFLED = "The discards are reshuffled"
 
 
@@ -48,9 +49,9 @@ def deed(event: events.Event, voice: Voice, *, you: bool = False, missed: bool =
     match event:
         case events.Deal():
             return [voice.turning.format(s=s), event.starter]
-        case events.Play(_, card, suit, call):
+        case events.Play(_, card, suit, call, more):
             naming: list[Word] = [voice.naming, Suit(suit)] if suit else []
-            return [f"play{s} ", card, *naming, *([voice.calling] if call else [])]
+            return [f"play{s} ", card, *naming, *([GOING_ON] if more else []), *([voice.calling] if call else [])]
         case events.Draw():
             return drawing([event], voice, you=you)
         case events.Penalty(_, count, cards):

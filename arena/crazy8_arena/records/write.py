@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from crazy8_arena.match.job import Fault
 from crazy8_sdk.game import events, log
-from crazy8_sdk.game.cards import DECKS, Card
+from crazy8_sdk.game.cards import Card, Deck, deck_for
 from crazy8_sdk.game.exported import EXPORT_FORMAT, event_json
 
 if TYPE_CHECKING:
     from crazy8_arena.tournament.plan import Entrant
 
+_BOUNDS = (log.DEAL, log.ROUND_END)
 _dump = json.JSONEncoder(separators=(",", ":")).encode
 
 
@@ -32,8 +33,8 @@ def _names(cards: Sequence[Card]) -> list[str]:
 
 
 @lru_cache(maxsize=1 << 15)
-def _event_text(entry: bytes, deck: str) -> str:
-    return _dump(event_json(log.decode(entry, DECKS[deck])))
+def _event_text(entry: bytes, deck: Deck) -> str:
+    return _dump(event_json(log.decode(entry, deck)))
 
 
 def _members(values: dict[str, Any]) -> str:
@@ -41,15 +42,15 @@ def _members(values: dict[str, Any]) -> str:
     return _dump(values)[1:-1]
 
 
-def _rounds_text(record: bytes, players: int, deck: str) -> str:
+def _rounds_text(record: bytes, players: int, deck: Deck) -> str:
     rounds: list[str] = []
     within: list[str] = []
     opening = ""
     for entry in log.split(record, players):
-        if entry[0] < log.DEAL:
+        if entry[0] & log.KIND not in _BOUNDS:
             within.append(_event_text(entry, deck))
             continue
-        match log.decode(entry, DECKS[deck]):
+        match log.decode(entry, deck):
             case events.Deal(dealer, _, hands, starter, redrawn):
                 dealt = {"dealer": dealer, "hands": list(map(_names, hands)), "starter": str(starter)}
                 opening, within = _members(dealt | ({"redrawn": _names(redrawn)} if redrawn else {})), []
@@ -79,9 +80,10 @@ class Writer:
             }
         )
         about = f"{_members({'hashes': [bot.hash for bot in seated], 'rules': rules})},{self._about}"
+        deck = deck_for(rules["deck"], rules.get("jokers", 0))
         for number, deal, places, moves, faults, record in games:
             outcome = _members({"deal": deal, "places": places, "moves": moves, "faults": [*map(_fault_json, faults)]})
-            rounds = _rounds_text(record, len(seated), rules["deck"])
+            rounds = _rounds_text(record, len(seated), deck)
             yield f'{{"game":"{self._tournament}-g{number}",{table},{outcome},"rounds":[{rounds}],{about}}}\n'
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from crazy8_arena.errors import BadInput, NotFound, OverLimit
 from crazy8_arena.names import key
 from crazy8_sdk.client.files import lower_keys
-from crazy8_sdk.game.presets import PRESETS
+from crazy8_sdk.game.presets import FIRST_PRESETS, PRESETS
 from crazy8_sdk.game.rules import Rules, setting_name
 from crazy8_sdk.game.settings import RulesError
 from crazy8_sdk.game.table import table_for
@@ -70,7 +70,7 @@ def _own_variants(tables: _Tables) -> dict[str, dict[str, Rules]]:
         name = variant_key(written)
         if not re.fullmatch(r"\w[\w.+-]{0,39}", name):
             raise BadInput(f"{written[:80]!r} cannot name a variant: use up to 40 letters, digits and hyphens")
-        if name in PRESETS or name in settings:
+        if name in FIRST_PRESETS or name in settings:
             raise BadInput(f"there is already a variant called {name}; give [rules.{written}] another name")
         settings[name] = lower_keys(table)
     own: dict[str, dict[str, Rules]] = {}
@@ -84,10 +84,11 @@ def _own_variants(tables: _Tables) -> dict[str, dict[str, Rules]]:
 
 
 def _inherited(name: str, settings: _Tables, children: tuple[str, ...]) -> dict[str, Any]:
+    # A house rule with a preset's name hides the preset, except from itself.
+    if name in PRESETS and (name not in settings or children[-1:] == (name,)):
+        return PRESETS[name]
     if name in children:
         raise RulesError(f"its base leads back to {name}")
-    if name in PRESETS:
-        return PRESETS[name]
     if name not in settings:
         raise RulesError(unknown("base", name, [*PRESETS, *settings]))
     table = settings[name]

@@ -19,7 +19,7 @@ from crazy8_arena.tournament.schedule import Match, Schedule
 from crazy8_arena.verify.ledger import Claims, Places, Seen
 from crazy8_arena.verify.referee import referee
 from crazy8_arena.verify.rerun import Refereed, Rerun
-from crazy8_sdk.game.presets import PRESETS
+from crazy8_sdk.game.presets import FIRST_PRESETS
 from crazy8_sdk.game.replay import Mismatch
 from crazy8_sdk.game.rules import Rules, stored_rules
 from crazy8_sdk.game.settings import RulesError
@@ -124,7 +124,7 @@ class Audit:
             value, usual = _changes(claim.value, self.claims.usual(subject))
             games = claim.first_game + (f" and {claim.games - 1:,} more" if claim.games > 1 else "")
             self._problem(f"{games}: {subject} is given as {value}, but in the other games as {usual}")
-        for variant in self._settings.keys() & PRESETS.keys():
+        for variant in self._settings.keys() & FIRST_PRESETS:  # any other name may be a house rule's
             settings = Rules().to_dict() | self.claims.usual(f"the rules of {variant}")
             if settings != (preset := Rules.preset(variant).to_dict()):
                 value, usual = _changes(settings, preset)

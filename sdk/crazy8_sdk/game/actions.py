@@ -21,16 +21,20 @@ class ActionKind(StrEnum):
 
 
 class Action(NamedTuple):
-    """One move. `suit` is the suit named with a wild card; `call` is the call "last card"."""
+    """One move. `suit` is the suit named with a wild card; `call` is the call "last card".
+
+    With `more`, the turn goes on, and the player must next play another card of this rank.
+    """
 
     kind: ActionKind
     card: Card | None = None
     suit: str | None = None
     call: bool = False
+    more: bool = False
 
     @staticmethod
-    def play(card: Card | str, suit: str | None = None, call: bool = False) -> Action:
-        return Action(ActionKind.PLAY, Card.parse(card) if isinstance(card, str) else card, _cased(suit), call)
+    def play(card: Card | str, suit: str | None = None, call: bool = False, more: bool = False) -> Action:
+        return Action(ActionKind.PLAY, Card.parse(card) if isinstance(card, str) else card, _cased(suit), call, more)
 
     @staticmethod
     def draw() -> Action:
@@ -55,7 +59,8 @@ class Action(NamedTuple):
             return f"name {self.suit}"
         card = f" {self.card}" if self.card else ""
         naming = f" naming {self.suit}" if self.suit else ""
-        return f"{self.kind}{card}{naming}{' calling last card' if self.call else ''}"
+        more = " and more" if self.more else ""
+        return f"{self.kind}{card}{naming}{more}{' calling last card' if self.call else ''}"
 
     def __repr__(self) -> str:
         return f"<{self}>"
@@ -68,10 +73,12 @@ def _cased(suit: str | None) -> str | None:
     return suit.upper() if len(suit) == 1 else suit.lower()
 
 
-def plays_among(legal: tuple[Action, ...]) -> tuple[Action, ...]:
+def plays_among(legal: tuple[Action, ...], multiples: bool) -> tuple[Action, ...]:
     """Relies on the engine's order: plays first, a calling form ahead, and at most one other action after them."""
     if not legal or legal[0].card is None:
         return ()
+    if multiples and (going_on := {action.card for action in legal if action.more}):
+        legal = tuple(action for action in legal if action.more or action.card not in going_on)
     if legal[0].call:
         return tuple(action for action in legal if action.call)
     return legal if legal[-1].card else legal[:-1]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple
 
 
@@ -29,6 +30,9 @@ class Card(NamedTuple):
         return str(self)
 
 
+JOKER = Card("joker", None)
+
+
 class Deck:
     """One pack. A card's id is its index in `cards`; stored games hold ids, so that order is fixed."""
 
@@ -49,6 +53,11 @@ class Deck:
         self.pack = bytes(self.ids[card] for card, count in copies.items() for _ in range(count))
         self._values = values
         self._wild_value = wild_value
+
+    def with_jokers(self, count: int) -> Deck:
+        """They come last, so that every other card keeps its id."""
+        copies = {card: self.pack.count(index) for card, index in self.ids.items()} | {JOKER: count}
+        return Deck(self.name, copies, {**self._values, JOKER.rank: self._wild_value or 0}, self._wild_value)
 
     def points(self, card: Card, wild: bool) -> int:
         """What the card costs when it is left in a hand."""
@@ -103,4 +112,9 @@ DECKS = {
     )
 }
 
-_BY_NAME = {str(card).lower(): card for deck in DECKS.values() for card in deck.cards}
+_BY_NAME = {str(card).lower(): card for deck in DECKS.values() for card in (*deck.cards, JOKER)}
+
+
+@cache
+def deck_for(name: str, jokers: int) -> Deck:
+    return DECKS[name].with_jokers(jokers) if jokers else DECKS[name]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
-from crazy8_sdk.game.cards import DECKS, Card
-from crazy8_sdk.game.rules import ACTION_SETTINGS, SETTINGS, Rules
+from crazy8_sdk.game.cards import JOKER, Card
+from crazy8_sdk.game.rules import ACTION_SETTINGS, SETTINGS, Rules, deck_of
 from crazy8_sdk.game.scoring import SCORINGS
 from crazy8_sdk.game.settings import Topic, Words
 
@@ -16,10 +16,17 @@ _DECKS = {
     "colours": "the 108-card colour deck (0 to 9, skip, reverse and draw2 in four colours; wild and wild4)",
 }
 _RANK_NAMES = {"A": "ace", "J": "jack", "Q": "queen", "K": "king"}
+_SUIT_NAMES = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
+_STACKING = {
+    "same_rank": "a card of the same rank",
+    "any": "any pick-up card",
+    "not_lower": "a pick-up card that counts at least as many as the top card",
+}
 # The order of a summary, because a narrow column cuts the line short. Any other settings follow.
 _MOST_TELLING = (
-    "deck scoring wild skip reverse play_again others_draw pick_up stack_pick_ups draw must_play empty_stock "
-    "wild_must_match finish_on_wild last_resort last_card_penalty hand_size decks"
+    "deck jokers scoring wild skip reverse play_again others_draw pick_up cancel_pick_up stack_pick_ups stack_with "
+    "multiples draw must_play empty_stock wild_must_match finish_on_wild finish_on_action last_resort "
+    "last_card_penalty hand_size decks"
 )
 
 
@@ -60,10 +67,16 @@ def _filled(words: Words, name: str, rules: Rules, listed: Callable[[Iterable[st
 
 
 def _one_of(ranks: Iterable[str]) -> str:
-    """A card of these ranks, with its article: "an ace or 8"."""
-    *others, last = (_RANK_NAMES.get(rank, f'"{rank}"' if rank[0].isalpha() else rank) for rank in ranks)
+    """A card of these ranks or names, with its article: "an ace, 8 or queen of spades"."""
+    *others, last = map(_spoken, ranks)
     listed = f"{', '.join(others)} or {last}" if others else last
     return f"{'an' if listed.startswith(('a', '8', '11')) else 'a'} {listed}"
+
+
+def _spoken(name: str) -> str:
+    if name[-1] in _SUIT_NAMES:
+        return f"{_spoken(name[:-1])} of {_SUIT_NAMES[name[-1]]}"
+    return _RANK_NAMES.get(name, f'"{name}"' if name[0].isalpha() and name != JOKER.rank else name)
 
 
 def _count(number: int, noun: str) -> str:
@@ -79,11 +92,12 @@ def _has_actions(rules: Rules) -> bool:
 
 
 def _dealing(rules: Rules) -> Iterator[str]:
+    deck = _DECKS[rules.deck] + (f" with {_count(rules.jokers, 'joker')}" if rules.jokers else "")
     if rules.decks == "auto" and rules.deck != "colours":
-        yield f"The game uses {_DECKS[rules.deck]}, doubled for six or more players."
+        yield f"The game uses {deck}, doubled for six or more players."
     else:
         copies = "" if rules.decks in ("auto", 1) else f"{rules.decks} copies of "
-        yield f"The game uses {copies}{_DECKS[rules.deck]}."
+        yield f"The game uses {copies}{deck}."
     if (scoring := SCORINGS[rules.scoring]).score_sets_hand:
         yield f"Every player has a number, at first {scoring.first_score}, and is dealt that many cards."
     elif rules.hand_size == "auto":
@@ -98,15 +112,16 @@ def _starters(rules: Rules) -> Iterator[str]:
     if SCORINGS[rules.scoring].plain_starter:
         yield "The starter always counts as a plain card."
         return
-    acting = {rank for setting in ACTION_SETTINGS for rank in getattr(rules, setting)}
+    cards = deck_of(rules).cards
+    acting, wild = set(filter(rules.action_of, cards)), {card for card in cards if card.rank in rules.wild}
     if rules.wild and rules.wild_starter == "redraw":
         yield "A wild starter is shuffled back and another is turned up."
     elif rules.wild:
-        if set(rules.wild) - acting:
+        if wild - acting:
             yield "If the starter is wild, the dealer names the suit to follow."
-        if acting & set(rules.wild):
+        if acting & wild:
             yield "A starter that is both wild and an action card is shuffled back and another is turned up."
-    if acting - set(rules.wild):
+    if acting - wild:
         yield {
             "apply": "An action card as starter acts as if the dealer had played it.",
             "ignore": "An action card as starter has no effect.",
@@ -126,14 +141,14 @@ def _playing(rules: Rules) -> Iterator[str]:
     if _has_wilds(rules):
         yield from _wilds(rules)
     if rules.last_resort:
-        suited = any(card.suit and card.rank in rules.last_resort for card in DECKS[rules.deck].cards)
+        suited = any(card.suit and card.rank in rules.last_resort for card in deck_of(rules).cards)
         aside = ", such cards aside" if suited else ""
         yield f"You may play {_one_of(rules.last_resort)} only if you hold no card of the suit to follow{aside}."
 
 
 def _wilds(rules: Rules) -> Iterator[str]:
     if rules.wild_must_match:
-        suitless = any(card.suit is None for card in DECKS[rules.deck].cards)
+        suitless = any(card.suit is None for card in deck_of(rules).cards)
         exception = ", unless it has no suit" if suitless else ""
         yield f"A wild card must match like any other{exception}, and whoever plays it names the suit to follow."
     else:
@@ -166,18 +181,70 @@ def _actions(rules: Rules) -> Iterator[str]:
         (rules.play_again, "gives you another turn"),
         (rules.others_draw, "makes every other player draw one card"),
     ]
-    for rank, count in rules.pick_up.items():
-        effects.append(((rank,), f"makes the next player pick up {_count(count, 'card')} and lose the turn"))
+    for ranks, count in _pick_ups(rules):
+        effects.append((ranks, f"makes the next player pick up {_count(count, 'card')} and lose the turn"))
     for ranks, effect in effects:
         if ranks:
             yield f"{_one_of(ranks).capitalize()} {effect}."
-    if rules.pick_up and rules.stack_pick_ups:
-        yield "Instead of picking up, you may play a card of the same rank, which passes the sum on; no other will do."
-    elif rules.pick_up:
-        yield "A pick-up cannot be passed on."
+    named = {name for setting in ACTION_SETTINGS for name in getattr(rules, setting)}
+    if any(card.suit and {str(card), card.rank} <= named for card in deck_of(rules).cards):
+        yield "A card that has an action of its own does not have that of its rank."
+    if rules.pick_up:
+        yield from _answers(rules)
+    if rules.multiples:
+        yield from _multiples(rules)
     if rules.last_card_penalty:
         penalty = _count(rules.last_card_penalty, "card")
         yield f'When a play leaves you one card, call "last card" or draw {penalty}.'
+
+
+def _pick_ups(rules: Rules) -> Iterator[tuple[tuple[str, ...], int]]:
+    """Each rank with its count, and then single cards, those of one count together."""
+    singles: dict[int, tuple[str, ...]] = {}
+    for name, count in rules.pick_up.items():
+        if name in deck_of(rules).ranks:
+            yield (name,), count
+        else:
+            singles[count] = (*singles.get(count, ()), name)
+    yield from ((names, count) for count, names in singles.items())
+
+
+def _answers(rules: Rules) -> Iterator[str]:
+    if rules.stack_pick_ups:
+        card, cards = _STACKING[rules.stack_with], deck_of(rules).cards
+        ranks = {card.rank for card in cards if rules.pick_up_of(card)}
+        if rules.stack_with == "same_rank" and not all(rules.pick_up_of(c) for c in cards if c.rank in ranks):
+            card = "a pick-up card of the same rank"
+        only = "" if rules.cancel_pick_up else "; no other will do"
+        yield f"Instead of picking up, you may play {card}, which passes the sum on{only}."
+    else:
+        yield "A pick-up cannot be passed on."
+    if rules.cancel_pick_up:
+        idle = any(rules.cancels(card) and rules.action_of(card) for card in deck_of(rules).cards)
+        yield (
+            f"You may cancel a pick-up with {_one_of(rules.cancel_pick_up)}, whatever the top card: nobody takes "
+            f"cards, {'it has no action that time, ' if idle else ''}and your turn ends."
+        )
+
+
+def _multiples(rules: Rules) -> Iterator[str]:
+    alike = any(
+        len({rules.action_of(deck_of(rules).cards[card]) for card in ids}) > 1
+        for ids in deck_of(rules).ids_by_rank.values()
+    )
+    yield (
+        f"After a card that {'is not wild' if _has_wilds(rules) else 'fits'}, you may go on in the same turn with "
+        f"more cards of its rank{', if they have the same kind of action or none has any' if alike else ''}."
+    )
+    adding = {
+        "pick_up": "pick-ups add up",
+        "skip": "each skip skips one more player",
+        "reverse": "each reverse turns the direction",
+        "others_draw": "the others draw for each",
+        "play_again": "you get just one more turn",
+    }
+    if sums := [words for setting, words in adding.items() if getattr(rules, setting)]:
+        yield f"When you play several action cards, {'; '.join(sums)}."
 
 
 def _ending(rules: Rules) -> Iterator[str]:
@@ -195,7 +262,7 @@ def _costs(rules: Rules) -> str:
         return "a card costs its face value, and a star double"
     if rules.deck == "colours":
         return "a skip, reverse or draw2 costs 20, any other card 50 if it is wild, and the rest their face value"
-    deck, own_wilds = DECKS[rules.deck], SCORINGS[rules.scoring].score_sets_hand
+    deck, own_wilds = deck_of(rules), SCORINGS[rules.scoring].score_sets_hand
     ranks_by_cost: dict[int, list[str]] = {}
     for rank in _RANK_NAMES:
         if own_wilds or rank not in rules.wild:
@@ -222,7 +289,8 @@ def _differences(rules: Rules) -> Iterator[str]:
         "scoring": SCORINGS[rules.scoring].brief.format(
             target="50 a player" if rules.target == "auto" else rules.target
         ),
-        "pick_up": ", ".join(f"{rank} picks up {count}" for rank, count in rules.pick_up.items()),
+        "pick_up": ", ".join(f"{'/'.join(ranks)} picks up {count}" for ranks, count in _pick_ups(rules)),
+        "jokers": _count(rules.jokers, "joker"),
         "decks": "" if rules.decks == "auto" else _count(rules.decks, "deck"),
         "move_limit": f"at most {_count(rules.move_limit, 'move')} a round",
         "round_limit": f"at most {_count(rules.round_limit, 'round')}",
@@ -233,6 +301,8 @@ def _differences(rules: Rules) -> Iterator[str]:
         "skip": rules.skip == ("skip",),
         "reverse": rules.reverse == ("reverse",),
         "stack_pick_ups": not rules.pick_up,
+        "stack_with": not (rules.pick_up and rules.stack_pick_ups),
+        "cancel_pick_up": not rules.pick_up,
         "reverse_skips_with_two": not rules.reverse,
     }
     changed = _changed(rules)

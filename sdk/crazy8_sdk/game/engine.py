@@ -29,6 +29,7 @@ class State:
         "passes",
         "pick_up",
         "places",
+        "played",
         "round",
         "round_deadline",
         "scores",
@@ -58,7 +59,7 @@ class State:
         twin.seat, twin.dealer, twin.direction, twin.legal = self.seat, self.dealer, self.direction, self.legal
         twin.suit, twin.named, twin.pick_up, twin.drawn = self.suit, self.named, self.pick_up, self.drawn
         twin.moves, twin.round, twin.round_deadline = self.moves, self.round, self.round_deadline
-        twin.passes, twin.scores, twin.places = self.passes, self.scores, self.places
+        twin.passes, twin.scores, twin.places, twin.played = self.passes, self.scores, self.places, self.played
         twin.hands = [hand.copy() for hand in self.hands]
         twin.stock, twin.discards, twin.log = self.stock.copy(), self.discards.copy(), self.log.copy()
         return twin
@@ -76,6 +77,7 @@ class State:
         self.direction = 1
         self.pick_up = 0  # cards that the player to move owes
         self.drawn = 0  # cards drawn in this turn
+        self.played = 0  # cards played in this turn, each with `more`
         self.passes = 0  # passes in a row with nothing to draw
         self.named = False  # the top card counts as wild, so its rank cannot be followed
         self.round_deadline = self.moves + table.rules.move_limit
@@ -112,7 +114,7 @@ class State:
         if table.holdings[0].wild[starter] and not table.scoring.plain_starter:
             self.suit, self.named, self.legal = NO_SUIT, True, table.name_suits
         elif table.effect[starter] and table.starter_acts:
-            self._take_effect(starter)
+            self._take_effect(starter, more=False)
         else:
             self._start_turn(1)
 
@@ -155,18 +157,22 @@ class State:
                 return
             if not call and table.rules.last_card_penalty:
                 self._penalise(seat, table.rules.last_card_penalty)
-        if table.effect[card]:
-            self._take_effect(card)
-        else:
+        if not table.eventful[card]:
             self._start_turn(1)
+        elif self.pick_up and table.cancels[card]:
+            self.pick_up = 0
+            self._start_turn(1)
+        else:
+            self._take_effect(card, table.actions[action].more)
 
-    def _take_effect(self, card: int) -> None:
+    def _take_effect(self, card: int, more: bool) -> None:
+        """Each card of a turn acts as it is played. They all have one kind of action, so the last says who is next."""
         table, steps = self.table, 1
         match table.effect[card]:
             case Effect.PICK_UP:
                 self.pick_up += table.pick_up[card]
             case Effect.SKIP:
-                steps = 2
+                steps = min(2 + self.played, table.players)
             case Effect.REVERSE:
                 self.direction = -self.direction
                 if table.players == 2 and table.rules.reverse_skips_with_two:
@@ -176,7 +182,12 @@ class State:
             case Effect.OTHERS_DRAW:
                 for step in range(1, table.players):
                     self._penalise((self.seat + step * self.direction) % table.players, 1)
-        self._start_turn(steps)
+        if more:
+            self.played += 1
+            self.legal = self._followers()
+        else:
+            self.played = 0
+            self._start_turn(steps)
 
     def _draw(self) -> None:
         if not self.stock:
@@ -234,8 +245,7 @@ class State:
         self.seat = seat = (self.seat + steps * self.direction) % table.players
         self.drawn = 0
         if self.pick_up:
-            same_rank = self.hands[seat].translate(None, table.other_ranks[self.discards[-1]])
-            self.legal = self._plays(same_rank) + _ONLY_TAKE if table.rules.stack_pick_ups else _ONLY_TAKE
+            self.legal = self._plays(self.hands[seat].translate(None, self._misfits())) + _ONLY_TAKE
             return
         hand, holding, top = self.hands[seat], self.holdings[seat], self.discards[-1]
         misfits = holding.misfits_after_wild[top][self.suit] if self.named else holding.misfits[top]
@@ -252,6 +262,8 @@ class State:
         """Work out `legal` for a position that was set up rather than played."""
         if self.suit == NO_SUIT:
             self.legal = self.table.name_suits
+        elif self.played:
+            self.legal = self._followers()
         elif last_drawn is None:
             self._start_turn(0)
         else:
@@ -261,8 +273,7 @@ class State:
         return _ONLY_DRAW if self.stock or self.can_draw() else _ONLY_PASS
 
     def _misfits(self) -> bytes:
-        holding, top = self.holdings[self.seat], self.discards[-1]
-        return holding.misfits_after_wild[top][self.suit] if self.named else holding.misfits[top]
+        return self.holdings[self.seat].misfits_on(self.discards[-1], self.suit, self.named, self.pick_up > 0)
 
     def _plays_of_drawn(self, card: int) -> tuple[int, ...]:
         holding, top = self.holdings[self.seat], self.discards[-1]
@@ -274,16 +285,34 @@ class State:
     def _plays(self, fitting: bytearray) -> tuple[int, ...]:
         """The actions that play the cards in `fitting`, less what the rest of the hand forbids."""
         table, hand, holding = self.table, self.hands[self.seat], self.holdings[self.seat]
-        if table.last_resorts and any(
-            table.suit_of[card] == self.suit for card in hand.translate(None, table.last_resorts)
+        if (
+            table.last_resorts
+            and not self.played
+            and any(table.suit_of[card] == self.suit for card in hand.translate(None, table.last_resorts))
         ):
             fitting = fitting.translate(None, table.last_resorts)
         size = len(hand)
         forms = holding.plays if size > 2 else holding.plays_leaving_one if size == 2 else holding.plays_last
+        if table.non_followers and size > 1:
+            longer = holding.plays_with_more if size > 2 else holding.plays_with_more_leaving_one
+            return tuple(
+                play for card in dict.fromkeys(fitting) for play in (longer if self._may_go_on(card) else forms)[card]
+            )
         plays: tuple[int, ...] = ()
         for card in dict.fromkeys(fitting) if table.has_twins else fitting:
             plays += forms[card]
         return plays
+
+    def _followers(self) -> tuple[int, ...]:
+        """Never empty, since `more` was legal."""
+        return self._plays(self.hands[self.seat].translate(None, self.table.non_followers[self.discards[-1]]))
+
+    def _may_go_on(self, card: int) -> bool:
+        """Whether playing it would cancel nothing, and leave a card that may follow."""
+        table, hand = self.table, self.hands[self.seat]
+        if (self.pick_up and table.cancels[card]) or len(hand.translate(None, table.non_followers[card])) < 2:
+            return False
+        return len(hand) > 2 or bool(self.holdings[self.seat].plays_last[card])  # a follower finishes as this would
 
     # The end of a round
 
@@ -293,7 +322,7 @@ class State:
             sum(map(holding.points.__getitem__, hand)) for hand, holding in zip(self.hands, self.holdings, strict=True)
         ]
         self.log.append(log.round_end(end, points))
-        self.legal, self.pick_up = (), 0
+        self.legal, self.pick_up, self.played = (), 0, 0
         out = self.seat if end is Ending.OUT else None
         if not table.scoring.several_rounds:
             self.places = scoring.round_places(points, out)

@@ -32,6 +32,8 @@ class Play:
     card: Card
     suit: str | None = None
     call: bool = False
+    more: bool = False
+    """The same player's next move is another card of this rank."""
 
 
 @dataclass(frozen=True, slots=True)

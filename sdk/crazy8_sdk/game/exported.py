@@ -12,8 +12,8 @@ EXPORT_FORMAT = 1
 def event_json(event: events.Event) -> dict[str, Any]:
     """For the events within a round. Cards that the viewer did not see are left out."""
     match event:
-        case events.Play(seat, card, suit, call):
-            extras = ({"suit": suit} if suit else {}) | ({"call": True} if call else {})
+        case events.Play(seat, card, suit, call, more):
+            extras = {name: value for name, value in (("suit", suit), ("call", call), ("more", more)) if value}
             return {"type": "play", "seat": seat, "card": str(card), **extras}
         case events.Draw(seat, drawn):
             return {"type": "draw", "seat": seat} | ({"card": str(drawn)} if drawn else {})

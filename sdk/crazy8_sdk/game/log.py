@@ -3,7 +3,7 @@
 The first byte is `kind << 4 | call << 3 | seat`. Cards and suits are indexes into the deck's lists.
 
     PLAY card       PLAY_WILD card suit     DRAW card       PASS        NAME_SUIT suit      RESHUFFLE
-    PENALTY card... END
+    PLAY_MORE card  PENALTY card... END
     DEAL starter redrawn... END, then for each seat: card... END        (the seat bits hold the dealer)
     ROUND_END, then for each seat its points as two bytes, high first   (the seat bits hold the ending)
 """
@@ -19,11 +19,11 @@ from crazy8_sdk.game.events import Ending, Event
 
 RECORD_FORMAT = 1
 
-PLAY, PLAY_WILD, DRAW, PASS, PENALTY, NAME_SUIT, RESHUFFLE, DEAL, ROUND_END = range(0, 0x90, 0x10)
+PLAY, PLAY_WILD, DRAW, PASS, PENALTY, NAME_SUIT, RESHUFFLE, DEAL, ROUND_END, PLAY_MORE = range(0, 0xA0, 0x10)
 KIND, CALL, SEAT = 0xF0, 0x08, 0x07
 END = b"\xff"
 ENDINGS = (Ending.OUT, Ending.BLOCKED, Ending.MOVE_LIMIT)
-_FIXED_SIZES = {PLAY: 2, PLAY_WILD: 3, DRAW: 2, PASS: 1, NAME_SUIT: 2, RESHUFFLE: 1}
+_FIXED_SIZES = {PLAY: 2, PLAY_WILD: 3, PLAY_MORE: 2, DRAW: 2, PASS: 1, NAME_SUIT: 2, RESHUFFLE: 1}
 
 
 def deal(dealer: int, starter: int, redrawn: bytes, hands: Iterable[bytes]) -> bytes:
@@ -58,9 +58,9 @@ def split(record: bytes, players: int) -> Iterator[bytes]:
 def decode(entry: bytes, deck: Deck) -> Event:
     """The whole event, hidden cards included."""
     kind, seat = entry[0] & KIND, entry[0] & SEAT
-    if kind in (PLAY, PLAY_WILD):
+    if kind in (PLAY, PLAY_WILD, PLAY_MORE):
         suit = deck.suits[entry[2]] if kind == PLAY_WILD else None
-        return events.Play(seat, deck.cards[entry[1]], suit, bool(entry[0] & CALL))
+        return events.Play(seat, deck.cards[entry[1]], suit, bool(entry[0] & CALL), kind == PLAY_MORE)
     if kind == DRAW:
         return events.Draw(seat, deck.cards[entry[1]])
     if kind == PASS:

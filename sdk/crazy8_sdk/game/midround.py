@@ -29,14 +29,14 @@ def moves_in(events: Sequence[Event], table: Table) -> int:
     moves, attacker = 0, None
     for event in events:
         if isinstance(event, Deal):
-            attacker = event.dealer if table.starter_acts and event.starter.rank in table.rules.pick_up else None
+            attacker = event.dealer if table.starter_acts and table.pick_up[table.deck.ids[event.starter]] else None
         elif isinstance(event, Penalty):
             if attacker not in (None, event.seat):
                 moves, attacker = moves + 1, None
         elif not isinstance(event, Reshuffle):
             moves += 1
             if isinstance(event, Play):
-                attacker = event.seat if event.card.rank in table.rules.pick_up else None
+                attacker = event.seat if table.pick_up[table.deck.ids[event.card]] else None
     return moves
 
 
@@ -46,7 +46,7 @@ def state_at(table: Table, seat: int, facts: Facts) -> State:
     state.table, state.seat, state.shuffle, state.shuffles = table, seat, shuffle_from(0), 0
     state.hands, state.stock, state.discards = [], bytearray(), bytearray((facts.top,))
     state.suit, state.named, state.direction = facts.suit, facts.top_is_wild, facts.direction
-    state.pick_up, state.drawn, state.passes = facts.pick_up, facts.drawn, 0
+    state.pick_up, state.drawn, state.played, state.passes = facts.pick_up, facts.drawn, facts.played, 0
     state.dealer, state.round, state.moves = facts.dealer, facts.round, facts.move
     state.round_deadline = facts.move + table.rules.move_limit
     state.scores = tuple(facts.scores)

@@ -121,8 +121,8 @@ class Game:
 
     @property
     def plays(self) -> tuple[Action, ...]:
-        """The legal actions that play a card, with "last card" called where it is due."""
-        return plays_among(self.legal)
+        """The legal actions that play a card, with "last card" called where it is due and `more` where allowed."""
+        return plays_among(self.legal, self._state.table.rules.multiples)
 
     def apply(self, action: Action) -> None:
         """Make one move; forced moves too must be applied. An illegal one raises and changes nothing."""

@@ -16,6 +16,18 @@ _COLOURS: dict[str, Any] = {
     "last_card_penalty": 2,
 }
 
+_COUNTDOWN: dict[str, Any] = {"scoring": "countdown", "draw": "one_then_play"}
+_SWITCH: dict[str, Any] = {
+    "hand_size": 7,
+    "wild": ["A"],
+    "pick_up": {"2": 2},
+    "skip": ["8"],
+    "reverse": ["J"],
+    "draw": "one_then_play",
+    "action_starter": "redraw",
+    "last_card_penalty": 1,
+}
+
 PRESETS: dict[str, dict[str, Any]] = {
     "classic": {},
     "basic": {"draw": "one", "must_play": False, "wild_starter": "name_suit", "last_card_penalty": 2},
@@ -26,17 +38,8 @@ PRESETS: dict[str, dict[str, Any]] = {
     "strict": {"wild_must_match": True, "finish_on_wild": False},
     "points": {"scoring": "winner_collects"},
     "penalties": {"scoring": "penalties"},
-    "countdown": {"scoring": "countdown", "draw": "one_then_play"},
-    "switch": {
-        "hand_size": 7,
-        "wild": ["A"],
-        "pick_up": {"2": 2},
-        "skip": ["8"],
-        "reverse": ["J"],
-        "draw": "one_then_play",
-        "action_starter": "redraw",
-        "last_card_penalty": 1,
-    },
+    "countdown": _COUNTDOWN,
+    "switch": _SWITCH,
     "mau-mau": {
         "deck": "short",
         "hand_size": 5,
@@ -69,7 +72,34 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
     "colours": _COLOURS,
     "colours-500": _COLOURS | {"scoring": "winner_collects", "target": 500},
+    "colours-stack": _COLOURS | {"stack_pick_ups": True, "stack_with": "not_lower"},
+    "countdown-action": _COUNTDOWN | {"pick_up": {"2": 2, "QS": 5}, "skip": ["J"], "multiples": True},
+    "switch-jacks": {
+        **_SWITCH,
+        "reverse": ["K"],
+        "pick_up": {"2": 2, "JC": 5, "JS": 5},
+        "cancel_pick_up": ["JD", "JH"],
+        "stack_with": "any",
+        "multiples": True,
+        "finish_on_action": False,
+    },
+    "pesten": {
+        "jokers": 2,
+        "hand_size": 7,
+        "wild": ["J", "joker"],
+        "pick_up": {"2": 2, "joker": 5},
+        "play_again": ["7"],
+        "skip": ["8"],
+        "reverse": ["A"],
+        "stack_with": "any",
+        "draw": "one_then_play",
+        "finish_on_wild": False,
+        "finish_on_action": False,
+        "last_card_penalty": 2,
+    },
 }
+FIRST_PRESETS = tuple(PRESETS)[:16]
+"""Those of the first release. A house rule may be older than any other, so it may have that preset's name."""
 
 
 def preset_key(name: str) -> str:

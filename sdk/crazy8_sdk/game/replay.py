@@ -22,7 +22,7 @@ from crazy8_sdk.game.watcher import Watcher
 
 _PLAIN_ACTIONS = {"draw": DRAW, "pass": PASS, "penalty": TAKE}
 _TYPES = ("play", "draw", "pass", "penalty", "name_suit", "reshuffle")
-_FIELDS = ("type", "seat", "card", "cards", "suit", "call")
+_FIELDS = ("type", "seat", "card", "cards", "suit", "call", "more")
 
 
 class Mismatch(Exception):
@@ -88,7 +88,7 @@ class Replay:
                 yield self._action(recorded, at)
             entry = entries[self._read]
             self._read += 1
-            if entry[0] >= log.ROUND_END:
+            if entry[0] & log.KIND == log.ROUND_END:
                 break
             event, expected = recorded[at] if at < len(recorded) else None, _expected(entry, deck)
             if event != expected and (event is None or _known(event) != expected):
@@ -109,7 +109,8 @@ class Replay:
         try:
             action = _PLAIN_ACTIONS.get(event["type"])
             if action is None:
-                action = self._named.get((event.get("card"), event.get("suit"), event.get("call") or False))
+                flags = event.get("call") or False, event.get("more") or False
+                action = self._named.get((event.get("card"), event.get("suit"), *flags))
         except TypeError:  # a list where a card belongs, say
             action = None
         if action is None or action not in state.legal:
@@ -227,9 +228,9 @@ def _expected(entry: bytes, deck: Deck) -> dict[str, Any]:
 
 @lru_cache(maxsize=64)
 def _named_actions(table: Table) -> dict[tuple[object, ...], int]:
-    """The actions that an event spells out, by its card, suit and call."""
+    """The actions that an event spells out, by its card, suit and flags."""
     return {
-        (action.card and str(action.card), action.suit, action.call): number
+        (action.card and str(action.card), action.suit, action.call, action.more): number
         for action, number in table.action_ids.items()
         if action.card or action.suit
     }

@@ -1,10 +1,10 @@
 """A variant's settings. Their checks, words, wire form and table in the manual all come from these declarations."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
-from crazy8_sdk.game.cards import DECKS
+from crazy8_sdk.game.cards import DECKS, Card, Deck, deck_for
 from crazy8_sdk.game.presets import PRESETS, preset_key
 from crazy8_sdk.game.scoring import SCORINGS, ScoringName
 from crazy8_sdk.game.settings import RulesError, Setting, declare, word
@@ -63,22 +63,29 @@ class Rules:
         brief="no finishing on a wild",
         wilds="A wild card cannot be played as your last card.",
     )
-    skip: tuple[str, ...] = declare((), "These cost the next player a turn.", brief="{skip} skips")
-    reverse: tuple[str, ...] = declare((), "These turn the direction of play round.", brief="{reverse} reverses")
+    skip: tuple[str, ...] = declare((), "These cost the next player a turn.", cards=True, brief="{skip} skips")
+    reverse: tuple[str, ...] = declare(
+        (), "These turn the direction of play round.", cards=True, brief="{reverse} reverses"
+    )
     reverse_skips_with_two: bool = declare(
         True,
         "Between two players, whether a reverse gives another turn or does nothing.",
         brief="reverse does nothing with two",
     )
-    play_again: tuple[str, ...] = declare((), "These give their player another turn.", brief="{play_again} plays again")
+    play_again: tuple[str, ...] = declare(
+        (), "These give their player another turn.", cards=True, brief="{play_again} plays again"
+    )
     others_draw: tuple[str, ...] = declare(
         (),
         "These make everyone else draw one card, in the order of play. Nobody loses a turn.",
+        cards=True,
         brief="{others_draw} makes others draw",
     )
-    pick_up: Mapping[str, int] = declare({}, "The next player takes that many cards and loses the turn.", span=(1, 100))
+    pick_up: Mapping[str, int] = declare(
+        {}, "The next player takes that many cards and loses the turn.", span=(1, 100), cards=True
+    )
     stack_pick_ups: bool = declare(
-        True, "Whether the victim may play the same rank instead, passing the sum on.", brief="no stacking"
+        True, "Whether the victim may play a pick-up card instead, passing the sum on.", brief="no stacking"
     )
     last_resort: tuple[str, ...] = declare(
         (),
@@ -98,13 +105,42 @@ class Rules:
     )
     move_limit: int = declare(2000, "The most moves in a round.", span=(1, 20_000))
     round_limit: int = declare(200, "The most rounds, after which the totals decide.", span=(1, 1000))
+    jokers: int = declare(
+        0,
+        "So many cards with no suit, written `joker`, in each `standard` or `short` deck. List `joker` in `wild`.",
+        span=(0, 4),
+    )
+    finish_on_action: bool = declare(
+        True,
+        "Whether a card with one of the five actions may be played as the last card of a hand.",
+        brief="no finishing on an action",
+        actions="A card with an action cannot be played as your last card.",
+    )
+    stack_with: Literal["same_rank", "any", "not_lower"] = declare(
+        "same_rank",
+        "Which pick-up cards pass a pick-up on: those of the top card's rank; all; or those whose count is at least "
+        "the top card's.",
+        brief={"any": "any pick-up stacks", "not_lower": "equal or higher pick-ups stack"},
+    )
+    cancel_pick_up: tuple[str, ...] = declare(
+        (),
+        "Against a pick-up these go on any card. Nobody takes cards, they have no action of their own that time, and "
+        "the turn ends.",
+        cards=True,
+        brief="{cancel_pick_up} cancels a pick-up",
+    )
+    multiples: bool = declare(
+        False,
+        "Whether several cards of one rank may be played in a turn. See [Multiples](#multiples).",
+        brief="several of a rank at once",
+    )
     # A new setting goes last, with a default that leaves every game as it was.
 
     def __post_init__(self) -> None:
-        # `deck` is the first field, so it is valid by the time ranks are read against it.
-        for name, setting in SETTINGS.items():
-            object.__setattr__(self, name, setting.read(getattr(self, name), self.deck))
-        self._check_one_action_per_rank()
+        self._read(("deck", "jokers"), DECKS["standard"])  # ranks are read against the deck that these make
+        self._check_deck()
+        self._read(SETTINGS, deck_of(self))
+        self._check_actions()
         self._check_wilds()
 
     @staticmethod
@@ -119,6 +155,24 @@ class Rules:
         """These rules with some settings replaced."""
         return replace(self, **{setting_name(name): value for name, value in settings.items()})
 
+    def action_of(self, card: Card) -> str | None:
+        """The setting that gives the card its action, such as `"skip"`. A card's own action replaces its rank's."""
+        for name in (str(card), card.rank):
+            for setting in ACTION_SETTINGS:
+                if name in getattr(self, setting):
+                    return setting
+        return None
+
+    def pick_up_of(self, card: Card) -> int:
+        """How many cards it makes the next player take; 0 for most."""
+        if self.action_of(card) != "pick_up":
+            return 0
+        return self.pick_up.get(str(card)) or self.pick_up[card.rank]
+
+    def cancels(self, card: Card) -> bool:
+        """Whether it cancels a pick-up."""
+        return str(card) in self.cancel_pick_up or card.rank in self.cancel_pick_up
+
     def to_dict(self) -> dict[str, Any]:
         """The settings as plain JSON values; `Rules(**settings)` reads them back.
 
@@ -132,12 +186,25 @@ class Rules:
             if name in FIRST_SETTINGS or value != SETTINGS[name].default
         }
 
-    def _check_one_action_per_rank(self) -> None:
+    def _read(self, names: Iterable[str], deck: Deck) -> None:
+        for name in names:
+            object.__setattr__(self, name, SETTINGS[name].read(getattr(self, name), deck))
+
+    def _check_deck(self) -> None:
+        if self.jokers and self.deck not in ("standard", "short"):
+            raise RulesError(f"jokers go only in the standard and short decks, not in the {self.deck} deck")
+
+    def _check_actions(self) -> None:
+        deck = deck_of(self)
         seen: dict[str, str] = {}
         for setting in ACTION_SETTINGS:
             for rank in getattr(self, setting):
                 if seen.setdefault(rank, setting) != setting:
-                    raise RulesError(f"rank {rank} has two actions, {seen[rank]} and {setting}; keep one")
+                    kind = "rank" if rank in deck.ranks else "card"
+                    raise RulesError(f"{kind} {rank} has two actions, {seen[rank]} and {setting}; keep one")
+        for card in filter(self.cancels, deck.cards if self.cancel_pick_up else ()):
+            if self.pick_up_of(card):
+                raise RulesError(f"{card} both cancels a pick-up and is one; list the cards of each kind singly")
 
     def _check_wilds(self) -> None:
         if SCORINGS[self.scoring].score_sets_hand and self.deck != "standard":
@@ -145,7 +212,9 @@ class Rules:
                 f"{self.scoring} needs the ranks from 8 down to the ace and no suitless cards, "
                 f"so it cannot use the {self.deck} deck; use the standard deck"
             )
-        for card in DECKS[self.deck].cards:
+        if SCORINGS[self.scoring].score_sets_hand and self.jokers:
+            raise RulesError(f"in {self.scoring} only a player's own number is wild, so it cannot have jokers")
+        for card in deck_of(self).cards:
             if card.suit is None and card.rank not in self.wild:
                 raise RulesError(f"the {self.deck} deck's {card} has no suit, so it must be listed in wild")
 
@@ -153,6 +222,10 @@ class Rules:
 SETTINGS = {field.name: Setting(field.name, field.type, **field.metadata) for field in fields(Rules)}
 FIRST_SETTINGS = tuple(SETTINGS)[:25]
 """Those of the first release: always written, and each a field of its own in the protocol."""
+
+
+def deck_of(rules: Rules) -> Deck:
+    return deck_for(rules.deck, rules.jokers)
 
 
 def setting_name(name: str) -> str:

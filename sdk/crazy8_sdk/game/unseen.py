@@ -55,6 +55,7 @@ class Unseen:
         self._suit, self._named = 0, False
         self._drawing: int | None = None  # who is in mid-turn, having drawn
         self._attacker: int | None = None  # who played the pending pick-up
+        self._going_on = False  # the last card was played with `more`
         self._reshuffling = False
 
     def see(self, cards: Iterable[Card]) -> None:
@@ -107,21 +108,23 @@ class Unseen:
         if play.seat != self._seat:
             just_drawn = self._drawing == play.seat and table.rules.draw != "up_to"
             self._leave_hand(self.slots[play.seat], card, just_drawn)
-            if card in table.last_resorts:
+            if card in table.last_resorts and not self._going_on:
                 others = bytes(i for i, suit in enumerate(table.suit_of) if suit != self._suit) + table.last_resorts
                 self._rule_out(play.seat, _tokens_except(table.pack, others))
+            if play.more and len(self.slots[play.seat]) == 1:  # a missed call may yet give it another to follow with
+                self.slots[play.seat][0] &= _tokens_except(table.pack, table.non_followers[card])
+        self._going_on = play.more
         self._pile.append(card)
         self._named = play.suit is not None
         self._suit = table.deck.suits.index(play.suit) if play.suit else table.suit_of[card]
         self._drawing, self._attacker = None, play.seat if table.pick_up[card] else None
 
     def _penalty(self, penalty: Penalty) -> None:
-        seat, table = penalty.seat, self._table
+        seat = penalty.seat
         if self._attacker not in (None, seat):
             self._attacker = None
-            if self._assume_forced and table.rules.stack_pick_ups:
-                same_rank = _tokens_except(table.pack, table.other_ranks[self._pile[-1]] + table.last_resorts)
-                self._rule_out(seat, same_rank & ~self._stranded_wilds(seat))
+            if self._assume_forced:
+                self._had_no_play(seat, self._misfits(seat, pick_up=True))
         for index in range(penalty.count):
             self._take(seat, penalty.cards[index] if index < len(penalty.cards) else None)
 
@@ -131,22 +134,20 @@ class Unseen:
         table, slots = self._table, self.slots[seat]
         if not slots:
             return
-        holding, top = self._holdings[seat], self._pile[-1]
-        misfits = holding.misfits_after_wild[top][self._suit] if self._named else holding.misfits[top]
+        misfits = self._misfits(seat, pick_up=False)
         forced = table.rules.must_play or self._assume_forced
         if self._drawing != seat or table.rules.draw == "up_to":
-            # Last resorts too: with no card of the suit in hand, they were playable.
             if forced:
-                self._rule_out(seat, _tokens_except(table.pack, misfits) & ~self._stranded_wilds(seat))
+                self._had_no_play(seat, misfits)
         elif forced or table.rules.draw == "until_playable":
             slots[-1] &= ~_tokens_except(table.pack, misfits + table.last_resorts)
 
-    def _stranded_wilds(self, seat: int) -> int:
-        """The tokens that this hand could not play even if they fitted."""
-        if self._table.rules.finish_on_wild or len(self.slots[seat]) > 1:
-            return 0
-        plain = bytes(card for card, wild in enumerate(self._holdings[seat].wild) if not wild)
-        return _tokens_except(self._table.pack, plain)
+    def _misfits(self, seat: int, pick_up: bool) -> bytes:
+        return self._holdings[seat].misfits_on(self._pile[-1], self._suit, self._named, pick_up)
+
+    def _had_no_play(self, seat: int, misfits: bytes) -> None:
+        possible = self._holdings[seat].stuck_with(misfits, self._suit, len(self.slots[seat]))
+        self._rule_out(seat, _tokens_except(self._table.pack, possible))
 
     def _rule_out(self, seat: int, tokens: int) -> None:
         allowed = ~tokens

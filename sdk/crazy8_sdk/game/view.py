@@ -44,6 +44,8 @@ class Facts(Protocol):
     @property
     def drawn(self) -> int: ...
     @property
+    def played(self) -> int: ...
+    @property
     def dealer(self) -> int: ...
     @property
     def round(self) -> int: ...
@@ -122,13 +124,13 @@ class View:
 
     @property
     def legal(self) -> tuple[Action, ...]:
-        """Every action allowed now: plays first, each calling form before its silent one."""
+        """Every action allowed now: plays first, each with the call or `more` before its form without."""
         return self._legal
 
     @property
     def plays(self) -> tuple[Action, ...]:
-        """The legal actions that play a card, with "last card" called where it is due."""
-        return plays_among(self._legal)
+        """The legal actions that play a card, with "last card" called where it is due and `more` where allowed."""
+        return plays_among(self._legal, self._viewpoint.table.rules.multiples)
 
     @property
     def time_left(self) -> float:
@@ -180,13 +182,18 @@ class View:
 
     @property
     def pick_up(self) -> int:
-        """How many cards you must take unless you pass the pick-up on."""
+        """How many cards you must take unless you pass the pick-up on or cancel it. After `more`, the sum so far."""
         return self._facts.pick_up
 
     @property
     def drawn(self) -> int:
         """How many cards you have drawn in this turn."""
         return self._facts.drawn
+
+    @property
+    def played(self) -> int:
+        """How many cards you have played in this turn, each with `more`. Above 0, you must play another."""
+        return self._facts.played
 
     @property
     def dealer(self) -> int:

@@ -29,6 +29,7 @@ class Snapshot(NamedTuple):
     dealer: int
     round: int
     move: int
+    played: int = 0
 
 
 def position_seen_by(state: State, seat: int) -> Snapshot:
@@ -48,6 +49,7 @@ def position_seen_by(state: State, seat: int) -> Snapshot:
         dealer=state.dealer,
         round=state.round,
         move=state.moves,
+        played=state.played,
     )
 
 

@@ -41,7 +41,7 @@ class Encoding:
             "scores": players,
             "drew_on": players * suits,
             "turn": 5,
-        }
+        } | ({"played": 2} if table.rules.multiples else {})
         ends = list(accumulate(sizes.values()))
         self.layout = {name: slice(end - size, end) for (name, size), end in zip(sizes.items(), ends, strict=True)}
         """Where each part lies in an observation."""
@@ -77,6 +77,8 @@ class Encoding:
         vector[at["drew_on"]] = [drew_on.get(seat) == suit for seat in seats for suit in deck.suits]
         owed, drawn, stock = view.pick_up / _FULL_TURN, view.drawn / _FULL_TURN, view.stock / len(table.pack)
         vector[at["turn"]] = view.top_is_wild, view.direction < 0, owed, drawn, stock
+        if table.rules.multiples:
+            vector[at["played"]] = view.played > 0, view.played / _FULL_TURN
         return np.minimum(vector, 1, out=vector)
 
     def mask(self, view: View) -> NDArray[np.int8]:

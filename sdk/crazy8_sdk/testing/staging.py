@@ -17,6 +17,7 @@ from crazy8_sdk.game.watcher import Heard
 from crazy8_sdk.suggest import unknown
 
 Cards = str | Iterable[Card | str]
+_MOST_OWED = 50_000  # more than every card of four decks can add up to
 _SUIT_WORDS = {"club": "c", "diamond": "d", "heart": "h", "spade": "s"}
 
 
@@ -40,7 +41,8 @@ def position(
     """The view of the player to move. Raises `ValueError` for a position that cannot be.
 
     `suit` is the suit named with a wild top card. `counts` and `scores` are by seat, your own included. `drawn` are
-    the cards of `hand` drawn in this turn, in order. `history` is the round's events since `starter` was turned up.
+    the cards of `hand` drawn in this turn, in order. `history` is the round's events since `starter` was turned up;
+    to be in the middle of a turn under `multiples`, end it with your own plays that have `more`.
     """
     players = players if players is not None else len(counts or scores or (0, 0))
     table = table_for(as_rules(rules), players)
@@ -49,11 +51,12 @@ def position(
     held, top_card, drawn_cards = _cards(hand, table), _card(top, table), _cards(drawn, table)
     totals = _scores(scores, table)
     sizes = _counts(counts, table, totals, seat, len(held))
-    _check_turn(table, held, top_card, drawn_cards, pick_up)
 
     named = _suit(suit, table)
     events = [_event(event, table) for event in history] + [Draw(seat, card) for card in drawn_cards]
     _check_naming(events, table, totals)
+    played = _played(events, table, seat)
+    _check_turn(table, held, top_card, drawn_cards, pick_up)
     deal = _deal(table, seat, held, sizes, _starter(starter, top_card, events, table), events)
     pile = discards_after([deal, *events])
     _check_copies([*held, *pile], table)
@@ -81,8 +84,11 @@ def position(
         dealer=seat if suit_id == NO_SUIT else deal.dealer,
         round=0,
         move=moves_in([deal, *events], table),
+        played=played,
     )
     legal = _legal(table, seat, facts, ids[drawn_cards[-1]] if drawn_cards else None)
+    _require(bool(legal), f"{top_card} was played with more, but no card of hand may follow it")
+    _require(not played or bool(pick_up) == bool(table.pick_up[facts.top]), f"give pick_up, the sum up to {top_card}")
     heard = Heard()
     instalment = heard.add(as_seen_by(event, seat) for event in (replace(deal, dealer=facts.dealer), *events))
     return View(Viewpoint(table, seat), facts._replace(legal=legal), heard, instalment)
@@ -136,14 +142,51 @@ def _counts(counts: Sequence[int] | None, table: Table, scores: Sequence[int], s
 def _check_turn(table: Table, held: list[Card], top: Card, drawn: list[Card], pick_up: int) -> None:
     rules = table.rules
     if pick_up:
-        each = rules.pick_up.get(top.rank, 0)
+        each = rules.pick_up_of(top)
         _require(each > 0, f"pick_up needs a pick-up card on top, and {top} is not one in this variant")
-        possible = pick_up > 0 and pick_up % each == 0 and (rules.stack_pick_ups or pick_up == each)
+        possible = _is_sum(pick_up - each, _counts_under(table, table.deck.ids[top]))
         _require(possible, f"a pick-up of {pick_up} cannot come from {top}, which picks up {each}")
         _require(not drawn, "a player who faces a pick-up cannot have drawn")
     _require(not Counter(drawn) - Counter(held), "the cards in drawn must also be in hand")
     most = {"one": 0, "one_then_play": 1, "up_to": rules.draw_limit}.get(rules.draw, len(drawn))
     _require(len(drawn) <= most, f"with draw={rules.draw}, the player to move cannot have drawn {len(drawn)}")
+
+
+def _counts_under(table: Table, top: int) -> set[int]:
+    """Those of the pick-up cards that can lie under this one, in one sum."""
+    found, waiting = set(), [top]
+    while waiting:
+        upper = waiting.pop()
+        for card in (card for card, count in enumerate(table.pick_up) if count and card not in found):
+            if upper in table.answers(card) or (table.non_followers and upper not in table.non_followers[card]):
+                found.add(card)
+                waiting.append(card)
+    return {table.pick_up[card] for card in found}
+
+
+def _is_sum(total: int, counts: set[int]) -> bool:
+    """Of any number of each."""
+    sums = {0}
+    for number in range(1, min(total, _MOST_OWED) + 1):
+        if any(number - count in sums for count in counts):
+            sums.add(number)
+    return total in sums
+
+
+def _played(events: list[Event], table: Table, seat: int) -> int:
+    """How many cards the player to move has played in this turn."""
+    turn: list[Play] = []
+    for event in events:
+        if turn and not isinstance(event, Penalty | Reshuffle):
+            follows = isinstance(event, Play) and (event.seat, event.card.rank) == (turn[0].seat, turn[0].card.rank)
+            _require(follows, f"{turn[-1].card} is played with more, so its player's next move must be of that rank")
+        if isinstance(event, Play):
+            _require(not event.more or table.rules.multiples, "a play can have more only in a variant with multiples")
+            _require(not (event.more and event.suit), f"{event.card} is wild, so it cannot be played with more")
+            turn = [*turn, event] if event.more else []
+    if turn:
+        _require(turn[0].seat == seat, f"seat {turn[0].seat} played with more, so it is to move and not seat {seat}")
+    return len(turn)
 
 
 def _check_copies(seen: list[Card], table: Table) -> None:

@@ -241,6 +241,7 @@ class Turn(google.protobuf.message.Message):
     DIRECTION_FIELD_NUMBER: builtins.int
     PICK_UP_FIELD_NUMBER: builtins.int
     DRAWN_FIELD_NUMBER: builtins.int
+    PLAYED_FIELD_NUMBER: builtins.int
     DEALER_FIELD_NUMBER: builtins.int
     ROUND_FIELD_NUMBER: builtins.int
     MOVE_FIELD_NUMBER: builtins.int
@@ -262,9 +263,11 @@ class Turn(google.protobuf.message.Message):
     direction: builtins.int
     """1 while play moves to higher seats, -1 after a reverse."""
     pick_up: builtins.int
-    """Cards you must take unless you pass the pick-up on."""
+    """Cards you must take unless you pass the pick-up on or cancel it. After `more`, the sum so far."""
     drawn: builtins.int
     """Cards you have drawn in this turn."""
+    played: builtins.int
+    """Cards you have played in this turn, each with `more`. Above 0, you must play another."""
     dealer: builtins.int
     round: builtins.int
     """From 0."""
@@ -276,7 +279,9 @@ class Turn(google.protobuf.message.Message):
 
     @property
     def legal(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
-        """Two or more indexes into `Setup.actions`. Plays come first, calling forms before silent ones."""
+        """Two or more indexes into `Setup.actions`. Plays come first, each with `call` or `more` before its form
+        without.
+        """
 
     @property
     def counts(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
@@ -306,13 +311,14 @@ class Turn(google.protobuf.message.Message):
         direction: builtins.int = ...,
         pick_up: builtins.int = ...,
         drawn: builtins.int = ...,
+        played: builtins.int = ...,
         dealer: builtins.int = ...,
         round: builtins.int = ...,
         move: builtins.int = ...,
         events: collections.abc.Iterable[crazy8_sdk.v1.game_pb2.Event] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_seed", b"_seed", "seed", b"seed"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_seed", b"_seed", "counts", b"counts", "dealer", b"dealer", "direction", b"direction", "drawn", b"drawn", "events", b"events", "game", b"game", "hand", b"hand", "legal", b"legal", "move", b"move", "pick_up", b"pick_up", "round", b"round", "scores", b"scores", "seed", b"seed", "stock", b"stock", "suit", b"suit", "top", b"top", "top_is_wild", b"top_is_wild"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_seed", b"_seed", "counts", b"counts", "dealer", b"dealer", "direction", b"direction", "drawn", b"drawn", "events", b"events", "game", b"game", "hand", b"hand", "legal", b"legal", "move", b"move", "pick_up", b"pick_up", "played", b"played", "round", b"round", "scores", b"scores", "seed", b"seed", "stock", b"stock", "suit", b"suit", "top", b"top", "top_is_wild", b"top_is_wild"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_seed", b"_seed"]) -> typing.Literal["seed"] | None: ...
 
 global___Turn = Turn

@@ -85,7 +85,7 @@ class Card(google.protobuf.message.Message):
     POINTS_FIELD_NUMBER: builtins.int
     WILD_POINTS_FIELD_NUMBER: builtins.int
     name: builtins.str
-    """As people write it: "8H", "7-star", "wild4"."""
+    """As people write it: "8H", "7-star", "wild4", "joker"."""
     rank: builtins.str
     """As in `Rules`: "8", "Q", "skip"."""
     suit: builtins.int
@@ -117,6 +117,7 @@ class Action(google.protobuf.message.Message):
     CARD_FIELD_NUMBER: builtins.int
     SUIT_FIELD_NUMBER: builtins.int
     CALL_FIELD_NUMBER: builtins.int
+    MORE_FIELD_NUMBER: builtins.int
     kind: global___ActionKind.ValueType
     card: builtins.int
     """The card played."""
@@ -124,6 +125,10 @@ class Action(google.protobuf.message.Message):
     """The suit named, which is how to tell the play of a wild. A wild played as the last card names none."""
     call: builtins.bool
     """Whether "last card" is called. Where the call is due, the play is legal with it and without it."""
+    more: builtins.bool
+    """The turn goes on: your next move is another card of this rank. Only in variants with the setting `multiples`,
+    where a play that leaves such a card is legal with this flag and without it.
+    """
     def __init__(
         self,
         *,
@@ -131,9 +136,10 @@ class Action(google.protobuf.message.Message):
         card: builtins.int | None = ...,
         suit: builtins.int | None = ...,
         call: builtins.bool = ...,
+        more: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_card", b"_card", "_suit", b"_suit", "card", b"card", "suit", b"suit"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_card", b"_card", "_suit", b"_suit", "call", b"call", "card", b"card", "kind", b"kind", "suit", b"suit"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_card", b"_card", "_suit", b"_suit", "call", b"call", "card", b"card", "kind", b"kind", "more", b"more", "suit", b"suit"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_card", b"_card"]) -> typing.Literal["card"] | None: ...
     @typing.overload
@@ -230,7 +236,7 @@ class Rules(google.protobuf.message.Message):
     """A wild may be the last card played."""
     reverse_skips_with_two: builtins.bool
     stack_pick_ups: builtins.bool
-    """The same rank passes a pick-up on, with the sum."""
+    """A pick-up card passes a pick-up on, with the sum: one of the same rank, unless `extra` has "stack_with"."""
     last_card_penalty: builtins.int
     """Cards taken for not calling "last card"; 0 if there is no call."""
     scoring: builtins.str
@@ -246,7 +252,10 @@ class Rules(google.protobuf.message.Message):
 
     @property
     def skip(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
-        """Ranks that make the next player lose the turn."""
+        """In the five actions from here to `pick_up`, a card's name ("QS") may stand in place of a rank. A card's own
+        action replaces its rank's.
+        Ranks that make the next player lose the turn.
+        """
 
     @property
     def reverse(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
@@ -356,11 +365,14 @@ class Event(google.protobuf.message.Message):
         CARD_FIELD_NUMBER: builtins.int
         SUIT_FIELD_NUMBER: builtins.int
         CALL_FIELD_NUMBER: builtins.int
+        MORE_FIELD_NUMBER: builtins.int
         seat: builtins.int
         card: builtins.int
         suit: builtins.int
         """The suit named with a wild."""
         call: builtins.bool
+        more: builtins.bool
+        """The same seat's next move is another card of this rank."""
         def __init__(
             self,
             *,
@@ -368,9 +380,10 @@ class Event(google.protobuf.message.Message):
             card: builtins.int = ...,
             suit: builtins.int | None = ...,
             call: builtins.bool = ...,
+            more: builtins.bool = ...,
         ) -> None: ...
         def HasField(self, field_name: typing.Literal["_suit", b"_suit", "suit", b"suit"]) -> builtins.bool: ...
-        def ClearField(self, field_name: typing.Literal["_suit", b"_suit", "call", b"call", "card", b"card", "seat", b"seat", "suit", b"suit"]) -> None: ...
+        def ClearField(self, field_name: typing.Literal["_suit", b"_suit", "call", b"call", "card", b"card", "more", b"more", "seat", b"seat", "suit", b"suit"]) -> None: ...
         def WhichOneof(self, oneof_group: typing.Literal["_suit", b"_suit"]) -> typing.Literal["suit"] | None: ...
 
     @typing.final

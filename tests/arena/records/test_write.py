@@ -4,7 +4,6 @@ import random
 
 from crazy8_arena.records.story import Story
 from crazy8_sdk.game import log
-from crazy8_sdk.game.cards import DECKS
 from support.games import random_variant
 
 
@@ -21,11 +20,13 @@ def test_games_of_random_variants_replay_from_their_export(local_arena):
         assert sum(1 for _ in story.steps()) == game["moves"]
         assert b"".join(story.state.log) == record
         assert list(story.state.places) == game["places"]
-        first = log.decode(story.state.log[0], DECKS[game["rules"]["deck"]])
+        first = log.decode(story.state.log[0], story.table.deck)
         assert [[str(card) for card in hand] for hand in first.hands] == game["rounds"][0]["hands"]
         for event in (event for played in game["rounds"] for event in played["events"]):
             kinds.add((event.pop("type"), *sorted(event)))
     assert kinds == {
+        ("play", "card", "more", "seat"),
+        ("play", "call", "card", "more", "seat"),
         ("play", "card", "seat"),
         ("play", "card", "seat", "suit"),
         ("play", "call", "card", "seat"),

@@ -274,6 +274,196 @@ COUNTDOWN = {
 }
 
 
+SINGLE_CARDS = {
+    "a card has an action that its rank lacks": row(
+        staged("classic", "QS 3C | 4D", "9S", "5D", pick_up={"QS": 5}), "QS", pick_up=5
+    ),
+    "the rest of its rank are plain": row(
+        staged("classic", "QH 3C | 4H", "9H", "5D", pick_up={"QS": 5}), "QH", pick_up=0, legal="4H"
+    ),
+    "and do not stack": row(staged("classic", "QS 3C | QH 4D", "9S", "5D", pick_up={"QS": 5}), "QS", legal="take"),
+    "its own action replaces its rank's": row(
+        staged("action", "QS 3C | 4D | 5H", "9S", "5D", reverse=["QS"]), "QS", seat=2, direction=-1, pick_up=0
+    ),
+    "its own count replaces its rank's": row(
+        staged("action", "2S 3C | 2H 4D", "9S", "5D", pick_up={"2": 2, "2S": 7}), "2S 2H", pick_up=9
+    ),
+    "it acts as the starter": row(dealt("classic", "3C | 4D", "QS", pick_up={"QS": 5}), pick_up=5, legal="take"),
+    "it is redrawn, but not its rank": row(
+        dealt("classic", "3C | 4D", "QS QH", skip=["QS"], action_starter="redraw"), top=card("QH")
+    ),
+    "in a deck with long names": row(
+        staged("colours", "7-red 1-blue | 2-red | 3-red", "9-red", skip=["7-RED"]), "7-red!", seat=2
+    ),
+}
+
+LADDER = {"2": 2, "3": 3, "4": 3, "5": 5}
+ANSWERS = {
+    "same_rank": row(staged("classic", "3C KC | 2C 3D 4D 5D", "9C", pick_up=LADDER), "3C", legal="3D take"),
+    "any": row(
+        staged("classic", "3C KC | 2D 3D 4D 5D 8C", "9C", pick_up=LADDER, stack_with="any"),
+        "3C",
+        legal="2D 3D 4D 5D take",
+    ),
+    "not_lower looks at the top card and not the sum": row(
+        staged("classic", "3C 2H 4H 5H | 3D KD", "9C", pick_up=LADDER, stack_with="not_lower"),
+        "3C 3D",
+        legal="4H 5H take",
+        pick_up=6,
+    ),
+    "nothing stacks without stacking": row(
+        staged("classic", "3C KC | 3D 5D", "9C", pick_up=LADDER, stack_with="any", stack_pick_ups=False),
+        "3C",
+        legal="take",
+    ),
+    "a wild that stacks names a suit": row(
+        staged("pesten", "2C KC QC | joker 4D 5D", "9C"), "2C joker/H", pick_up=7, suit="H", seat=0
+    ),
+    "a last resort is still one": row(
+        staged("colours-stack", "draw2-red 1-red 2-red | wild4 5-red draw2-blue", "9-red"),
+        "draw2-red",
+        legal="draw2-blue take",
+    ),
+    "a cancel goes on any card, and ends the turn": row(
+        staged("switch-jacks", "2C 5H 6C | JH 4D 5D", "9C", "7D"),
+        "2C JH",
+        pick_up=0,
+        seat=0,
+        legal="5H! 5H",
+        hands="5H 6C | 4D 5D",
+    ),
+    "it needs no stacking": row(
+        staged("action", "2C 5H | 7H 2D", "9C", cancel_pick_up="7", stack_pick_ups=False), "2C", legal="7H take"
+    ),
+    "it has no action that time": row(
+        staged("action", "2C 5H | AH 4D | 5S", "9C", cancel_pick_up="A"), "2C AH", direction=1, seat=2
+    ),
+    "otherwise it is an ordinary card": row(
+        staged("action", "AC AH 5D | 4D | 5S", "9C", cancel_pick_up="A"), "AC", direction=-1, seat=2
+    ),
+    "which has to fit": row(staged("action", "AH 5C | 4D", "9C", cancel_pick_up="A"), legal="5C"),
+    "a wild that cancels names a suit": row(
+        staged("action", "2C 5H | 8H 4D", "9C", cancel_pick_up="8"), "2C", legal=f"{WILD_8H} take"
+    ),
+    "a last card cancels only if it may finish": row(
+        staged("action", "2C 5H | AH", "9C", cancel_pick_up="A", finish_on_action=False), "2C", legal="take"
+    ),
+    "or stacks": row(staged("action", "2C 5H | 2H", "9C", finish_on_action=False), "2C", legal="take"),
+}
+
+FINISHING = {
+    "not on an action": row(staged("action", "QC | 4D", "9C", "5D", finish_on_action=False), legal="draw"),
+    "until there is another card": row(
+        staged("action", "QC | 4D", "9C", "5D", finish_on_action=False, draw="up_to"), "draw", legal="QC"
+    ),
+    "a plain wild may": row(staged("action", "8H | 4D", "9C", finish_on_action=False), "8H", places=(1, 2)),
+    "a card that only cancels may": row(staged("switch-jacks", "JH | 4D", "9H"), "JH", places=(1, 2)),
+}
+
+JOKERS = {
+    "a joker is wild": row(
+        staged("classic", "joker KS | 4D", "9C", jokers=1, wild="joker", wild_must_match=True),
+        legal="joker/C joker/D joker/H joker/S",
+    ),
+    "and costs as one": row(
+        staged("classic", "9H | joker", "9C", jokers=1, wild="joker"), "9H", events=[RoundEnd(Ending.OUT, (0, 50))]
+    ),
+    "in the short deck too": row(
+        staged("mau-mau", "9H | joker", "9C", jokers=1, wild="joker"), "9H", events=[RoundEnd(Ending.OUT, (0, 20))]
+    ),
+}
+
+
+def several(rules, hands, pile, stock="", **settings):
+    return staged(rules, hands, pile, stock, multiples=True, **settings)
+
+
+MULTIPLES = {
+    "more needs a card to follow": row(several("classic", "3C 3H 5C | 4D", "9C"), legal="3C+ 3C 5C"),
+    "which must then be played": row(
+        several("draw-three", "3C 3H 3S 5C 8D | 4D", "9C", "5D"), "3C+", legal="3H+ 3H 3S+ 3S", seat=0
+    ),
+    "the last sets the suit": row(
+        several("classic", "3C 3H 3S | 4H", "9C"),
+        "3C+ 3H",
+        legal="4H",
+        move=2,
+        events=[Play(0, card("3C"), more=True), Play(0, card("3H"))],
+    ),
+    "never with a wild": row(several("classic", "8H 8S | 4D", "9C"), legal=f"{WILD_8H} 8S/C 8S/D 8S/H 8S/S"),
+    "a twin may follow": row(several("classic", "3C 3C | 4D", "9C", decks=2), "3C+ 3C", places=(1, 2)),
+    "only the same kind of action": row(several("classic", "QS QH 4D | 4H", "9S", pick_up={"QS": 5}), legal="QS"),
+    "pick-ups add up": row(
+        several("action", "2C 2H 5D | 4D", "9C", stack_pick_ups=False), "2C+ 2H", pick_up=4, seat=1, legal="take"
+    ),
+    "there is no taking in between": row(several("action", "2C 2H 5D | 4D", "9C"), "2C+", legal="2H", pick_up=2),
+    "a lower one may follow": row(
+        several("action", "2C 2H 5D | 4D", "9C", pick_up={"2": 2, "2C": 5}, stack_with="not_lower"),
+        "2C+ 2H",
+        pick_up=7,
+    ),
+    "a card that stacks may have more": row(
+        staged("switch-jacks", "2C 5H 6H | JC JS 4D 5D", "9C"), "2C JC+ JS", pick_up=12, seat=0
+    ),
+    "one that cancels may not": row(staged("switch-jacks", "2C 5H 6H | JD JH 4D", "9C"), "2C", legal="JD JH take"),
+    "unless it cancels nothing": row(staged("switch-jacks", "JD JH JS 4C | 4D", "9D"), "JD+", legal="JH"),
+    "each skip skips one more": row(several("action", "QC QH 5D | 4D | 4H | 4S", "9C"), "QC+ QH", seat=3),
+    "at most all the others": row(several("action", "QC QH QS 5D | 4D | 4H", "9C"), "QC+ QH+ QS", seat=0),
+    "skips do not carry over": row(several("action", "QC QH 5D | 4D | 4H | QS 4S", "9C"), "QC+ QH QS", seat=1),
+    "each reverse turns": row(several("action", "AC AH 5D | 4D | 4H", "9C"), "AC+ AH", direction=1, seat=1),
+    "between two they give one more turn": row(several("action", "AC AH 5H | 4D", "9C"), "AC+ AH", legal="5H"),
+    "as do plays again": row(several("classic", "KC KH 5H 6H | 4D", "9C", play_again="K"), "KC+ KH 5H", seat=1),
+    "others draw for each": row(
+        several("classic", "KC KH 5H | 4D", "9C", "2S 3S", others_draw="K"),
+        "KC+ KH",
+        events=[took(1, "2S"), Play(0, card("KH")), took(1, "3S")],
+    ),
+    "a card just drawn may have more": row(several("quick", "3H 5D | 4D", "9C", "3C"), "draw 3C+", legal="3H"),
+    "a last resort may follow": row(several("classic", "3H 3S 5H | 4D", "3C", last_resort="3"), "3H+", legal="3S"),
+    "the call is as ever": row(several("classic", "3C 3H | 4D", "9C", last_card_penalty=1), legal="3C+! 3C! 3C+ 3C"),
+    "and is paid in mid-turn": row(
+        several("classic", "3C 3H | 4D", "9C", "3S", last_card_penalty=1),
+        "3C+",
+        legal="3H+! 3H! 3H+ 3H 3S+! 3S! 3S+ 3S",
+    ),
+    "no more before an action that cannot finish": row(
+        several("action", "QC QH QS | 4D", "9C", finish_on_action=False), "QC+", legal="QH QS"
+    ),
+    "going out drops the sum": row(several("action", "2C 2H | 4D", "9C", "5D"), "2C+ 2H", hands=" | 4D", pick_up=0),
+    "the move limit may fall within a turn": row(
+        several("classic", "3C 3H | 2D", "9C", move_limit=1), "3C+", end=Ending.MOVE_LIMIT, places=(2, 1)
+    ),
+    "in countdown a rank that is wild for others": row(
+        staged("countdown-action", "7C 7H 5D | 4D", "9C", scores=(8, 7)), legal="7C+ 7C"
+    ),
+}
+
+
+@table(SINGLE_CARDS)
+def test_actions_on_single_cards(game, moves, after):
+    check(game.copy(), moves, after)
+
+
+@table(ANSWERS)
+def test_answering_a_pick_up(game, moves, after):
+    check(game.copy(), moves, after)
+
+
+@table(FINISHING)
+def test_finishing(game, moves, after):
+    check(game.copy(), moves, after)
+
+
+@table(JOKERS)
+def test_jokers(game, moves, after):
+    check(game.copy(), moves, after)
+
+
+@table(MULTIPLES)
+def test_multiples(game, moves, after):
+    check(game.copy(), moves, after)
+
+
 @table(MATCHING)
 def test_matching(game, moves, after):
     check(game.copy(), moves, after)

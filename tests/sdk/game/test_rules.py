@@ -32,6 +32,16 @@ from support.games import REPOSITORY, other_value, random_variant
         ({"pick_up": ["2"]}, "pick_up maps ranks to counts"),
         ({"skip": "Q", "reverse": "Q"}, "rank Q has two actions, skip and reverse"),
         ({"play_again": 2, "pick_up": {2: 2}}, "rank 2 has two actions"),
+        ({"skip": "QS", "pick_up": {"qs": 5}}, "card QS has two actions, skip and pick_up"),
+        ({"deck": "short", "skip": "2C"}, "skip names the card '2C', which the short deck lacks"),
+        ({"wild": "QS"}, "wild takes ranks, and not a single card such as QS"),
+        ({"pick_up": {"JS": 5}, "cancel_pick_up": "J"}, "JS both cancels a pick-up and is one"),
+        ({"pick_up": {"2": 2}, "cancel_pick_up": "2H"}, "2H both cancels a pick-up and is one"),
+        ({"jokers": 5}, "jokers must be a whole number from 0 to 4"),
+        ({"jokers": 2}, "joker has no suit, so it must be listed in wild"),
+        ({"wild": "joker"}, "wild names the joker, but there are none"),
+        ({"deck": "whot", "wild": 20, "jokers": 1}, "jokers go only in the standard and short decks"),
+        ({"scoring": "countdown", "wild": "joker", "jokers": 1}, "it cannot have jokers"),
         ({"deck": "whot"}, "20 has no suit, so it must be listed in wild"),
         ({"deck": "colours", "wild": "wild"}, "wild4 has no suit"),
         ({"deck": "short", "scoring": "countdown"}, "cannot use the short deck"),
@@ -50,6 +60,7 @@ def test_a_bad_variant_is_refused_with_its_cause(settings, cause):
         (Rules(hand_size=24), 2, "too few cards"),  # the four left could all be eights
         (Rules(hand_size=26, wild=()), 2, "too few cards"),
         (Rules(scoring="countdown", decks=1), 7, "too few cards"),
+        ("switch-jacks", 5, "too few cards.* raise decks"),
         ("clasic", 2, "did you mean 'classic'"),
         ({"draw": "one"}, 2, "rules must be a Rules or the name of a preset"),
     ],
@@ -69,6 +80,7 @@ def test_settings_are_read_as_people_write_them():
     assert Rules().changed(**written, pick_up={2: 2.0}) == Rules(
         draw="one_then_play", must_play=False, skip=("Q",), hand_size=7, pick_up={"2": 2}
     )
+    assert Rules(skip=["qs", "K", "2c"], reverse=Card("A", "H")) == Rules(skip=("K", "2C", "QS"), reverse=("AH",))
     assert Rules.preset(" Mau_Mau ") == Rules.preset("mau-mau")
 
 
@@ -94,7 +106,7 @@ CHANGES = {name: other_value(setting, "K") for name, setting in SETTINGS.items()
 @pytest.mark.parametrize("setting", SETTINGS)
 def test_every_setting_shows_in_the_words(setting):
     base = Rules(draw="up_to", reverse=("A",), pick_up={"7": 2}, scoring="penalties")
-    changed = base.changed(**{setting: CHANGES[setting]})
+    changed = base.changed(**{setting: CHANGES[setting]} | ({"wild": ["8", "joker"]} if setting == "jokers" else {}))
     assert describe(changed) != describe(base)
     assert summary(changed) != summary(base)
 
@@ -132,6 +144,20 @@ def test_descriptions_are_sentences():
             assert re.fullmatch(r"[A-Z].*\.", sentence), sentence
             assert not re.search(r"None|auto|\b1 (card|round|move|point)s|_|  ", sentence), sentence
     assert len({summary(Rules.preset(name)) for name in PRESETS}) == len(PRESETS)
+
+
+def test_jokers_come_last_in_each_deck():
+    view = Game(Rules.preset("pesten").changed(decks=2)).view()
+    assert view.cards == (*Game().view().cards, Card.parse("Joker"))
+    assert (*view.hand, *view.unseen).count(view.cards[-1]) == 4
+
+
+def test_the_words_for_single_cards():
+    assert {
+        "A jack of clubs or jack of spades makes the next player pick up 5 cards and lose the turn.",
+        "Instead of picking up, you may play any pick-up card, which passes the sum on.",
+        "A card with an action cannot be played as your last card.",
+    } < set(describe(Rules.preset("switch-jacks")))
 
 
 def test_the_words_for_action():

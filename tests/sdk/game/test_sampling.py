@@ -12,7 +12,7 @@ from crazy8_sdk.game.presets import PRESETS
 from crazy8_sdk.game.sampling import _Layouts, deduce
 from crazy8_sdk.game.unseen import Unseen
 from crazy8_sdk.testing import position
-from support.games import cards, dealt, make, positions, random_games
+from support.games import cards, dealt, make, positions, preset_for, random_games
 
 HIDDEN = {"hands", "stock", "log", "shuffle", "shuffles"}
 
@@ -77,8 +77,9 @@ def check_game(game, rng, eagerness, share):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_samples_fit_the_view_in_every_preset(preset):
-    rng, rules = random.Random(preset), Rules.preset(preset).changed(round_limit=2, move_limit=300)
+    rng = random.Random(preset)
     for players, eagerness in [(2, 1), (2, 0.3), (3, 0.8), (5, 1), (6, 0.3), (8, 1)]:
+        rules = preset_for(preset, players).changed(round_limit=2, move_limit=300)
         check_game(Game(rules, players, preset), rng, eagerness, share=0.08)
 
 

@@ -116,5 +116,6 @@ def _action_json(action: game_pb2.Action, setup: bot_pb2.Setup) -> dict[str, Any
         "card": action.HasField("card") and setup.cards[action.card].name,
         "suit": action.HasField("suit") and setup.suits[action.suit],
         "call": action.call,
+        "more": action.more,
     }
     return {name: value for name, value in parts.items() if value}

@@ -2,29 +2,35 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-
-from crazy8_sdk.game.cards import DECKS, Card
-from crazy8_sdk.game.rules import Rules
+from crazy8_sdk.game.cards import Card
+from crazy8_sdk.game.rules import ACTION_SETTINGS, Rules, deck_of
 from crazy8_sdk.game.scoring import SCORINGS
+
+_ACTIONS: dict[str | None, str] = {
+    "skip": "skips",
+    "reverse": "reverses",
+    "play_again": "play again",
+    "others_draw": "others draw",
+    "pick_up": "pick up {count}",
+}
 
 
 def special_cards(rules: Rules) -> list[tuple[Card, str]]:
-    """One card of each rank that has a power, and that power in a few words."""
-    scoring = SCORINGS[rules.scoring]
-    powers = defaultdict(list)
-    for ranks, power in (
-        ((str(scoring.first_score),), "wild at first") if scoring.score_sets_hand else (rules.wild, "wild"),
-        (rules.skip, "skips"),
-        (rules.reverse, "reverses"),
-        (rules.play_again, "play again"),
-        (rules.others_draw, "others draw"),
-        *(((rank,), f"pick up {count}") for rank, count in rules.pick_up.items()),
-    ):
-        for rank in ranks:
-            powers[rank].append(power)
+    """One card of each rank that has a power, each single card that has one, and that power in a few words."""
+    scoring, cards = SCORINGS[rules.scoring], deck_of(rules).cards
+    wilds, wild = ((str(scoring.first_score),), "wild at first") if scoring.score_sets_hand else (rules.wild, "wild")
+
+    def powers(card: Card) -> str:
+        action = _ACTIONS.get(rules.action_of(card), "").format(count=rules.pick_up_of(card))
+        return ", ".join(filter(None, (wild * (card.rank in wilds), action, "cancels" * rules.cancels(card))))
+
+    settings = (wilds, *(getattr(rules, setting) for setting in ACTION_SETTINGS), rules.cancel_pick_up)
+    names = dict.fromkeys(name for setting in settings for name in setting)
     shown = []
-    for at, (rank, its) in enumerate(powers.items()):
-        cards = [card for card in DECKS[rules.deck].cards if card.rank == rank]
-        shown.append((cards[(at + 2) % len(cards)], ", ".join(its)))
+    for at, name in enumerate(names):
+        # A rank is shown by a card that has no power of its own.
+        fitting = [card for card in cards if name == (str(card) if str(card) in names else card.rank)]
+        if fitting:
+            card = fitting[(at + 2) % len(fitting)]
+            shown.append((card, powers(card)))
     return shown

@@ -53,7 +53,7 @@ def in_names(message, setup):
         elif hasattr(held, "extend"):
             fields[field.name] = [value(field, item) for item in held]
         elif field.name == "seed" or (
-            message.HasField(field.name) if field.has_presence else held or field.name != "call"
+            message.HasField(field.name) if field.has_presence else held or field.name not in ("call", "more")
         ):
             fields[field.name] = value(field, held)
     return fields
