@@ -7,6 +7,8 @@ declare FastAPI's own `Form`, `File` or `Body` parameters, which would be read b
 
 from __future__ import annotations
 
+import asyncio
+import contextlib
 import secrets
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
@@ -24,6 +26,7 @@ from crazy8_arena.web.site.visit import READ, Visit, Visiting
 _Route = TypeVar("_Route", bound=Callable[..., Any])
 _SMALL = 8 << 10  # also the room for a larger form's boundaries and other fields
 _FIELDS, _FILES = 100, 4
+_QUIET_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -51,15 +54,16 @@ async def receive(visit: Visiting) -> AsyncIterator[None]:
     forged = NotAllowed("that form came from another site, or from before you last signed in; reload its page")
     if request.headers.get("sec-fetch-site", "same-origin") != "same-origin":
         raise forged
-    if not terms.visitors:
-        visit.require_user()
-    visit.form = await _read(request, terms.megabytes)
-    try:
+    async with contextlib.AsyncExitStack() as cleanup:
+        if not terms.visitors:
+            visit.require_user()
+            if terms.megabytes:  # each is kept on disk as it arrives
+                cleanup.enter_context(visit.limits.uploads.holding(visit.caller.user))
+        visit.form = await _read(request, terms.megabytes)
+        cleanup.push_async_callback(visit.form.close)
         if not (has_proof(visit) or (terms.visitors and _names_no_other_site(visit))):
             raise forged
         yield
-    finally:
-        await visit.form.close()
 
 
 def has_proof(visit: Visit) -> bool:
@@ -86,7 +90,10 @@ async def _read(request: Request, megabytes: int) -> FormData:
 
     async def counted() -> Message:
         nonlocal size
-        message = await request.receive()
+        try:
+            message = await asyncio.wait_for(request.receive(), _QUIET_SECONDS)
+        except TimeoutError:
+            raise HTTPException(408, "the rest of that form never came; send it again") from None
         size += len(message.get("body", b""))
         if size > limit:
             raise too_large
@@ -98,9 +105,16 @@ async def _read(request: Request, megabytes: int) -> FormData:
     limited = Request(scope, counted)
     try:
         if not limited.headers["content-type"].startswith("application/json"):
-            return await limited.form(max_files=_FILES, max_fields=_FIELDS, max_part_size=limit)
+            return _encodable(await limited.form(max_files=_FILES, max_fields=_FIELDS, max_part_size=limit))
         if isinstance(fields := await limited.json(), dict):
-            return FormData(fields)
+            return _encodable(FormData(fields))
     except (ValueError, RecursionError, ClientDisconnect):
         pass
     raise BadInput("that is not a whole form or JSON object")
+
+
+def _encodable(form: FormData) -> FormData:
+    """JSON, or a form in UTF-7, can spell half of a character, which no page or table can hold."""
+    for _, value in form.multi_items():
+        (value if isinstance(value, str) else getattr(value, "filename", None) or "").encode()
+    return form

@@ -47,6 +47,8 @@ class Gate:
                 headers.update(HEADERS)
                 if route.startswith("/static/") and message["status"] in (200, 304):
                     headers["Cache-Control"] = "public, max-age=604800"  # links carry the file's hash
+                elif route.startswith("/join/"):  # or a proxy would log the code with each style sheet
+                    headers["Referrer-Policy"] = "strict-origin"
             await send(message)
 
         await answer(scope, receive, send_with_headers)

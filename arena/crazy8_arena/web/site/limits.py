@@ -1,4 +1,4 @@
-"""How often people may try to get in.
+"""How often people may try to get in, and how much they may send at once.
 
 A class shares one address, so an address's failures never bar a good token or link from it. Nothing is lost by that:
 neither can be guessed.
@@ -60,6 +60,25 @@ class Limit:
             raise
 
 
+class AtOnce:
+    def __init__(self, what: str, most: int) -> None:
+        self._what, self._most = what, most
+        self._lock = threading.Lock()
+        self._held: Counter[str] = Counter()
+
+    @contextlib.contextmanager
+    def holding(self, user: str) -> Iterator[None]:
+        with self._lock:
+            if self._held[user] >= self._most:
+                raise HTTPException(429, f"you already have {self._most} {self._what} under way; wait for one to end")
+            self._held[user] += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._held[user] -= 1
+
+
 class Limits:
     def __init__(self) -> None:
         self.wrong_secrets = Limit("wrong tokens or links from your address", 20, 60)
@@ -67,6 +86,7 @@ class Limits:
         self.joins = Limit("new users from your address by this link", 500, 3600)
         self.sign_ins = Limit("sign-ins", 30, 60)
         self.new_tokens = Limit("new tokens", 30, 3600)
+        self.uploads = AtOnce("uploads", 2)
 
 
 def network_of(address: str) -> str:
