@@ -92,6 +92,8 @@ def serve(
 
             own = cleanup.enter_context(web_site(arena, site, settings.with_command_port(site.host, port)))
             say(f"The web site is at {own}{f' and, for the public, at {settings.url}' if settings.url else ''}")
+            if not settings.url and site.host in ("0.0.0.0", "[::]"):
+                say("warning: invitations will name localhost; give the site's public address as --web-url")
         else:
             arena.invitations.lead_to(None)
         stop = threading.Event()

@@ -17,6 +17,7 @@ from crazy8_sdk.client.results import Invitation
 _WEB_URL = "web_url"
 _STAFF = ("admin", "administrator", "organiser", "organizer", "root", "staff")
 _ID_DIGITS = 5  # `arena token revoke 12` would take a user of that name before the token
+_MOST_NAMED = 10
 _WHY_CLOSED = {"revoked": "has been revoked", "used_up": "has been used up", "expired": "has expired"}
 
 
@@ -44,7 +45,9 @@ class Invitations:
             raise BadInput(f"the link would have expired already, at {ends}")
         with self._store.database.write():
             if roster:
+                known = {person.user for person in self._store.people.all()}
                 tokens, notes = self._users.enrol(caller, roster, False, only_new, BY_INVITATION)
+                notes += _shared_names([token.user for token in tokens if token.user in known])
                 made = [self._stored.create(token.id, uses or 1, ends) for token in tokens]
             else:
                 made, notes = [self._stored.create(None, uses, ends)], []
@@ -86,3 +89,11 @@ class Invitations:
         if people.find(name) or people.team(name) or key(name) in map(key, people.owners()):
             raise BadInput(f"the name {name} is taken; choose another, or sign in if it is yours")
         return name
+
+
+def _shared_names(users: Sequence[str]) -> list[str]:
+    """Someone else may have picked a name that a roster brings later."""
+    if not users:
+        return []
+    named = ", ".join(users[:_MOST_NAMED]) + (f" and {len(users) - _MOST_NAMED:,} more" if users[_MOST_NAMED:] else "")
+    return [f"The arena knows {named} already. A new link signs in as that user, and earlier ways in still work."]

@@ -4,6 +4,7 @@
 (() => {
   const POLL_MS = 1500;
   const LEAST_MS_BETWEEN_REDRAWS = 4000;
+  const MS_BEFORE_SENDING_AGAIN = 10000;
   const WITH_ZONE = {
     weekday: "long", day: "numeric", month: "long", year: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short",
   };
@@ -119,9 +120,19 @@
     update();
   }
 
+  // A double click would abandon the first answer, and with it the only session that a link gives.
+  function sendOnce(event) {
+    const form = event.target;
+    if (!("once" in form.dataset)) return;
+    if (form.dataset.once) event.preventDefault();
+    form.dataset.once = "sent";
+    setTimeout(() => (form.dataset.once = ""), MS_BEFORE_SENDING_AGAIN);
+  }
+
   // Before the first paint, so that the other theme never flashes.
   if (remembered()) root.dataset.theme = remembered();
   addEventListener("redrawn", localiseTimes);
+  addEventListener("submit", sendOnce);
   addEventListener("DOMContentLoaded", () => {
     byId("theme").addEventListener("click", switchTheme);
     localiseTimes();
