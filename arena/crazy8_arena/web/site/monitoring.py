@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import shutil
 import time
 from collections.abc import Iterator
 
@@ -13,7 +14,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from crazy8_arena.errors import NotSignedIn
+from crazy8_arena.errors import NotAllowed, NotSignedIn
 from crazy8_arena.service.arena import Arena
 from crazy8_arena.service.people.access import OWNER, sign_in
 from crazy8_arena.web.site.visit import READ, Visiting
@@ -37,9 +38,11 @@ def metrics(visit: Visiting) -> Response:
                 caller = sign_in(visit.arena.store.tokens, authorization)
         elif not caller.user:
             raise NotSignedIn("send an admin's token, as `Authorization: Bearer TOKEN`")
+        caller.require_admin("read the metrics")
     except NotSignedIn as refusal:
         return PlainTextResponse(f"{refusal}\n", 401, {"WWW-Authenticate": "Bearer"})
-    caller.require_admin("read the metrics")
+    except NotAllowed as refusal:
+        return PlainTextResponse(f"{refusal}\n", 403)
     return Response(generate_latest(visit.request.app.state.metrics), media_type=_FORMAT)
 
 
@@ -59,6 +62,7 @@ class _ArenaCollector(Collector):
         for name, meaning, value in (
             ("workers", "Heats that can be played at once.", load.workers),
             ("runner_up", "1 if submissions can be run.", load.runner is not None),
+            ("disk_free_bytes", "On the data folder's disk.", shutil.disk_usage(store.folder).free),
             ("people", "Users, admins included.", len(store.people.all())),
             ("active_bots", "Submitted bots in play.", len(store.bots.active())),
             ("ladder_paused", "1 while an admin has paused the ladder.", load.ladder == "paused"),
