@@ -1,11 +1,5 @@
-import datetime
-import ipaddress
-
 import grpc
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
@@ -13,22 +7,11 @@ from crazy8_arena.errors import BadInput
 from crazy8_arena.server.hosting import Listener
 from crazy8_arena.server.transport import SERVICE
 from crazy8_sdk import Client
+from support.certificates import certificate
 from support.cli import Cli
 from support.hosting import hosting, refused
 
 pytestmark = pytest.mark.usefixtures("sandbox")
-
-
-def certificate(folder, label):
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
-    name, day = x509.Name.from_rfc4514_string(f"CN={label}"), datetime.timedelta(1)
-    names = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    signed = builder.add_extension(names, critical=False).sign(key, hashes.SHA256())
-    pem, files = serialization.Encoding.PEM, (folder / f"{label}.pem", folder / f"{label}.key")
-    files[0].write_bytes(signed.public_bytes(pem))
-    files[1].write_bytes(key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()))
-    return files
 
 
 def test_tls(tmp_path, monkeypatch):
