@@ -134,6 +134,12 @@ class Rules:
         "Whether several cards of one rank may be played in a turn. See [Multiples](#multiples).",
         brief="several of a rank at once",
     )
+    wild_on_wild: bool = declare(
+        True,
+        "Whether a wild may be played while the top card counts as wild. If not, it cannot stack or cancel then either.",
+        brief="no wild on a wild",
+        wilds="No wild card may be played while the top card counts as wild.",
+    )
     # A new setting goes last, with a default that leaves every game as it was.
 
     def __post_init__(self) -> None:

@@ -115,6 +115,8 @@ class Holding:
         return self._all_but(fitting, after_wild)
 
     def _all_but(self, fitting: set[int], after_wild: bool) -> bytes:
+        if after_wild and not self._table.rules.wild_on_wild:
+            fitting = fitting - self._wild_ids
         return bytes(range(len(self.wild))).translate(None, bytes(fitting))
 
 

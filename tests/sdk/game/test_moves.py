@@ -373,6 +373,22 @@ JOKERS = {
     ),
 }
 
+WILD_ON_WILD = {
+    "is barred": row(staged("classic", "8H KS | 8D 4D 5C", "9C", wild_on_wild=False), "8H/D", legal="4D"),
+    "until a plain card is on top": row(
+        staged("classic", "8H 8S KS | 4D 5C", "9C", wild_on_wild=False), "8H/D 4D 8S/C", suit="C"
+    ),
+    "on a wild starter too": row(
+        dealt("basic", "8H 3C 4S | 4D 5D 6D", "8C", wild_on_wild=False), "/C", legal="3C draw"
+    ),
+    "and as an answer to a pick-up": row(
+        staged("pesten", "joker 3C 4C | joker 2D 5D", "9C", wild_on_wild=False), "joker/C", legal="2D take"
+    ),
+    "in countdown the rank may be plain on top": row(
+        staged("countdown", "7C 3S | 7D 5H", "9C", scores=(8, 7), wild_on_wild=False), "7C 7D/S", suit="S"
+    ),
+}
+
 
 def several(rules, hands, pile, stock="", **settings):
     return staged(rules, hands, pile, stock, multiples=True, **settings)
@@ -456,6 +472,11 @@ def test_finishing(game, moves, after):
 
 @table(JOKERS)
 def test_jokers(game, moves, after):
+    check(game.copy(), moves, after)
+
+
+@table(WILD_ON_WILD)
+def test_wild_on_wild(game, moves, after):
     check(game.copy(), moves, after)
 
 

@@ -82,6 +82,8 @@ def legal_by_the_book(game, drawn, top_is_wild, after_more):
         if after_more:
             return follows(card, top, len(hand))
         wild, (kind, count) = game.is_wild(card, seat), action_by_the_book(rules, card)
+        if wild and top_is_wild and not rules.wild_on_wild:
+            return False
         if kind and len(hand) == 1 and not rules.finish_on_action:
             return False
         if wild and len(hand) == 1 and not rules.finish_on_wild:
