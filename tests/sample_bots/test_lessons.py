@@ -26,6 +26,16 @@ def test_saver_keeps_wilds_and_steers_to_its_long_suit():
     assert Saver().choose(position("AC 8C 4S", "9C", rules="switch")) == Action.play("8C")
 
 
+def test_every_sample_sheds_several_cards_when_it_can():
+    view = position("KC KH 3D 4S", "9C", rules="countdown-action")
+    for bot in (Random, Greedy, Saver, Tracker):
+        assert {bot().choose(view) for _ in range(10)} == {Action.play("KC", more=True)}
+
+
+def test_saver_cancels_a_pick_up_rather_than_take_it():
+    assert Saver().choose(position("JH 3D 4S", "JS", pick_up=7, rules="switch-jacks")) == Action.play("JH")
+
+
 def test_tracker_presses_a_suit_that_was_drawn_on():
     assert Tracker().choose(position("8S KD QD 4H", "5C")) == Action.play("8S", "D")
     assert Tracker().choose(position("8S KD QD 4H", "5C", **DREW_ON_HEARTS)) == Action.play("8S", "H")

@@ -21,6 +21,7 @@ from crazy8_sdk.game.table import table_for
 from support.games import random_variant
 
 PRESET_TABLES = [(Rules.preset(name), 2 + number % 7) for number, name in enumerate(PRESETS)]
+PRESET_TABLES.append((Rules.preset("action").changed(cancel_pick_up="A", multiples=True, hand_size=12), 3))
 TABLES = [table_for(*pair) for pair in (*PRESET_TABLES, *(random_variant(random.Random(seed)) for seed in range(40)))]
 CLASSIC = table_for(Rules(), 2)
 
@@ -39,12 +40,13 @@ def counts(cards):
 def test_each_chance_is_the_referees_own_position_just_before_the_card(table, monkeypatch):
     """So the stock is the one that was drawn from, and nothing later is known. Short stocks and reshuffles too."""
     table = table_for(table.rules.changed(round_limit=3, move_limit=min(300, table.rules.move_limit)), table.players)
-    seen, records = [], []
+    seen, directions, records = [], [], []
 
     def spy(hand, card):
         seat = next(seat for seat, held in enumerate(state.hands) if held is hand)
         hands = [counts(held) for held in state.hands]
         seen.append((card, counts([*state.stock, card]), hands, seat, state.discards[-1], list(state.scores), deal))
+        directions.append(state.direction < 0)
         insort(hand, card)
 
     monkeypatch.setattr(engine, "insort", spy)
@@ -60,6 +62,9 @@ def test_each_chance_is_the_referees_own_position_just_before_the_card(table, mo
         )
     ]
     assert found == seen
+    # A missed call is paid before its card acts, but a card is noted as a whole.
+    if not table.rules.last_card_penalty:
+        assert [bool(way) for c in chances(table, records) for way in c.backwards] == directions
 
 
 @pytest.mark.parametrize("table", TABLES[::2], ids=range(0, len(TABLES), 2))

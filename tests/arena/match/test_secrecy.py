@@ -151,6 +151,12 @@ def test_a_bot_cannot_tell_a_forced_play_from_a_chosen_one(bots, protocol, monke
     assert result.asked != other.asked, "the swaps must have changed whether some opponent had a choice"
 
 
+def test_nor_whether_a_card_just_drawn_could_have_had_more(bots, monkeypatch):
+    rules, rng = Rules(draw="one_then_play", multiples=True, hand_size=3), random.Random(1)
+    (result,), (other,) = compare_streams(bots, Lines, monkeypatch, rules, one_sitting(2), rng)
+    assert result.asked != other.asked
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_the_stream_is_the_same_when_hidden_cards_are_swapped(bots, protocol, monkeypatch, seed):
     rng = random.Random(seed)

@@ -18,6 +18,15 @@ def test_a_house_variant_is_its_base_with_changes():
     }
 
 
+def test_a_house_rule_keeps_a_name_that_a_later_preset_took():
+    tables = {"Pesten": {"base": "action"}, "child": {"base": "pesten", "wild": 7}}
+    action = Rules.preset("action")
+    assert resolve_variants(["pesten", "child"], tables, [2]) == {"pesten": action, "child": action.changed(wild=7)}
+    assert resolve_variants(["pesten"], {}, [2], kept={"pesten": action}) == {"pesten": action}
+    own_base = resolve_variants(None, {"pesten": {"base": "pesten", "jokers": 4}}, [2])
+    assert own_base == {"pesten": Rules.preset("pesten").changed(jokers=4)}
+
+
 def test_without_a_list_the_files_own_variants_are_played():
     assert list(resolve_variants(None, {"house": {}}, [2])) == ["house"]
     assert list(resolve_variants(None, {}, [2])) == ["classic"]
@@ -42,6 +51,7 @@ def test_lists_and_tables_can_be_swept():
         ({"h": {"drow": "one"}}, "rules.h: unknown setting 'drow'; did you mean 'draw'"),
         ({"h": {"base": "acton"}}, "did you mean 'action'"),
         ({"h": {"base": "h"}}, "leads back to h"),
+        ({"pesten": {"base": "h"}, "h": {"base": "pesten"}}, "leads back to pesten"),
         ({"h": {"base": "mau-mau", "skip": "2"}}, "which the short deck lacks"),
         ({"h": {"hand_size": 30}}, "h cannot be played by 2: too few cards"),
         ({"h": {"sweep": {"draw": []}}}, "lists no values for draw"),

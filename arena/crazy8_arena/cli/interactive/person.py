@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from rich.console import Console
 from rich.text import Text
@@ -33,6 +33,7 @@ _HELP = (
     "Type an option's number or name; Enter takes the only one. A wild and its suit can go together, as in `8h s`. "
     '"Last card" is called for you. Also: rules, help, quit.'
 )
+_HELP_WITH_MORE = "To play several cards of one rank, type them in order, as in `3c 3h`, or one at a time."
 
 
 class Left(Exception):
@@ -52,12 +53,18 @@ def _squeezed(text: str) -> str:
     return re.sub(r"[\s,-]", "", text).lower()
 
 
+def _begins(answer: str, card: Card | None) -> bool:
+    return answer.startswith(_squeezed(str(card)))
+
+
 class Person:
     def __init__(self, variant: str, table: Table, names: Sequence[str], seat: int) -> None:
         self._table, self._names, self._seat = table, [printable(name) for name in names], seat
         self._variant = variant
         self._console = Console(highlight=False, markup=False, emoji=False)
         self._draws: list[events.Draw] = []
+        self._help = f"{_HELP} {_HELP_WITH_MORE}" if table.rules.multiples else _HELP
+        self._typed_ahead: list[Card] = []  # the rest of several cards that were typed together
         self._several_rounds = table.scoring.several_rounds
         if sys.stdin.isatty():
             with contextlib.suppress(ImportError):
@@ -67,7 +74,7 @@ class Person:
 
     def welcome(self) -> None:
         self._print((self._variant, "bold"), f": {summary(self._table.rules)}")
-        self._print((_HELP, "dim"))
+        self._print((self._help, "dim"))
 
     def hear(self, heard: Iterable[events.Event], scores: Sequence[int]) -> None:
         for event in heard:
@@ -131,6 +138,9 @@ class Person:
         if len(view.legal) == 1 and not view.plays:
             return view.legal[0]
         self._tell_draws()
+        typed, self._typed_ahead = self._typed_ahead if view.played else [], []
+        if typed:
+            return self._first_of(typed, view)
         self._show(view)
         if view.legal[0].kind is ActionKind.NAME_SUIT:
             return self._choose_suit(view.legal)
@@ -141,8 +151,38 @@ class Person:
         spellings = options | {name[0]: actions for name, actions in options.items() if not actions[0].card}
         for action in view.plays:
             spellings |= {f"{action.card}{suit}": [action] for suit in self._spellings(action.suit)}
-        actions = self._ask(labels, list(options.values()), spellings)
+        actions = self._ask(labels, list(options.values()), spellings, lambda answer: self._several(answer, view))
+        if self._typed_ahead:
+            return actions[0]
+        if actions[0].more:
+            return self._choose_more(actions[0])
         return actions[0] if len(actions) == 1 else self._choose_suit(actions)
+
+    def _choose_more(self, play: Action) -> Action:
+        self._print("Play another of this rank in the same turn?")
+        forms = {"yes": [play], "no": [play._replace(more=False)]}
+        spellings = forms | {word[0]: actions for word, actions in forms.items()}
+        return self._ask([*map(Text, forms)], [*forms.values()], spellings)[0]
+
+    def _several(self, answer: str, view: View) -> list[Action]:
+        """The first play of cards that were typed together, if they can all be played in this turn."""
+        table, first = self._table, next((p for p in view.plays if p.more and _begins(answer, p.card)), None)
+        if first is None or first.card is None:
+            return []
+        barred = table.non_followers[table.deck.ids[first.card]]
+        left, cards = [card for card in view.hand if table.deck.ids[card] not in barred], []
+        while card := next((card for card in left if _begins(answer, card)), None):
+            left.remove(card)
+            cards.append(card)
+            answer = answer.removeprefix(_squeezed(str(card)))
+        stranded = table.rules.action_of(first.card) and not table.rules.finish_on_action
+        if answer or (stranded and len(cards) == len(view.hand)):
+            return []
+        return [self._first_of(cards, view)]
+
+    def _first_of(self, cards: Sequence[Card], view: View) -> Action:
+        self._typed_ahead = list(cards[1:])
+        return next(play for play in view.plays if play.card == cards[0])._replace(more=len(cards) > 1)
 
     def _choose_suit(self, actions: Sequence[Action]) -> Action:
         self._print("Name a suit.")
@@ -160,13 +200,23 @@ class Person:
         others = ", ".join(f"{self._names[seat]} holds {view.counts[seat]}" for seat in view.opponents)
         self._print(f"\nTable  {others}; {view.stock} in the stock")
         follow = Text.assemble(", follow ", _suit(view.suit)) if view.top_is_wild and view.suit else ""
-        owed = f"; take {view.pick_up} or pass them on" if view.pick_up else ""
+        owed = ""
+        if view.played:
+            owed = "; play another of its rank"
+        elif view.pick_up:
+            answers = {"cancel" if view.rules.cancels(play.card) else "pass" for play in view.plays if play.card}
+            ways = [words for way, words in (("pass", "pass them on"), ("cancel", "cancel them")) if way in answers]
+            owed = f"; {' or '.join([f'take {view.pick_up}', *ways])}"
         self._print("Top    ", _cards([view.top]), follow, owed)
         wilds = ", ".join(self._table.holding(view.scores[self._seat]).wild_ranks)
         self._print("Hand   ", _cards(view.hand), (f"   (wild: {wilds})" if wilds else "", "dim"))
 
     def _ask(
-        self, labels: Sequence[Text], options: Sequence[list[Action]], spellings: Mapping[str, list[Action]]
+        self,
+        labels: Sequence[Text],
+        options: Sequence[list[Action]],
+        spellings: Mapping[str, list[Action]],
+        otherwise: Callable[[str], list[Action]] = lambda answer: [],
     ) -> list[Action]:
         # A number means an option before it means a card, such as Whot's 20.
         known = {_squeezed(text): actions for text, actions in spellings.items()}
@@ -175,10 +225,12 @@ class Person:
             known[""] = options[0]
         self._print(Text("  ").join(Text.assemble((f"[{n}]", "dim"), label) for n, label in enumerate(labels, start=1)))
         while (answer := self._read()) not in known:
+            if actions := otherwise(answer):
+                return actions
             if answer == "rules":
                 self._print("\n".join(f"- {sentence}" for sentence in describe(self._table.rules)))
             elif answer in ("help", "?", ""):
-                self._print(_HELP)
+                self._print(self._help)
             else:
                 self._print(
                     f"That is not one of your options. Type 1{f' to {len(options)}' * (len(options) > 1)}, or help."

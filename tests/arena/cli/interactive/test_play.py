@@ -11,6 +11,7 @@ from crazy8_sdk.game.presets import PRESETS
 from crazy8_sdk.game.table import table_for
 from crazy8_sdk.testing import position
 from support.bots import write_bot
+from support.games import cards, dealt, short
 
 FIRST_OPTIONS = "1\n" * 3000
 
@@ -39,6 +40,36 @@ def answer(monkeypatch):
 )
 def test_answers_as_people_type_them(answer, keys, action):
     assert answer(keys, position(hand="8H 3C KS", top="9C", rules="basic")) == action
+
+
+@pytest.mark.parametrize(
+    ("keys", "moves", "left"),
+    [
+        ("kc\nn\n", "KC", "KD KH KS 4S"),
+        ("1\nyes\nks\n2\n", "KC+ KS", "KD KH 4S"),
+        ("kc kh, KD\n", "KC+ KH+ KD", "KS 4S"),
+        ("kc kd kh ks\n", "KC+ KD+ KH+ KS!", "4S"),
+        ("kh kc\nkc kc\nkc 4s\nkc kd x\nkc\ny\nks kh\n", "KC+ KS+ KH", "KD 4S"),
+    ],
+)
+def test_several_cards_are_typed_together_or_one_at_a_time(keys, moves, left, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO(keys))
+    game = dealt("switch-jacks", "KC KD KH KS 4S | 3D 4D 5D 6D 7D | 3H 4H 5H 6H 7H", "9C", reverse=[])
+    person, made = Person("test", table_for(game.rules, 3), ["You", "a", "b"], 0), []
+    while game.seat == 0:
+        made.append(person.choose(game.view()))
+        game.apply(made[-1])
+    assert (" ".join(map(short, made)), sorted(game.hand(0))) == (moves, sorted(cards(left)))
+
+
+def test_cards_typed_together_cannot_finish_on_an_action(answer):
+    view = position(hand="KC KD KH", top="9C", rules="switch-jacks")
+    assert answer("kc kd kh\nkc\nno\n", view) == Action.play("KC")
+
+
+def test_the_answers_to_a_pick_up_are_named(answer, capsys):
+    assert answer("jh\n", position(hand="JH 4C 5C", top="2C", pick_up=2, rules="switch-jacks")) == Action.play("JH")
+    assert "take 2 or cancel them" in capsys.readouterr().out
 
 
 def test_the_call_is_made_and_the_end_of_input_leaves(answer):

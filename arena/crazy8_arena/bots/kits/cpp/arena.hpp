@@ -18,9 +18,10 @@ struct Action {
     std::string card;   // the one played
     std::string suit;   // the one named, as with a wild card
     bool call = false;  // whether "last card" is called
+    bool more = false;  // the turn goes on with another card of this rank; only some variants allow it
 
     bool operator==(const Action& it) const {
-        return kind == it.kind && card == it.card && suit == it.suit && call == it.call;
+        return kind == it.kind && card == it.card && suit == it.suit && call == it.call && more == it.more;
     }
 };
 
@@ -43,8 +44,9 @@ struct Turn {
     int stock;                  // cards in the stock
     std::vector<int> scores;    // totals by seat
     int direction;              // 1 while play moves to higher seats, else -1
-    int pick_up;                // cards you must take unless you pass the pick-up on
+    int pick_up;                // cards you must take unless you pass the pick-up on or cancel it
     int drawn;                  // cards you have drawn in this turn
+    int played;                 // cards you have played in this turn, each with more; above 0, you must play another
     int dealer;
     int round;
     int move;                   // moves made so far in this game, by everyone
@@ -90,10 +92,11 @@ inline Setup read_setup(const Json& it) {
 inline Turn read_turn(const Json& it) {
     Turn turn{it["hand"].texts(), {}, it["top"].text, it["suit"].text, it["top_is_wild"].is_true,
               it["counts"].integers(), it["stock"].integer(), it["scores"].integers(), it["direction"].integer(),
-              it["pick_up"].integer(), it["drawn"].integer(), it["dealer"].integer(), it["round"].integer(),
-              it["move"].integer(), {}};
+              it["pick_up"].integer(), it["drawn"].integer(), it["played"].integer(), it["dealer"].integer(),
+              it["round"].integer(), it["move"].integer(), {}};
     for (const Json& action : it["legal"].items) {
-        turn.legal.push_back({action["kind"].text, action["card"].text, action["suit"].text, action["call"].is_true});
+        turn.legal.push_back({action["kind"].text, action["card"].text, action["suit"].text, action["call"].is_true,
+                              action["more"].is_true});
     }
     for (const Json& event : it["events"].items) {
         int seat = event["seat"].is_null ? -1 : event["seat"].integer();

@@ -9,6 +9,7 @@ struct Bot : Player {
         std::vector<Action> plays, plain;
         for (const Action& action : turn.legal) {
             if (action.kind != "play") continue;
+            if (action.more) return action;  // some variants let a turn go on with more cards of one rank
             plays.push_back(action);
             if (action.suit.empty()) plain.push_back(action);
         }

@@ -23,8 +23,9 @@ type Turn struct {
 	Stock     int      // cards in the stock
 	Scores    []int    // totals by seat
 	Direction int      // 1 while play moves to higher seats, else -1
-	PickUp    int      `json:"pick_up"` // cards you must take unless you pass the pick-up on
+	PickUp    int      `json:"pick_up"` // cards you must take unless you pass the pick-up on or cancel it
 	Drawn     int      // cards you have drawn in this turn
+	Played    int      // cards you have played in this turn, each with More; above 0, you must play another
 	Dealer    int
 	Round     int
 	Move      int     // moves made so far in this game, by everyone
@@ -36,6 +37,7 @@ type Action struct {
 	Card string // the one played
 	Suit string // the one named, as with a wild card
 	Call bool   // whether "last card" is called
+	More bool   // the turn goes on with another card of this rank; only some variants allow it
 }
 
 // Event has only the fields of its type. You see the cards of a draw or a penalty only if they are yours.
@@ -45,6 +47,7 @@ type Event struct {
 	Card    string   // play, draw
 	Suit    string   // play, name_suit
 	Call    bool     // play
+	More    bool     // play
 	Count   int      // penalty
 	Cards   []string // penalty
 	Dealer  int      // deal

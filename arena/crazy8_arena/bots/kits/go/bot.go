@@ -10,6 +10,10 @@ type Bot struct {
 func (bot *Bot) choose(turn Turn) Action {
 	var plays, plain []Action
 	for _, action := range turn.Legal {
+		// Some variants let a turn go on with more cards of one rank.
+		if action.More {
+			return action
+		}
 		if action.Kind == "play" {
 			plays = append(plays, action)
 			if action.Suit == "" {

@@ -12,6 +12,12 @@ public class Bot extends Player {
         if (plays.isEmpty() || plays.get(0).call()) {
             return turn.legal().get(0);
         }
+        // Some variants let a turn go on with more cards of one rank.
+        for (Action action : plays) {
+            if (action.more()) {
+                return action;
+            }
+        }
         // A first idea: keep wild cards, which name a suit, until nothing else fits.
         // A second, for you: when you do play one, name the suit that you hold most of.
         List<Action> plain = plays.stream().filter(action -> action.suit() == null).toList();

@@ -35,8 +35,9 @@ abstract class Player {
             int stock, // cards in the stock
             List<Integer> scores, // totals by seat
             int direction, // 1 while play moves to higher seats, else -1
-            int pickUp, // cards you must take unless you pass the pick-up on
+            int pickUp, // cards you must take unless you pass the pick-up on or cancel it
             int drawn, // cards you have drawn in this turn
+            int played, // cards you have played in this turn, each with more; above 0, you must play another
             int dealer,
             int round,
             int move, // moves made so far in this game, by everyone
@@ -45,8 +46,9 @@ abstract class Player {
             this(it.get("hand").list(Json::text), it.get("legal").list(Action::new), it.get("top").text(),
                     it.get("suit").text(), it.get("top_is_wild").isTrue(), it.get("counts").list(Json::integer),
                     it.get("stock").integer(), it.get("scores").list(Json::integer), it.get("direction").integer(),
-                    it.get("pick_up").integer(), it.get("drawn").integer(), it.get("dealer").integer(),
-                    it.get("round").integer(), it.get("move").integer(), it.get("events").list(Event::new));
+                    it.get("pick_up").integer(), it.get("drawn").integer(), it.get("played").integer(),
+                    it.get("dealer").integer(), it.get("round").integer(), it.get("move").integer(),
+                    it.get("events").list(Event::new));
         }
     }
 
@@ -54,9 +56,11 @@ abstract class Player {
             String kind, // "play", "draw", "pass", "take" or "name_suit"
             String card, // the one played, or null
             String suit, // the one named, as with a wild card, or null
-            boolean call) { // whether "last card" is called
+            boolean call, // whether "last card" is called
+            boolean more) { // the turn goes on with another card of this rank; only some variants allow it
         Action(Json it) {
-            this(it.get("kind").text(), it.get("card").text(), it.get("suit").text(), it.get("call").isTrue());
+            this(it.get("kind").text(), it.get("card").text(), it.get("suit").text(), it.get("call").isTrue(),
+                    it.get("more").isTrue());
         }
     }
 

@@ -13,8 +13,9 @@
  * @property {number} stock Cards in the stock.
  * @property {number[]} scores Totals by seat.
  * @property {1 | -1} direction 1 while play moves to higher seats.
- * @property {number} pick_up Cards you must take unless you pass the pick-up on.
+ * @property {number} pick_up Cards you must take unless you pass the pick-up on or cancel it.
  * @property {number} drawn Cards you have drawn in this turn.
+ * @property {number} played Cards you have played in this turn, each with `more`. Above 0, you must play another.
  * @property {number} dealer
  * @property {number} round From 0.
  * @property {number} move Moves made so far in this game, by everyone.
@@ -29,11 +30,12 @@
  * @property {string} [card] The card played.
  * @property {string} [suit] The suit named, as with a wild card.
  * @property {true} [call] Whether "last card" is called.
+ * @property {true} [more] The turn goes on with another card of this rank. Only some variants allow it.
  */
 
 /**
  * @typedef {{type: "deal", dealer: number, counts: number[], starter: string, redrawn: string[], hand: string[]}
- *   | {type: "play", seat: number, card: string, suit?: string, call?: true}
+ *   | {type: "play", seat: number, card: string, suit?: string, call?: true, more?: true}
  *   | {type: "draw", seat: number, card?: string}
  *   | {type: "pass", seat: number}
  *   | {type: "penalty", seat: number, count: number, cards?: string[]}
@@ -121,7 +123,12 @@ function answer(choose, turn, game) {
   try {
     const action = choose(turn, game);
     const choice = legal.findIndex(
-      (it) => it.kind === action?.kind && it.card === action.card && it.suit === action.suit && !it.call === !action.call,
+      (it) =>
+        it.kind === action?.kind &&
+        it.card === action.card &&
+        it.suit === action.suit &&
+        !it.call === !action.call &&
+        !it.more === !action.more,
     );
     if (choice >= 0) return { choice, note: game.note };
     const returned = action instanceof Promise ? "a promise" : JSON.stringify(action);

@@ -15,6 +15,9 @@ function choose(turn, game) {
   const plays = turn.legal.filter((action) => action.kind === "play");
   // Where "last card" is due, the forms that call it come first.
   if (plays.length === 0 || plays[0].call) return turn.legal[0];
+  // Some variants let a turn go on with more cards of one rank.
+  const several = plays.find((action) => action.more);
+  if (several) return several;
   // A first idea: keep wild cards, which name a suit, until nothing else fits.
   // A second, for you: when you do play one, name the suit that you hold most of.
   const plain = plays.filter((action) => !action.suit);
