@@ -10,6 +10,8 @@ from crazy8_sdk.game.presets import PRESETS
 from crazy8_sdk.testing import play_game, position
 from support.games import REPOSITORY, cards, positions, short
 
+GOING_ON = {"rules": "countdown-action", "starter": "5C", "history": [Play(0, "2C", more=True)]}
+
 
 def legal(view):
     return " ".join(map(short, view.legal))
@@ -32,6 +34,8 @@ def test_a_plain_position():
         ({"hand": "KS", "top": "9C", "rules": "book", "stock": 0}, "pass"),
         ({"hand": "KS", "top": "9C", "stock": 0}, "draw"),
         ({"hand": "5H 8S", "top": "9C", "rules": "countdown", "scores": [5, 8]}, "5H/C 5H/D 5H/H 5H/S"),
+        ({"hand": "JH JC 2D", "top": "JS", "rules": "switch-jacks", "pick_up": 9}, "JC 2D JH take"),
+        ({"hand": "2H 3C", "top": "2C", "pick_up": 2, **GOING_ON}, "2H"),
         ({"hand": ["1-cross"], "top": "20", "rules": "whot", "suit": "Crosses"}, "1-cross"),
         ({"hand": Card("3", "C"), "top": Card("9", "C"), "players": 6, "seat": 5}, "3C"),
     ],
@@ -68,6 +72,13 @@ def test_a_history_may_be_written_with_text():
         ({"stock": 43}, "stock must be from 0 to 42"),
         ({"pick_up": 2}, "pick_up needs a pick-up card on top"),
         ({"top": "2C", "rules": "action", "pick_up": 3}, "a pick-up of 3 cannot come from 2C"),
+        ({"top": "JS", "rules": "switch-jacks", "pick_up": 8}, "a pick-up of 8 cannot come from JS"),
+        ({"top": "QH", "rules": "countdown-action", "pick_up": 5}, "QH is not one in this variant"),
+        ({"top": "2C", "pick_up": 2, **GOING_ON}, "no card of hand may follow it"),
+        ({"top": "2C", "hand": "2H", **GOING_ON}, "give pick_up"),
+        ({"top": "2C", **GOING_ON, "seat": 1}, "seat 0 played with more, so it is to move"),
+        ({"top": "2C", **GOING_ON, "drawn": "KS"}, "next move must be of that rank"),
+        ({"top": "2C", **GOING_ON, "rules": "classic"}, "only in a variant with multiples"),
         ({"drawn": "5D"}, "must also be in hand"),
         ({"drawn": "KS", "rules": "basic"}, "with draw=one"),
         ({"scores": [10, 0]}, "has no scores"),
@@ -103,7 +114,7 @@ def test_a_real_position_can_be_written_down(preset):
         facts = {name: getattr(real, name) for name in ("rules", "counts", "seat", "direction", "pick_up", "scores")}
         drawn = [event.card for event in events[before:]]
         view = position(real.hand, real.top, **facts, drawn=drawn, starter=deal.starter, history=events[:before])
-        for name in ("legal", "suit", "top_is_wild", "stock", "discards", "drawn", "move", "dealer"):
+        for name in ("legal", "suit", "top_is_wild", "stock", "discards", "drawn", "played", "move", "dealer"):
             assert getattr(view, name) == getattr(real, name), name
 
 

@@ -136,7 +136,7 @@ class Rules:
     )
     wild_on_wild: bool = declare(
         True,
-        "Whether a wild may be played while the top card counts as wild. If not, it cannot stack or cancel then either.",
+        "Whether a wild may be played while the top card counts as wild. This binds stacking and cancelling too.",
         brief="no wild on a wild",
         wilds="No wild card may be played while the top card counts as wild.",
     )

@@ -28,6 +28,7 @@ from support.bots import write_bot
 from support.cli import COMMAND
 
 BY_SEAT = ("seats", "versions", "owners", "hashes")
+LATER = ["switch-jacks", "pesten"]  # the second is a house rule here
 
 
 class Played:
@@ -50,6 +51,9 @@ def played(tmp_path_factory):
             "gauntlet": Played(client.run(bots=["saver", "random"], gauntlet="greedy", deals=4, seed="g")),
             "comparison": Played(client.compare("saver", "random", seed="s", clock={"move_ms": 2000})),
             "sample": Played(client.run(bots=["saver", "random"], gauntlet="greedy", tables=1, deals=2, seed="é")),
+            "later": Played(
+                client.run(bots=["saver", "random"], variants=LATER, rules={"pesten": {}}, deals=4, seed="l")
+            ),
             "duel": Played(client.run(bots=["saver", "random"], variants=["classic", "action"], deals=3, seed="d")),
         }
 
@@ -309,6 +313,13 @@ def test_a_change_to_every_line_is_found_too(games, check):
     assert check(replanned(games)).problems == (
         't1: action is played with {"round_limit": 199}, but that variant has {"round_limit": 200}',
     )
+
+
+def test_the_flag_more_is_checked_and_a_house_rule_may_have_a_later_presets_name(played, check):
+    games = copy.deepcopy(played["later"].games)
+    assert check(games).verified
+    del next(event for game in games for event in game["rounds"][0]["events"] if event.get("more"))["more"]
+    assert not check(games).verified
 
 
 def test_two_owners_may_have_bots_of_one_name(games, check):

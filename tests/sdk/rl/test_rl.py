@@ -175,6 +175,16 @@ def test_the_layout_of_version_1():
     assert encoding.action(np.int64(0)) == Action.draw()
 
 
+def test_a_turn_that_goes_on_and_a_joker_are_seen():
+    game = dealt("classic", "3C 3H joker | 4D 5D 6D", "9C", multiples=True, jokers=2, wild="joker")
+    encoding, going_on = Encoding.of(game.view()), Action.play("3C", more=True)
+    before = encoding.observe(game.view())
+    assert (before[encoding.layout["hand"]][-1], *before[encoding.layout["played"]]) == (0.5, 0, 0)
+    assert encoding.mask(game.view())[encoding.index(going_on)]
+    game.apply(going_on)
+    assert encoding.observe(game.view())[encoding.layout["played"]].tolist() == pytest.approx([1, 0.1])
+
+
 def test_an_observation_holds_no_hidden_card():
     one, other = (dealt("classic", f"3C 4C | {hand}", "KC").view(0) for hand in ("5S 6S", "8H QD"))
     assert np.array_equal(Encoding.of(one).observe(one), Encoding.of(other).observe(other))

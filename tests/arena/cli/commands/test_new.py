@@ -10,6 +10,7 @@ from crazy8_arena.cli.commands.new import KITS, new
 from crazy8_arena.match.job import one_match
 from crazy8_arena.runners.toolchains import LANGUAGES
 from crazy8_sdk import Rules
+from crazy8_sdk.game import log
 from crazy8_sdk.game.presets import PRESETS
 from support.containers import isolated_spec, need_program
 from support.hosting import statuses
@@ -81,6 +82,9 @@ def test_a_kit_plays_every_preset_in_the_sandbox_at_the_default_limits(tmp_path,
         job = one_match(name, Rules.preset(name), "seed", seats, range(3), runner=spec)
         result = play_match(job)
         assert result.faults == [], name
+        if name == "countdown-action":
+            entries = (entry for record in result.records for entry in log.split(record, 2))
+            assert any(entry[0] == log.PLAY_MORE for entry in entries), "the kit, in seat 0, never played several"
         assert all(line.startswith("Picked up JAVA") for line in result.logs[0].splitlines())
     assert play_match(job).records == result.records
 
