@@ -18,6 +18,8 @@ import tempfile
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -48,7 +50,7 @@ def enter(address: str, site: str, token: str, bot: Path) -> str:
     return fetch(site, "/sign-in", form=urlencode({"token": token})).headers["set-cookie"].partition(";")[0]
 
 
-def browse(site: str, cookie: str, bot: str, every: float, until: float) -> list[tuple[str, float]]:
+def browse(site: str, every: float, until: float, cookie: str, bot: str) -> list[tuple[str, float]]:
     rng, times = random.Random(bot), []
     while (pause := rng.expovariate(1 / every)) < until - time.monotonic():
         time.sleep(pause)
@@ -67,24 +69,18 @@ def main() -> None:
     options = parser.parse_args()
     print(machine())
     with tempfile.TemporaryDirectory() as name, serving(folder := Path(name), "--web", "127.0.0.1:0") as server:
-        site, bots = (
-            re.search(r"http://([\d.:]+)", server.said)[1],
-            students(folder, options.entrants, options.entrants // 10),
-        )
-        with server.client("organiser", "--admin") as organiser, ThreadPoolExecutor(len(bots)) as browsers:
+        site = re.search(r"http://([\d.:]+)", server.said)[1]
+        bots = students(folder, options.entrants, slow=options.entrants // 10)
+        with server.client("organiser", "--admin") as organiser:
             organiser.admin.pause_ladder()
-            tokens = organiser.admin.create_tokens(f"user-{bot.name}" for bot in bots)
+            tokens = [made.token for made in organiser.admin.create_tokens(f"user-{bot.name}" for bot in bots)]
             with ThreadPoolExecutor(3) as senders:
-                cookies = list(
-                    senders.map(lambda token, bot: enter(server.address, site, token.token, bot), tokens, bots)
-                )
+                cookies = list(senders.map(partial(enter, server.address, site), tokens, bots))
             organiser.admin.resume_ladder()
-            until = time.monotonic() + options.seconds
-            visits = browsers.map(
-                lambda cookie, bot: browse(site, cookie, bot.name, options.every, until), cookies, bots
-            )
-            times = defaultdict(list)
-            for page, taken in (each for visit in visits for each in visit):
+            times, until = defaultdict(list), time.monotonic() + options.seconds
+            with ThreadPoolExecutor(len(bots)) as browsers:
+                visits = browsers.map(partial(browse, site, options.every, until), cookies, [bot.name for bot in bots])
+            for page, taken in chain.from_iterable(visits):
                 times[page].append(taken)
                 times["All"].append(taken)
             games = organiser.tournament("ladder").info().games_played
