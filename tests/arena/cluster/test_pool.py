@@ -66,9 +66,10 @@ def test_a_large_bot_is_sent_once_and_needs_no_shared_disk(pool, plain, tmp_path
     assert expected.seats[0].log.strip() == str(50 << 20)
 
     assert pool.capacity() == THREADS
+    earlier = len(plain.worker.log.read_text())
     together = [submit(pool, match) for _ in range(THREADS)]
     assert [each.result() for each in together] == [expected] * THREADS
-    assert plain.worker.log.read_text().count("out-of-band function 'keep'") <= 2  # it and its opponent
+    assert plain.worker.log.read_text()[earlier:].count("out-of-band function 'keep'") <= 2  # it and its opponent
 
     model.unlink()
     script.unlink()
