@@ -11,6 +11,7 @@ from crazy8_sdk.game.cards import Card
 
 ENDINGS = {"out": "The round is over", "blocked": "Nobody can move", "move_limit": "The move limit is reached"}
 GOING_ON = " with more to come"
+CANCELLING = ", which cancels the pick-up"
 RESHUFFLED = "The discards are reshuffled"
 
 

@@ -24,19 +24,24 @@ def _shuffled(seed: int, cards: bytes, round_number: int, number: int) -> bytes:
     return bytes(order)
 
 
+def attacker_after(event: Event, attacker: int | None, table: Table) -> int | None:
+    """Who played the pending pick-up, if there is one. A penalty of their own is for a missed call."""
+    if isinstance(event, Play):
+        return event.seat if table.pick_up[table.deck.ids[event.card]] else None
+    if isinstance(event, Deal):
+        return event.dealer if table.starter_acts and table.pick_up[table.deck.ids[event.starter]] else None
+    return None if isinstance(event, Penalty) and event.seat != attacker else attacker
+
+
 def moves_in(events: Sequence[Event], table: Table) -> int:
     """In one round. Of the penalties, only taking a pick-up is a move."""
     moves, attacker = 0, None
     for event in events:
-        if isinstance(event, Deal):
-            attacker = event.dealer if table.starter_acts and table.pick_up[table.deck.ids[event.starter]] else None
-        elif isinstance(event, Penalty):
-            if attacker not in (None, event.seat):
-                moves, attacker = moves + 1, None
-        elif not isinstance(event, Reshuffle):
+        if isinstance(event, Penalty):
+            moves += attacker not in (None, event.seat)
+        elif not isinstance(event, Deal | Reshuffle):
             moves += 1
-            if isinstance(event, Play):
-                attacker = event.seat if table.pick_up[table.deck.ids[event.card]] else None
+        attacker = attacker_after(event, attacker, table)
     return moves
 
 

@@ -10,12 +10,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from crazy8_arena.records.narrate import AT_TABLE, ENDINGS, RESHUFFLED, Suit, Word, deed, drawing
+from crazy8_arena.records.narrate import AT_TABLE, CANCELLING, ENDINGS, RESHUFFLED, Suit, Word, deed, drawing
 from crazy8_arena.text import printable, shortened
 from crazy8_sdk.game import events
 from crazy8_sdk.game.actions import Action, ActionKind
 from crazy8_sdk.game.cards import Card
 from crazy8_sdk.game.describe import describe, summary
+from crazy8_sdk.game.midround import attacker_after
 from crazy8_sdk.game.scoring import wins
 from crazy8_sdk.game.table import Table
 from crazy8_sdk.game.view import View
@@ -65,6 +66,7 @@ class Person:
         self._draws: list[events.Draw] = []
         self._help = f"{_HELP} {_HELP_WITH_MORE}" if table.rules.multiples else _HELP
         self._typed_ahead: list[Card] = []  # the rest of several cards that were typed together
+        self._attacker: int | None = None  # who played the pending pick-up
         self._several_rounds = table.scoring.several_rounds
         if sys.stdin.isatty():
             with contextlib.suppress(ImportError):
@@ -103,6 +105,8 @@ class Person:
             self._print(("You lose." if any(won) else "A tie: nobody wins.", "bold"))
 
     def _tell(self, event: events.Event, scores: Sequence[int]) -> None:
+        pending = self._attacker is not None
+        self._attacker = attacker_after(event, self._attacker, self._table)
         match event:
             case events.Deal():
                 self._print()
@@ -113,6 +117,8 @@ class Person:
                 self._print(f"\n{ENDINGS[end]}. Points left in hand: {self._by_seat(points)}")
                 if self._several_rounds:
                     self._print(f"Scores: {self._by_seat(scores)}")
+            case events.Play() if pending and self._table.rules.cancels(event.card):
+                self._does(event.seat, [*deed(event, AT_TABLE, you=event.seat == self._seat), CANCELLING])
             case _:
                 self._does(event.seat, deed(event, AT_TABLE, you=event.seat == self._seat))
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from crazy8_arena.cli.render.output import Column, Format, show, show_json
-from crazy8_arena.records.narrate import ENDINGS, LISTING, RESHUFFLED, Suit, deed
+from crazy8_arena.records.narrate import CANCELLING, ENDINGS, LISTING, RESHUFFLED, Suit, deed
 from crazy8_arena.records.story import Story
 from crazy8_arena.text import printable
 from crazy8_sdk.client.results import Rows
@@ -70,15 +70,18 @@ def _rows(story: Story, game: dict[str, Any], names: Sequence[str]) -> Iterator[
     for event in story.opening:
         yield from _consequence(event, names)
     hands = [bytes(hand) for hand in story.state.hands]
+    owed = story.state.pick_up
     for step in story.steps():
+        cancelled = owed and step.action.card and story.table.rules.cancels(step.action.card)
         own = next(event for event in step.events if not isinstance(event, events.Reshuffle))
         for event in step.events:
             if event is own:
                 hand = cards_text(story.table.deck.cards[card] for card in hands[step.seat])
-                yield _Row(step.move, names[step.seat], _text(event), hand, remarks.get(step.move, ""))
+                what = _text(event) + (CANCELLING if cancelled else "")
+                yield _Row(step.move, names[step.seat], what, hand, remarks.get(step.move, ""))
             else:
                 yield from _consequence(event, names)
-        hands = [bytes(hand) for hand in story.state.hands]
+        hands, owed = [bytes(hand) for hand in story.state.hands], story.state.pick_up
 
 
 def _consequence(event: events.Event, names: Sequence[str]) -> Iterator[_Row]:

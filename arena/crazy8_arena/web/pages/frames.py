@@ -65,6 +65,7 @@ class Framer:
             "several_rounds": table.scoring.several_rounds,
             "goal": table.scoring.goal.format(target=table.target),
             "cards": {str(card): card for card in table.deck.cards},
+            "cancels": [str(card) for card in compress(table.deck.cards, table.cancels)],
         }
 
     def frames(self, moment: Moment) -> list[Frame]:
@@ -151,6 +152,8 @@ class Framer:
             position["named"] = True
         if seen.pick_up:
             position["owed"] = seen.pick_up
+        if seen.played:
+            position["played"] = seen.played
         return position
 
 

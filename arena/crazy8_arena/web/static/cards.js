@@ -93,7 +93,24 @@ const Cards = (() => {
     return [box(27, 15, 5, "niche"), ...bothWays(half), path("belt", "M27 70h46")];
   }
 
+  function joker() {
+    const path = (style, d) => svg("path", { d, class: style });
+    const bell = ([cx, cy]) => svg("circle", { cx, cy, r: 3.2, class: "gilt" });
+    const letter = (text, at) => svg("text", { x: 11.5, y: 19 + 13 * at, "font-size": 14 }, text);
+    return [
+      path("suit-H", "M39 86h22l10 16-13-5-8 13-8-13-13 5z"),
+      path("skin", "M37 66h26v11a13 14 0 0 1-26 0z"),
+      path("features", "M44.5 74v2M55.5 74v2M43.5 81.5q6.5 6.5 13 0"),
+      path("suit-H", "M40 66q1-22 10-33 9 11 10 33z"),
+      path("", "M37 68q-2-13-11-11 8-16 24 9 16-25 24-9-9-2-11 11z"),
+      path("belt", "M36.5 68h27"),
+      ...[[25, 59], [50, 32], [75, 59]].map(bell),
+      ...bothWays(() => [..."JOKER"].map(letter)),
+    ];
+  }
+
   function french(rank, suit) {
+    if (!suit) return joker();
     const middle = rank in HEADWEAR ? court(rank, suit) : rank === "A" ? [shape(suit, 50, 70, 50)] : pips(rank, suit);
     return [...middle, ...corners(rank, suit)];
   }

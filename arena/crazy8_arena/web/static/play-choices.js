@@ -8,7 +8,7 @@ class Choices {
   #choose;
   #legal = [];
   #frame;
-  #wild = null; // the card that waits for its suit
+  #picked = null; // the card that waits for its suit, or for whether more will follow
   #calling = false;
 
   // `choose` is given a position in the legal actions.
@@ -18,7 +18,7 @@ class Choices {
 
   offer(legal, frame) {
     this.#legal = legal.map((action, choice) => ({ ...action, choice }));
-    [this.#frame, this.#wild, this.#calling] = [frame, null, false];
+    [this.#frame, this.#picked, this.#calling] = [frame, null, false];
     this.#draw();
   }
 
@@ -55,23 +55,39 @@ class Choices {
   #pick(card) {
     const plays = this.#plays(card);
     if (plays.length === 1) return this.#choose(plays[0].choice);
-    this.#wild = card;
+    this.#picked = card;
     this.#draw();
   }
 
   #draw(focus = 0) {
-    const naming = this.#wild ? this.#plays(this.#wild) : this.#legal.filter((action) => action.kind === "name_suit");
-    const buttons = naming.length ? this.#suits(naming) : [...this.#cards(), ...this.#others()];
+    const [prompt, buttons] = this.#question();
     if (this.#legal.some((action) => action.call)) buttons.push(this.#call(buttons.length));
     const focused = this.#box.contains(document.activeElement) || document.activeElement === this.#prompt;
     this.#box.replaceChildren(...buttons);
-    this.#prompt.textContent = naming.length ? "Name a suit." : `Your turn: ${this.#advice()}.`;
+    this.#prompt.textContent = prompt;
     if (focused) buttons[focus].focus({ preventScroll: true });
   }
 
+  // What the person is asked, and the buttons that answer it.
+  #question() {
+    const forms = this.#picked ? this.#plays(this.#picked) : this.#legal.filter((action) => action.kind === "name_suit");
+    if (!forms.length) return [`Your turn: ${this.#advice()}.`, [...this.#cards(), ...this.#others()]];
+    const back = this.#picked ? [this.#back()] : [];
+    if (!forms[0].more) return ["Name a suit.", [...this.#suits(forms), ...back]];
+    const ways = forms.map(({ more, choice }, at) => this.#button(at + 1, () => this.#choose(choice), more ? "Yes, go on" : "No, stop there"));
+    return [`Play another ${this.#rankName(this.#picked)} after it?`, [...ways, ...back]];
+  }
+
   #advice() {
-    const words = { play: this.#frame.owed ? "pass the pick-up on" : "play a card", draw: "draw", pass: "pass", take: `pick up ${this.#frame.owed}` };
-    return [...new Set(this.#legal.map((action) => words[action.kind]))].join(", or ");
+    const { owed, played } = this.#frame;
+    if (played) return `play another ${this.#rankName(this.#legal[0].card)}`;
+    const playing = (card) => (!owed ? "play a card" : this.#game.data.cancels.includes(card) ? "cancel the pick-up" : "pass the pick-up on");
+    const words = { draw: "draw", pass: "pass", take: `pick up ${owed}` };
+    return [...new Set(this.#legal.map(({ kind, card }) => (card ? playing(card) : words[kind])))].join(", or ");
+  }
+
+  #rankName(card) {
+    return Cards.name(this.#game.data.cards[card][0]);
   }
 
   #cards() {
@@ -90,15 +106,18 @@ class Choices {
   }
 
   #suits(actions) {
-    const buttons = actions.map(({ suit, choice }, at) => {
+    return actions.map(({ suit, choice }, at) => {
       const button = this.#button(at + 1, () => this.#choose(choice), Cards.icon(suit), element("span", "roomy", Cards.suitName(suit)));
       return Object.assign(button, { className: "offer paper", ariaLabel: `Name ${Cards.suitName(suit)}` });
     });
+  }
+
+  #back() {
     const back = () => {
-      this.#wild = null;
+      this.#picked = null;
       this.#draw();
     };
-    return this.#wild ? [...buttons, this.#button("Escape", back, "Back")] : buttons;
+    return this.#button("Escape", back, "Back");
   }
 
   #call(position) {

@@ -172,20 +172,22 @@ class CardTable {
     if (data.several_rounds) plate.append(tag("score", scores[seat], "Score"));
     if (seat === dealer) plate.append(tag("dealer", "D", "Dealer"));
     if (faulted) plate.append(tag("faulted", "!", "Had a fault: the arena plays this seat"));
-    const cry = this.#cry(frame, seat);
+    const cry = this.#cry(frame, seat, frames[at - 1]);
     const { below, height } = this.#plan.seats[seat].hand;
     this.#parts.seats[seat].classList.toggle("below", below);
     this.#parts.seats[seat].style.setProperty("--hand", `${height}px`);
     this.#parts.seats[seat].replaceChildren(plate, ...(cry ? [element("span", "cry", cry)] : []));
   }
 
-  #cry(frame, seat) {
+  #cry(frame, seat, before) {
     const own = frame.events.filter((event) => event.seat === seat);
     const taken = own.flatMap((event) => event.cards ?? []).length;
     if (frame.end) return frame.end === "out" && frame.seat === seat ? "Out!" : `${frame.points[seat]} point${frame.points[seat] === 1 ? "" : "s"}`;
     if (frame.faults?.some((fault) => fault.seat === seat)) return "Fault";
     if (own.some((event) => event.call)) return "Last card!";
     if (taken) return `Takes ${taken}`;
+    if (own.some((event) => event.more)) return "And more…";
+    if (before?.owed && !frame.owed && own.some((event) => event.type === "play")) return "Cancelled!";
     return own.some((event) => event.type === "pass") ? "Pass" : "";
   }
 
