@@ -11,7 +11,7 @@ from crazy8_sdk.game.presets import PRESETS
 from crazy8_sdk.game.table import table_for
 from crazy8_sdk.testing import position
 from support.bots import write_bot
-from support.games import cards, dealt, short
+from support.games import cards, dealt, make, short
 
 FIRST_OPTIONS = "1\n" * 3000
 
@@ -70,6 +70,12 @@ def test_cards_typed_together_cannot_finish_on_an_action(answer):
 def test_the_answers_to_a_pick_up_are_named(answer, capsys):
     assert answer("jh\n", position(hand="JH 4C 5C", top="2C", pick_up=2, rules="switch-jacks")) == Action.play("JH")
     assert "take 2 or cancel them" in capsys.readouterr().out
+
+
+def test_a_card_is_said_to_cancel_only_when_it_does(capsys):
+    game = make(dealt("switch-jacks", "2C JD 5S 6S | JH 4D 5D 6D", "9C"), "2C JH JD")
+    Person("test", table_for(game.rules, 2), ["You", "bot"], 0).hear(game.view(0).history, game.scores)
+    assert capsys.readouterr().out.endswith("  bot plays JH, which cancels the pick-up\n  You play JD\n")
 
 
 def test_the_call_is_made_and_the_end_of_input_leaves(answer):

@@ -2,10 +2,13 @@
 
 import re
 from datetime import UTC, datetime
+from itertools import count
 
 import pytest
 from playwright.sync_api import expect
 
+from crazy8_arena.service.play import tables
+from crazy8_sdk import Action, Game
 from support.courses import course
 from support.playing import await_turn, deal_in_browser, play_to_the_end
 from support.web import PHONE
@@ -65,6 +68,34 @@ def test_a_game_is_played_by_keys_and_survives_a_reload(host, page):
         page.keyboard.press("ArrowRight")
         page.keyboard.press("Enter")
     expect(page.locator("#table")).to_have_attribute("data-state", "over")
+
+
+def deal_where(wanted, variant, host, page, monkeypatch):
+    """Deals the first game whose opening, with the person in seat 0, is as wanted."""
+    seed = next(str(seed) for seed in count() if wanted(Game(variant, 2, str(seed)).view(0)))
+    monkeypatch.setattr(tables, "_seed", lambda: seed)
+    deal_in_browser(page, host.url, ["saver"], variant, seat=0)
+    assert await_turn(page)
+
+
+def test_several_cards_are_played_in_one_turn(host, page, monkeypatch):
+    deal_where(lambda view: len(view.plays) == 1 and view.plays[0].more, "switch-jacks", host, page, monkeypatch)
+    for keys in (["1"], ["Escape", "1"]):
+        for key in keys:
+            page.keyboard.press(key)
+        expect(page.locator("#prompt")).to_have_text(re.compile(r"Play another \w+ after it\?"))
+    page.get_by_role("button", name="Yes, go on").click()
+    expect(page.locator("#prompt")).to_have_text(re.compile(r"Your turn: play another \w+\."))
+    expect(page.locator("#caption")).to_contain_text("with more to come")
+    assert re.search("win|tie", play_to_the_end(page))
+
+
+def test_a_joker_is_drawn_and_names_a_suit(host, page, monkeypatch):
+    deal_where(lambda view: Action.play("joker", "H") in view.legal, "pesten", host, page, monkeypatch)
+    expect(page.locator("#board [data-card=joker]").first).to_contain_text("JOKER")
+    page.get_by_role("button", name="Play joker").click()
+    page.get_by_role("button", name="Name hearts").click()
+    expect(page.locator("#moves [data-card=joker]").first).to_be_visible()
 
 
 def test_a_phone_shows_its_own_time_and_plays_by_touch(host, page):
