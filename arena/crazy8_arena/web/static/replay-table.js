@@ -201,7 +201,8 @@ class CardTable {
     ring.title = frame.direction < 0 ? "Play goes anticlockwise" : "Play goes clockwise";
     const disc = element("span", `disc${frame.named ? " named" : ""}`, frame.suit ? Cards.icon(frame.suit) : "?");
     follow.replaceChildren(element("small", "", frame.named && frame.suit ? "named" : "follow"), disc, frame.suit ? Cards.suitName(frame.suit) : "to be named");
-    follow.hidden = ring.hidden = Boolean(frame.end);
+    ring.hidden = Boolean(frame.end);
+    follow.hidden = Boolean(frame.end || frame.played); // within a turn only the rank counts
     owed.textContent = `Pick up ${frame.owed ?? 0}`;
     owed.hidden = !frame.owed;
     banner.hidden = !frame.end;

@@ -48,6 +48,7 @@ def test_a_student_joins_mends_a_bot_is_rated_watches_and_plays(host, page):
 
     page.get_by_role("link", name="Watch them").click()
     page.locator("a.play").first.click()
+    expect(page.locator("#moves li").first).to_be_visible()  # keys do nothing until the viewer has loaded
     page.keyboard.press("End")
     expect(page.locator(".banner")).to_contain_text(re.compile("wins|A tie"))
 
