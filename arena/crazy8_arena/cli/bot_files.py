@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import shutil
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import typer
@@ -16,6 +17,8 @@ from crazy8_arena.bots.samples import samples
 from crazy8_arena.cli.session import connect
 from crazy8_arena.errors import BadInput, NotAllowed
 from crazy8_arena.names import as_listed, key, split_version
+from crazy8_arena.runners.base import RunnerSpec
+from crazy8_arena.runners.building import built
 from crazy8_sdk.client.packing import MANIFEST, LocalBot, locate
 
 
@@ -44,6 +47,15 @@ def fetch(context: typer.Context, ref: str, scratch: Path) -> Fetched:
         source / (package.entry or "")
     ).exists()
     return Fetched(first.name or package.name or first.default_name, package, source if in_place else package.folder)
+
+
+def fetch_to_import(context: typer.Context, ref: str, scratch: Path) -> Fetched:
+    """A Python bot that has a build step is built, and its `source` is then a copy of the result."""
+    bot = fetch(context, ref, scratch)
+    if not (bot.package.build and bot.package.entry):
+        return bot
+    made = built(bot.package, RunnerSpec(builds=builds_folder(context))).folder
+    return replace(bot, source=Path(shutil.copytree(made, scratch / "built")))
 
 
 def builds_folder(context: typer.Context) -> str:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from crazy8_sdk.client.results import TimeUsed
+if TYPE_CHECKING:
+    from crazy8_sdk.client.results import TimeUsed
 
 _BANDS_TO_A_DOUBLING = 32
 _SHORTEST = 1e-6
@@ -41,6 +43,8 @@ class Timing:
 
     def summary(self, move_ms: int, reserve_ms: int) -> TimeUsed | None:
         """`None` if it has made no choice."""
+        from crazy8_sdk.client.results import TimeUsed  # slow to import, and a worker never needs it
+
         choices = sum(self.bands.values())
         if not choices:
             return None

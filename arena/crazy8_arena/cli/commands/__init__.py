@@ -28,6 +28,7 @@ COMMANDS = {
     "compare": ("compare", "Play until NEW proves better than OLD, worse, or no different."),
     "knockout": ("knockout", "Play a seeded knockout and draw its bracket."),
     "debug": ("debug", "Run a bot in this process on a stored game, and list where it now chooses differently."),
+    "review": ("review", "Show why a bot loses: where it does worst, and which of its habits cost it games."),
     "play": ("play", "Play a game against bots yourself. Nothing is stored."),
     "verify": (
         "verify",

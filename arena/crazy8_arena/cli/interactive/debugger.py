@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import os
 import random
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -16,7 +15,7 @@ from typing import Any
 import typer
 
 from crazy8_arena import system
-from crazy8_arena.cli.bot_files import Fetched, builds_folder, fetch
+from crazy8_arena.cli.bot_files import Fetched, fetch_to_import
 from crazy8_arena.cli.render.output import Column, Format, say, show, show_one
 from crazy8_arena.cli.render.replay import cards_text
 from crazy8_arena.cli.session import connect
@@ -24,8 +23,7 @@ from crazy8_arena.errors import ArenaProblem, BadInput
 from crazy8_arena.names import SAMPLE_OWNER, as_listed, key
 from crazy8_arena.records.story import require_known_format
 from crazy8_arena.records.views import Rerun, rerun
-from crazy8_arena.runners.base import BOT_ENVIRONMENT, RunnerSpec
-from crazy8_arena.runners.building import built
+from crazy8_arena.runners.base import BOT_ENVIRONMENT
 from crazy8_arena.text import counted
 from crazy8_sdk.asking import asker, choice_in, seeded, take_note
 from crazy8_sdk.bot import Bot
@@ -63,10 +61,7 @@ def debug_game(
         game, given_names = session.client.game(game_id), session.client.info(languages=False).given_names
     require_known_format(game)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        bot = fetch(context, ref, Path(scratch))
-        if bot.package.build and bot.package.entry:
-            made = built(bot.package, RunnerSpec(builds=builds_folder(context))).folder
-            bot = replace(bot, source=Path(shutil.copytree(made, Path(scratch, "built"))))
+        bot = fetch_to_import(context, ref, Path(scratch))
         bot = replace(bot, name=as_listed(bot.name, given_names))
         if bot.package.entry is None:
             raise BadInput(
