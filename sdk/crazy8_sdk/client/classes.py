@@ -45,9 +45,12 @@ if sys.version_info[:2] != {version}:
 Pickled = pickle.loads(Path(__file__).with_name("bot.pickle").read_bytes())
 '''
 _WHERE_FOUND = """
-import importlib.util, json, sys
-specs = {name: importlib.util.find_spec(name) for name in sys.argv[1:] if name != "__main__"}
-print(json.dumps({name: spec.origin for name, spec in specs.items() if spec}))
+import contextlib, importlib.util, json, sys
+found = {}
+for name in sys.argv[1:]:
+    with contextlib.suppress(ImportError, ValueError, AttributeError):
+        found[name] = importlib.util.find_spec(name).origin
+print(json.dumps(found))
 """
 _registering = threading.Lock()  # cloudpickle has one list for the whole process
 

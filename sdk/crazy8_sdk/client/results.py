@@ -25,6 +25,11 @@ class Rows(list[R], Generic[R]):
 
         return pandas.DataFrame([asdict(row) for row in self], columns=self.columns)
 
+    def _repr_html_(self) -> str:
+        from crazy8_sdk.client.display import ratings_html, rows_html
+
+        return ratings_html(self) if self and isinstance(self[0], Rating) else rows_html(self, self.columns)
+
 
 @dataclass(frozen=True)
 class Info:

@@ -37,7 +37,9 @@ def _name_of(rules: Rules, players: int) -> str:
 class Game:
     """A whole game with no card hidden. `apply` changes it, so `copy` it to try a move."""
 
-    __slots__ = ("_past", "_state", "_watchers")
+    __slots__ = ("_past", "_source", "_state", "_watchers")
+    _source: tuple[Mapping[str, Any], int]
+    """Set only by `from_record`, for display: the record, and how many of its moves were made."""
 
     def __init__(
         self,
@@ -81,7 +83,9 @@ class Game:
         """
         from crazy8_sdk.game import replay  # a bot that searches should not pay for loading it
 
-        return _wrap(replay.position(record, move), ())
+        game = _wrap(replay.position(record, move), ())
+        game._source = record, game.move
+        return game
 
     @staticmethod
     def decisions(record: Mapping[str, Any], seat: int | None = None) -> Iterator[tuple[View, Action]]:
@@ -256,6 +260,11 @@ class Game:
         hands = [list(self.hand(seat)) for seat in range(self.players)]
         status = f"places={list(self.places)}" if self.over else f"seat={self.seat}"
         return f"Game({status}, top={self.top}, suit={self.suit}, hands={hands})"
+
+    def _repr_html_(self) -> str:
+        from crazy8_sdk.game.display import game_html
+
+        return game_html(self._state, self.history, *getattr(self, "_source", (None, 0)))
 
 
 def _wrap(state: State, past: tuple[Event, ...]) -> Game:

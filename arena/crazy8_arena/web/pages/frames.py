@@ -7,13 +7,13 @@ from itertools import compress
 from typing import Any
 
 from crazy8_arena.match.moments import Moment
-from crazy8_arena.records.narrate import ENDINGS, PAGE, RESHUFFLED, Suit, Word, deed
 from crazy8_arena.records.story import Story
 from crazy8_arena.text import printable
 from crazy8_arena.web.pages.templates import fault_words
 from crazy8_sdk.game import events
 from crazy8_sdk.game.cards import Card
 from crazy8_sdk.game.exported import event_json
+from crazy8_sdk.game.narrate import ENDINGS, PAGE, RESHUFFLED, Suit, Word, deed
 from crazy8_sdk.game.scoring import wins
 from crazy8_sdk.game.table import NO_SUIT, Table
 from crazy8_sdk.game.visibility import as_seen_by, position_seen_by

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from crazy8_arena.text import counted
 from crazy8_sdk.game import events
 from crazy8_sdk.game.cards import Card
 
@@ -55,7 +54,7 @@ def deed(event: events.Event, voice: Voice, *, you: bool = False, missed: bool =
         case events.Draw():
             return drawing([event], voice, you=you)
         case events.Penalty(_, count, cards):
-            unseen = counted(count, "card") if count else voice.no_cards
+            unseen = _counted(count) if count else voice.no_cards
             return [f"{voice.missing if missed else ''}take{s} ", *(_spaced(cards) or [unseen])]
         case events.NameSuit(_, suit):
             return [f"name{s} ", Suit(suit)]
@@ -66,8 +65,12 @@ def deed(event: events.Event, voice: Voice, *, you: bool = False, missed: bool =
 
 def drawing(draws: Sequence[events.Draw], voice: Voice, *, you: bool = False) -> list[Word]:
     """One seat's draws in a row."""
-    unseen = counted(len(draws), "card") if draws[1:] else voice.one_card
+    unseen = _counted(len(draws)) if draws[1:] else voice.one_card
     return ["draw " if you else "draws ", *(_spaced([draw.card for draw in draws if draw.card]) or [unseen])]
+
+
+def _counted(cards: int) -> str:
+    return "1 card" if cards == 1 else f"{cards} cards"
 
 
 def _spaced(cards: Sequence[Card]) -> list[Word]:
