@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from crazy8_arena.records.narrate import AT_TABLE, CANCELLING, ENDINGS, RESHUFFLED, Suit, Word, deed, drawing
+from crazy8_sdk.game.narrate import AT_TABLE, CANCELLING, ENDINGS, RESHUFFLED, Suit, Word, deed, drawing
 from crazy8_arena.text import printable, shortened
 from crazy8_sdk.game import events
 from crazy8_sdk.game.actions import Action, ActionKind
