@@ -21,6 +21,7 @@ from crazy8_sdk.game.events import (
 from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.game.settings import RulesError
 from crazy8_sdk.game.view import Result, View
+from crazy8_sdk.params import Param
 
 if TYPE_CHECKING:
     from crazy8_sdk.client.client import Client
@@ -41,6 +42,7 @@ __all__ = [
     "Game",
     "IllegalActionError",
     "NameSuit",
+    "Param",
     "Pass",
     "Penalty",
     "Play",

@@ -5,14 +5,16 @@ from __future__ import annotations
 import contextlib
 import importlib
 import inspect
+import json
 import os
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from importlib.machinery import SourceFileLoader
 from types import FrameType, FunctionType, ModuleType
 
 from crazy8_sdk.bot import Bot, overrides
+from crazy8_sdk.params import ParamError, check_names, declared, set_values
 
 _SDK = os.path.dirname(__file__)
 _ENTRY_VARIABLE = "CRAZY8_BOT_FILE"
@@ -20,6 +22,7 @@ _folders: list[str] = []
 """What `load_bot` has added to `sys.path`, newest first."""
 _helpers: dict[str, ModuleType] = {}
 """What the bots that it loaded have imported from their own folders."""
+_PARAMS_VARIABLE = "CRAZY8_BOT_PARAMS"
 
 
 class LoadError(Exception):
@@ -88,7 +91,7 @@ def _load_in(folder: str, bot_class: type[Bot]) -> None:
 
 
 def load_as_main(path: str) -> type[Bot]:
-    """The bot, loaded, in a process that is its own.
+    """The bot, in a process that is its own. It has yet to be given its parameters, and its `load` to be called.
 
     It stands in for `__main__`, where a model pickled by `python bot.py` looks for its classes. Its name is
     `__entry__`, which workers can import whatever the file is called: they inherit `sys.path` and the environment.
@@ -97,15 +100,25 @@ def load_as_main(path: str) -> type[Bot]:
     sys.path.append(os.path.join(_SDK, "for_workers"))
     if _named_like_pythons_own(os.getcwd()):
         os.environ["PYTHONSAFEPATH"] = "1"  # a new worker would otherwise look here first
-    bot_class = _bot_in(_run_entry())
-    bot_class.load()
-    return bot_class
+    return _bot_in(_run_entry())
+
+
+def give_params(bot_class: type[Bot], values: Mapping[str, float]) -> None:
+    """To the bot of `load_as_main`, and to the workers that it may start."""
+    try:
+        set_values(bot_class, values)
+    except ParamError as problem:
+        raise LoadError(f"bot.toml: [params]: {problem}") from None
+    os.environ[_PARAMS_VARIABLE] = json.dumps(dict(values))
 
 
 def entry_in_worker() -> ModuleType:
     """`multiprocessing` has already run the bot's file as its workers' main module; joblib has not."""
     main = sys.modules["__main__"]
-    return main if getattr(main, "__file__", None) == os.environ[_ENTRY_VARIABLE] else _run_entry()
+    entry = main if getattr(main, "__file__", None) == os.environ[_ENTRY_VARIABLE] else _run_entry()
+    if values := json.loads(os.environ.get(_PARAMS_VARIABLE, "{}")):
+        set_values(_bot_in(entry), values)
+    return entry
 
 
 def _run_entry() -> ModuleType:
@@ -154,6 +167,7 @@ def _bot_in(module: ModuleType) -> type[Bot]:
         names = ", ".join(name for name, value in named.items() if value in bots)
         raise LoadError(f"{file} has several bots ({names}); start the names of all but one with _")
     _check_signatures(bots[0])
+    _check_params(bots[0])
     return bots[0]
 
 
@@ -172,6 +186,18 @@ def _check_signatures(bot: type[Bot]) -> None:
             inspect.signature(bot.__init__).bind(None)
     except TypeError as error:
         raise LoadError(f"{bot.__name__} is made without arguments, but its __init__ is {error}") from None
+
+
+def _check_params(bot: type[Bot]) -> None:
+    params = declared(bot)
+    try:
+        check_names(params)
+        set_values(bot, {name: getattr(bot, name) for name in params})  # a subclass may have replaced a default
+    except ParamError as problem:
+        raise LoadError(f"{bot.__name__}: {problem}") from None
+    for name in params.keys() & getattr(bot, "__dataclass_fields__", {}).keys():
+        if name in inspect.signature(bot.__init__).parameters:  # it would put the default back in every game
+            raise LoadError(f"{bot.__name__}.{name} is a Param, so it cannot be a field too; remove its annotation")
 
 
 def explain_error(error: BaseException) -> str:

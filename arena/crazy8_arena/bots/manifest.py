@@ -6,16 +6,18 @@ import hashlib
 import re
 import shlex
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from crazy8_arena.bots.package import Package
 from crazy8_arena.errors import BadInput
 from crazy8_sdk.client.entry import entry_of, holds
 from crazy8_sdk.client.errors import ArenaError
 from crazy8_sdk.client.packing import MANIFEST, read_manifest
+from crazy8_sdk.params import Param, ParamError, read_params
 from crazy8_sdk.suggest import unknown
 
 _WAYS = ("entry", "command", "image")
-_KEYS = ("name", *_WAYS, "protocol", "build")
+_KEYS = ("name", *_WAYS, "protocol", "build", "params")
 _PROTOCOLS = ("grpc", "lines")
 _LONGEST_COMMAND = 8000
 _EXAMPLES = {"command": '["./bot", "--fast"]', "build": '["g++", "-o", "bot", "bot.cpp"]'}
@@ -41,6 +43,7 @@ def read_package(folder: Path, known_hash: str | None = None) -> Package:
     for key in manifest:
         if key not in _KEYS:
             raise BadInput(f"{MANIFEST}: {unknown('key', key, _KEYS)}")
+    params = _params(manifest.get("params", {}))
     ways = [way for way in _WAYS if way in manifest]
     if len(ways) > 1:
         raise BadInput(f"{MANIFEST} has both {ways[0]} and {ways[1]}; keep one")
@@ -59,7 +62,18 @@ def read_package(folder: Path, known_hash: str | None = None) -> Package:
         name=None if name is None else str(name),
         speaks_lines=speaks_lines,
         build=_command(folder, "build", manifest["build"]) if "build" in manifest else None,
+        params=params,
     )
+
+
+def _params(table: object) -> dict[str, Param[Any]]:
+    for key, value in table.items() if isinstance(table, dict) else ():
+        if key.lower() in _KEYS and isinstance(value, str | list):
+            raise BadInput(f"{MANIFEST}: {key} comes after [params], which makes it a parameter; put [params] last")
+    try:
+        return read_params(table)
+    except ParamError as problem:
+        raise BadInput(f"{MANIFEST}: [params]: {problem}") from None
 
 
 def _speaks_lines(protocol: object, ways: list[str]) -> bool:

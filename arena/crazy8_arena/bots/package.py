@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
+
+from crazy8_sdk.params import Param
 
 
 @dataclass(frozen=True)
@@ -23,3 +27,9 @@ class Package:
     """Whether it is told the game in JSON on its stdin, and not over gRPC."""
     build: tuple[str, ...] | None = None
     """Run once, in a copy of `folder`, which the bot is then started from."""
+    params: Mapping[str, Param[Any]] = field(default_factory=dict, compare=False)
+    """The `[params]` of `bot.toml`, which `hash` covers."""
+
+    @property
+    def values(self) -> dict[str, float]:
+        return {name: param.default for name, param in self.params.items()}

@@ -46,6 +46,8 @@ class HeatJob:
     """By seat and bot: the seconds of play after which that process has overrun, and the heat is given up."""
     proven: bool = True
     """Whether its bots are known to build. If not, a build that fails is reported as its bot's `start_error`."""
+    params: Mapping[int, Mapping[str, float]] = field(default_factory=dict)
+    """By bot: values to try in place of its own."""
 
 
 def one_match(
@@ -113,6 +115,8 @@ class SeatReport:
     """Why it could not be started, if so."""
     unbuilt: bool = False
     """Whether that was because its build failed."""
+    greeting: bytes = b""
+    """Serialised, and only from a trial start."""
     overran: bool = False
     held: float = field(default=0.0, compare=False)
     """All the seconds for which it kept the worker waiting, failed starts and restarts included."""

@@ -50,7 +50,7 @@ class BotProcess:
         self._max_batch = 1
         self._unread_results = 0
 
-    def greet(self) -> None:
+    def greet(self) -> bot_pb2.Greeting:
         """Connect to the bot, and tell it the setup."""
         setup = self._setup
         starting = Clock(setup.start_ms / 1000, 0, StarvationMeter(self._bot.pid()).starved)
@@ -64,6 +64,7 @@ class BotProcess:
         meter = StarvationMeter(self._bot.pid())
         self._clock = Clock(setup.reserve_ms / 1000, setup.move_ms / 1000, meter.starved)
         self._idle.add(self._bot)
+        return response.greeting
 
     def ask(self, results: Sequence[bytes], turns: Sequence[bytes]) -> Iterator[bot_pb2.Answers]:
         """Yields answers as they arrive, until every turn has one."""

@@ -27,6 +27,7 @@ START_ATTEMPTS = 2
 NOTE_BYTES_PER_GAME = 4000
 _LONGEST_CALL = 0.003
 _MOST_REMARKS = 50_000  # far more than a batch has turns; a message could hold millions of empty ones
+_LONGEST_GREETING = 1 << 16  # ample for as many parameters as a bot may have
 _FULL_DETAILS = 20
 _DETAIL_LENGTH = 4000
 _PROBLEMS = {bot_pb2.PROBLEM_KIND_ILLEGAL: FaultKind.ILLEGAL, bot_pb2.PROBLEM_KIND_MEMORY: FaultKind.MEMORY}
@@ -55,6 +56,7 @@ class Seat:
         self._setup.start_ms = round(job.clock.start_s * 1000)
         self._setup.move_ms, self._setup.reserve_ms = job.clock.move_ms, job.clock.reserve_ms
         self._setup.seed = self._deals.bot_seed(-1 - first.deals.start, report.seat)
+        self._setup.params.update({**self._package.values, **job.params.get(report.bot, {})})
         self._process: BotProcess | None = None
         self._games = self._restarts = 0
         self._calls: list[tuple[int, float]] = []  # the turns and seconds of each
@@ -86,8 +88,10 @@ class Seat:
             assert self._process is not None
             try:
                 began = monotonic()
-                self._process.greet()
+                greeting = self._process.greet()
                 self.report.start_seconds += monotonic() - began
+                if not self._games and greeting.ByteSize() <= _LONGEST_GREETING:
+                    self.report.greeting = greeting.SerializeToString()
                 return
             except Broken as broken:
                 if attempts_left:

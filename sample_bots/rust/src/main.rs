@@ -46,6 +46,7 @@ fn reply(setup: &mut Setup, request: PlayRequest) -> Option<PlayResponse> {
             *setup = new;
             play_response::Kind::Greeting(Greeting {
                 max_batch: MAX_BATCH,
+                ..Default::default()
             })
         }
         play_request::Kind::Batch(batch) if batch.turns.is_empty() => return None,

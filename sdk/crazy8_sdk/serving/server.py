@@ -19,7 +19,8 @@ import grpc
 
 from crazy8_sdk import loopback
 from crazy8_sdk.bot import Bot
-from crazy8_sdk.loading import explain_error, explain_stack, load_as_main
+from crazy8_sdk.loading import explain_error, explain_stack, give_params, load_as_main
+from crazy8_sdk.params import declared
 from crazy8_sdk.serving.session import Session
 from crazy8_sdk.shell import command_line
 from crazy8_sdk.v1 import bot_pb2, bot_pb2_grpc
@@ -58,8 +59,16 @@ class _Service(bot_pb2_grpc.BotServiceServicer):
             self._responses.put(None)
 
     def _play(self, bot_class: type[Bot], requests: Iterator[bot_pb2.PlayRequest]) -> None:
-        session = Session(bot_class, next(requests).setup)
-        self._send(bot_pb2.PlayResponse(greeting=bot_pb2.Greeting(max_batch=_MAX_BATCH)))
+        setup = next(requests).setup
+        give_params(bot_class, setup.params)
+        if declared(bot_class):
+            _load(bot_class)
+        session = Session(bot_class, setup)
+        params = [
+            bot_pb2.Param(name=name, value=getattr(bot_class, name), low=param.low, high=param.high, whole=param.whole)
+            for name, param in declared(bot_class).items()
+        ]
+        self._send(bot_pb2.PlayResponse(greeting=bot_pb2.Greeting(max_batch=_MAX_BATCH, params=params)))
         for request in requests:
             self._thinking = session
             for answers in session.answer(request.batch):
@@ -93,11 +102,8 @@ def serve_file(path: str) -> NoReturn:
     faulthandler.enable(all_threads=False)
     try:
         bot_class = load_as_main(path)
-        logging.basicConfig()  # does nothing if the bot has set logging up itself
-
-        # Thousands of games are alive at once; at the default threshold the collector keeps rescanning them.
-        gc.freeze()
-        gc.set_threshold(20_000)
+        if not declared(bot_class):  # else its `load` may read them, and must wait for the setup
+            _load(bot_class)
         server, service = grpc.server(ThreadPoolExecutor(1), options=_OPTIONS), _Service(secret)
         bot_pb2_grpc.add_BotServiceServicer_to_server(service, server)
         port = server.add_insecure_port(address)
@@ -109,6 +115,14 @@ def serve_file(path: str) -> NoReturn:
         # Leave at once, even if the bot has threads running.
         print(explain_error(error), file=sys.stderr, flush=True)
         os._exit(error.code if isinstance(error, SystemExit) and isinstance(error.code, int) else 1)
+
+
+def _load(bot_class: type[Bot]) -> None:
+    bot_class.load()
+    logging.basicConfig()  # does nothing if the bot has set logging up itself
+    # Thousands of games are alive at once; at the default threshold the collector keeps rescanning them.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def _show_logging() -> None:

@@ -122,6 +122,22 @@ class Setup(google.protobuf.message.Message):
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    @typing.final
+    class ParamsEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.float
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.float = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
     PROTOCOL_VERSION_FIELD_NUMBER: builtins.int
     RULES_FIELD_NUMBER: builtins.int
     PLAYERS_FIELD_NUMBER: builtins.int
@@ -133,6 +149,7 @@ class Setup(google.protobuf.message.Message):
     MOVE_MS_FIELD_NUMBER: builtins.int
     RESERVE_MS_FIELD_NUMBER: builtins.int
     SEED_FIELD_NUMBER: builtins.int
+    PARAMS_FIELD_NUMBER: builtins.int
     protocol_version: builtins.int
     """1. New fields and event kinds may appear without this changing."""
     players: builtins.int
@@ -153,6 +170,10 @@ class Setup(google.protobuf.message.Message):
     def cards(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[crazy8_sdk.v1.game_pb2.Card]: ...
     @property
     def actions(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[crazy8_sdk.v1.game_pb2.Action]: ...
+    @property
+    def params(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.float]:
+        """The `[params]` of your bot.toml, with any values that are being tried in their place."""
+
     def __init__(
         self,
         *,
@@ -167,9 +188,10 @@ class Setup(google.protobuf.message.Message):
         move_ms: builtins.int = ...,
         reserve_ms: builtins.int = ...,
         seed: builtins.int = ...,
+        params: collections.abc.Mapping[builtins.str, builtins.float] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["rules", b"rules"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["actions", b"actions", "cards", b"cards", "move_ms", b"move_ms", "players", b"players", "protocol_version", b"protocol_version", "reserve_ms", b"reserve_ms", "rules", b"rules", "seat", b"seat", "seed", b"seed", "start_ms", b"start_ms", "suits", b"suits"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["actions", b"actions", "cards", b"cards", "move_ms", b"move_ms", "params", b"params", "players", b"players", "protocol_version", b"protocol_version", "reserve_ms", b"reserve_ms", "rules", b"rules", "seat", b"seat", "seed", b"seed", "start_ms", b"start_ms", "suits", b"suits"]) -> None: ...
 
 global___Setup = Setup
 
@@ -178,16 +200,57 @@ class Greeting(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     MAX_BATCH_FIELD_NUMBER: builtins.int
+    PARAMS_FIELD_NUMBER: builtins.int
     max_batch: builtins.int
     """The most turns you want in one batch; 0 means 1. Large batches are many times faster."""
+    @property
+    def params(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Param]:
+        """Optional: the parameters that your code declares, for `arena tune` and `arena compare --set`. At most 100."""
+
     def __init__(
         self,
         *,
         max_batch: builtins.int = ...,
+        params: collections.abc.Iterable[global___Param] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["max_batch", b"max_batch"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["max_batch", b"max_batch", "params", b"params"]) -> None: ...
 
 global___Greeting = Greeting
+
+@typing.final
+class Param(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: builtins.int
+    VALUE_FIELD_NUMBER: builtins.int
+    LOW_FIELD_NUMBER: builtins.int
+    HIGH_FIELD_NUMBER: builtins.int
+    WHOLE_FIELD_NUMBER: builtins.int
+    name: builtins.str
+    value: builtins.float
+    """The one that you will play with."""
+    low: builtins.float
+    """It is tuned only if it has both."""
+    high: builtins.float
+    whole: builtins.bool
+    """Whether it takes only whole numbers."""
+    def __init__(
+        self,
+        *,
+        name: builtins.str = ...,
+        value: builtins.float = ...,
+        low: builtins.float | None = ...,
+        high: builtins.float | None = ...,
+        whole: builtins.bool = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_high", b"_high", "_low", b"_low", "high", b"high", "low", b"low"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_high", b"_high", "_low", b"_low", "high", b"high", "low", b"low", "name", b"name", "value", b"value", "whole", b"whole"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_high", b"_high"]) -> typing.Literal["high"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_low", b"_low"]) -> typing.Literal["low"] | None: ...
+
+global___Param = Param
 
 @typing.final
 class Batch(google.protobuf.message.Message):

@@ -8,7 +8,7 @@ import random
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -33,7 +33,7 @@ from crazy8_sdk.client.results import Rows
 from crazy8_sdk.game.actions import IllegalActionError
 from crazy8_sdk.game.replay import Turn
 from crazy8_sdk.game.view import View
-from crazy8_sdk.loading import explain_error, load_as_main
+from crazy8_sdk.loading import explain_error, give_params, load_as_main
 
 _CALLERS = (__name__, asker.__module__, "pdb", "bdb")
 _SAME_FILES_DIFFER = (
@@ -77,6 +77,8 @@ def debug_game(
         past = _up_to(rerun(game, seat), move, seat)
         unchanged = game["hashes"][seat] == bot.package.hash
         same = "the same files" if unchanged else "other files"
+        tried = game["params"][seat] if unchanged and "params" in game else {}
+        same += " and the values that were being tried" if tried else ""
         say(f"{game['game']}, seat {seat}: played by {_label(game, seat)}, now by {bot.name} with {same}.")
         debugged = _Debugged(move, pdb)
         # What the bot prints belongs with the table, but would spoil the other formats.
@@ -84,7 +86,7 @@ def debug_game(
             contextlib.chdir(bot.source),
             contextlib.redirect_stdout(sys.stdout if format is Format.TABLE else sys.stderr),
         ):
-            problem = debugged.run(bot.source / bot.package.entry, past)
+            problem = debugged.run(bot.source / bot.package.entry, bot.package.values | tried, past)
     if move is None:
         _show_differences(debugged.choices, format, complete=problem is None)
     elif len(debugged.choices) == len(past.turns):
@@ -146,10 +148,10 @@ class _Debugged:
         self._doing = "failed to start"
         self.choices: list[Choice] = []
 
-    def run(self, file: Path, past: Rerun) -> str | None:
+    def run(self, file: Path, params: Mapping[str, float], past: Rerun) -> str | None:
         """Returns what went wrong, to follow the bot's name."""
         try:
-            return self._play(file, past)
+            return self._play(file, params, past)
         except (Exception, SystemExit) as error:
             if type(error).__name__ == "BdbQuit":
                 return "was stopped in the debugger"
@@ -160,8 +162,10 @@ class _Debugged:
                 pdb.post_mortem(error.__traceback__)
             return f"{self._doing}:\n{_explain(error)}"
 
-    def _play(self, file: Path, past: Rerun) -> str | None:
+    def _play(self, file: Path, params: Mapping[str, float], past: Rerun) -> str | None:
         bot_class = load_as_main(str(file))
+        give_params(bot_class, params)
+        bot_class.load()
         random.seed(past.seed)  # not as in the match, whose games shared it, but the same on every run
         bot = seeded(bot_class, past.seed)
         for turn in past.turns:

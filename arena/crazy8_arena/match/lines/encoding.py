@@ -12,6 +12,7 @@ from crazy8_sdk.game.cards import Deck
 from crazy8_sdk.game.exported import event_json
 from crazy8_sdk.game.rules import FIRST_SETTINGS
 from crazy8_sdk.game.table import NO_SUIT, Table
+from crazy8_sdk.params import simplest
 from crazy8_sdk.v1 import bot_pb2, game_pb2
 from crazy8_sdk.wire import describe_table, read_rules
 
@@ -94,6 +95,7 @@ def setup_line(setup: bot_pb2.Setup) -> bytes:
         "cards": [_plain(card) | {"suit": _suit_name(card.suit, setup.suits)} for card in setup.cards],
         "actions": [_action_json(action, setup) for action in setup.actions],
         "seed": setup.seed % SEEDS,
+        "params": {name: simplest(value) for name, value in sorted(setup.params.items())},
     }
     return _json({"type": "setup"} | _plain(setup) | named) + b"\n"
 

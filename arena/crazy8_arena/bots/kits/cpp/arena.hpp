@@ -65,6 +65,7 @@ struct Setup {
     std::vector<std::string> suits;
     std::map<std::string, Card> cards;  // by name: setup->cards.at("8H").suit is "H"
     Json rules;                         // the variant's settings, as in rules["must_play"].is_true
+    Json params;                        // the [params] of bot.toml, as in params["keep"].number
     int move_ms;                        // the time that you may take for a choice, on average
     int reserve_ms;                     // the most that you may take for one
 };
@@ -81,7 +82,7 @@ struct Player {
 
 inline Setup read_setup(const Json& it) {
     Setup setup{it["players"].integer(), it["seat"].integer(), it["suits"].texts(), {}, it["rules"],
-                it["move_ms"].integer(), it["reserve_ms"].integer()};
+                it["params"], it["move_ms"].integer(), it["reserve_ms"].integer()};
     for (const Json& card : it["cards"].items) {
         setup.cards[card["name"].text] = {card["name"].text, card["rank"].text, card["suit"].text,
                                           card["points"].integer(), card["wild_points"].integer()};

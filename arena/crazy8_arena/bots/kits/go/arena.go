@@ -71,9 +71,10 @@ type Setup struct {
 	Seat      int // yours
 	Suits     []string
 	Cards     []Card
-	Rules     map[string]any // the variant's settings
-	MoveMs    int            `json:"move_ms"`    // the time that you may take for a choice, on average
-	ReserveMs int            `json:"reserve_ms"` // the most that you may take for one
+	Rules     map[string]any     // the variant's settings
+	Params    map[string]float64 // the [params] of bot.toml, as in Setup.Params["keep"]
+	MoveMs    int                `json:"move_ms"`    // the time that you may take for a choice, on average
+	ReserveMs int                `json:"reserve_ms"` // the most that you may take for one
 }
 
 // Game is your side of one game.

@@ -91,11 +91,13 @@ abstract class Player {
             List<String> suits,
             Map<String, Card> cards, // by name: cards().get("8H").suit() is "H"
             Json rules, // the variant's settings, as in rules().get("must_play").isTrue()
+            Json params, // the [params] of bot.toml, as in params().get("keep").number()
             int moveMs, // the time that you may take for a choice, on average
             int reserveMs) { // the most that you may take for one
         Setup(Json it) {
             this(it.get("players").integer(), it.get("seat").integer(), it.get("suits").list(Json::text),
-                    new HashMap<>(), it.get("rules"), it.get("move_ms").integer(), it.get("reserve_ms").integer());
+                    new HashMap<>(), it.get("rules"), it.get("params"), it.get("move_ms").integer(),
+                    it.get("reserve_ms").integer());
             it.get("cards").list(Card::new).forEach(card -> cards.put(card.name(), card));
         }
     }

@@ -54,6 +54,7 @@
  * @property {string[]} suits
  * @property {Card[]} cards
  * @property {Record<string, any>} rules The variant's settings.
+ * @property {Record<string, number>} params The [params] of bot.toml, as in `game.setup.params.keep`.
  * @property {number} move_ms The time that you may take for a choice, on average.
  * @property {number} reserve_ms The most that you may take for one.
  */
