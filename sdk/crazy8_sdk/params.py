@@ -13,7 +13,7 @@ MAX_PARAMS = 100
 LARGEST = 1e15
 """Values travel as doubles, which hold every whole number up to here."""
 
-_NAME = re.compile(r"[^\W\d][\w-]{0,63}")
+_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 N = TypeVar("N", int, float)
 
 
@@ -85,7 +85,7 @@ def check_names(names: Mapping[str, object]) -> None:
         raise ParamError(f"there are more than the limit of {MAX_PARAMS} parameters")
     for name in names:
         if not _NAME.fullmatch(name):
-            raise ParamError(f"{name[:80]!r} cannot name a parameter; use up to 64 letters, digits, _ and -")
+            raise ParamError(f"{name[:80]!r} cannot name a parameter; use up to 64 of a-z, A-Z, 0-9, _ and -")
 
 
 def checked_values(params: Mapping[str, Param[Any]], values: Mapping[str, Any]) -> dict[str, float]:

@@ -37,7 +37,7 @@ class _Division:
         share = 1 / sum(NEW in played.seating for played in matches)
         difference, forecast = np.zeros((2, len(matches[0].records)))
         for played in matches:
-            seating, won = played.seating, _wins(played)
+            seating, won = played.seating, wins(played)
             bot, sign = (NEW, share) if NEW in seating else (OLD, -share)
             result = won[:, seating.index(bot)]
             if NEW in seating and OLD in seating:  # in NEW's seat, OLD would win half the games that are won
@@ -73,9 +73,9 @@ class Judge:
         for played in stage:
             seating = played.seating
             by_division[played.variant, len(seating)].append(played)
-            for bot, wins, faults in zip(seating, _wins(played).sum(axis=0), played.faults, strict=True):
+            for bot, won, faults in zip(seating, wins(played).sum(axis=0), played.faults, strict=True):
                 self._games[bot] += len(played.records)
-                self._wins[bot] += int(wins)
+                self._wins[bot] += int(won)
                 self._faults[bot] += faults
         values: Floats = np.mean(
             [self._divisions[division].add(matches) for division, matches in by_division.items()], axis=0
@@ -118,7 +118,7 @@ class Judge:
         )
 
 
-def _wins(played: Played) -> Floats:
+def wins(played: Played) -> Floats:
     """Games x seats."""
     return winners(np.frombuffer(played.places, np.uint8).reshape(len(played.records), -1)).astype(np.float64)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 
@@ -15,3 +15,5 @@ class Played(NamedTuple):
     """A byte for each game and seat, with faults counted."""
     faults: Sequence[int]
     """How many each seat had."""
+    params: Sequence[Mapping[str, float]] = ()
+    """By seat, if values were tried in place of the bots' own."""

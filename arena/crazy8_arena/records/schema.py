@@ -4,17 +4,25 @@ from __future__ import annotations
 
 from typing import Annotated, Any, NotRequired, TypeVar
 
-from pydantic import ConfigDict, FailFast, Field, with_config
+from pydantic import BeforeValidator, ConfigDict, FailFast, Field, with_config
 from typing_extensions import TypedDict
 
 from crazy8_arena.tournament.config import MAX_DEALS
 from crazy8_sdk.game.table import MAX_PLAYERS, MIN_PLAYERS
+from crazy8_sdk.params import MAX_PARAMS
 
 _STRICT, _OPEN = ConfigDict(strict=True), ConfigDict(strict=True, extra="allow")
 _T = TypeVar("_T")
 _List = Annotated[list[_T], FailFast()]  # an error for each of a million items would take gigabytes
 _Count = Annotated[int, Field(ge=0)]
 _Seats = Annotated[int, Field(ge=MIN_PLAYERS, le=MAX_PLAYERS)]
+
+
+def _few(values: object) -> object:
+    """Before each is looked at, for the same reason."""
+    if isinstance(values, dict) and len(values) > MAX_PARAMS:
+        raise ValueError(f"a bot has at most {MAX_PARAMS} parameters")
+    return values
 
 
 @with_config(_STRICT)
@@ -71,6 +79,7 @@ class GameRecord(TypedDict):
     versions: _List[Annotated[int, Field(ge=0, lt=2**31)]]
     owners: _List[str]
     hashes: _List[str]
+    params: NotRequired[_List[Annotated[dict[str, float], BeforeValidator(_few)]]]
     places: _List[int]
     moves: int
     faults: _List[FaultRecord]

@@ -68,7 +68,12 @@ class Writer:
         self._about = _members({"format": EXPORT_FORMAT, "tournament": tournament, **about})
 
     def lines(
-        self, variant: str, rules: Mapping[str, Any], seated: Sequence[Entrant], games: Iterable[Game]
+        self,
+        variant: str,
+        rules: Mapping[str, Any],
+        seated: Sequence[Entrant],
+        games: Iterable[Game],
+        params: Sequence[Mapping[str, float]] = (),
     ) -> Iterator[str]:
         table = _members(
             {
@@ -77,6 +82,7 @@ class Writer:
                 "seats": [bot.name for bot in seated],
                 "versions": [bot.version for bot in seated],
                 "owners": [bot.owner for bot in seated],
+                **({"params": params} if params else {}),
             }
         )
         about = f"{_members({'hashes': [bot.hash for bot in seated], 'rules': rules})},{self._about}"

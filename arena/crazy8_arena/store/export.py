@@ -37,7 +37,7 @@ class Exporter:
             for game, record in zip(numbers, self._matches.records(tournament, numbers), strict=True)
         )
         seated = [plan.published_entrants[position] for position in match.seating]
-        return self._writer.lines(match.variant, plan.settings[match.variant], seated, games)
+        return self._writer.lines(match.variant, plan.settings[match.variant], seated, games, match.params)
 
     def _unplayed(self) -> dict[str, Any]:
         """The parts of the plan that no game shows, without which its hash could not be checked."""

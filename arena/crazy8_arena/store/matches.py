@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import sqlite3
 import struct
 from collections import Counter, defaultdict
@@ -48,6 +49,8 @@ class StoredMatch(NamedTuple):
     """By seat."""
     places: bytes
     packed_moves: bytes
+    params: Sequence[Mapping[str, float]] = ()
+    """By seat, if values were tried in place of the bots' own."""
 
     @property
     def games(self) -> range:
@@ -102,7 +105,7 @@ def among(tournaments: Iterable[int]) -> str:
 
 
 def _match(row: Iterable[Any]) -> StoredMatch:
-    _, number, variant, seating, first_game, first_deal, asked, rounds, blocked, faults, places, moves = row
+    _, number, variant, seating, first_game, first_deal, asked, rounds, blocked, faults, places, moves, params = row
     return StoredMatch(
         number,
         variant,
@@ -115,6 +118,7 @@ def _match(row: Iterable[Any]) -> StoredMatch:
         _unpack(faults),
         places,
         moves,
+        json.loads(params) if params else (),
     )
 
 
@@ -142,9 +146,16 @@ class Matches:
                 return
             placing = (tournament, match.number, match.variant, _pack(match.seating), first, match.deals.start)
             by_seat = _pack([faults[seat] for seat in range(len(match.seating))])
+            counts = result.asked, result.rounds, result.blocked, by_seat
             sql.execute(
-                "INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (*placing, result.asked, result.rounds, result.blocked, by_seat, result.places, _pack(result.moves)),
+                "INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (
+                    *placing,
+                    *counts,
+                    result.places,
+                    _pack(result.moves),
+                    json.dumps(match.params) if match.params else None,
+                ),
             )
             sql.executemany(
                 "INSERT INTO games VALUES (?, ?, ?)",

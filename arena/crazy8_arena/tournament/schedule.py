@@ -44,6 +44,8 @@ class Match(NamedTuple):
     """The entrant in each seat."""
     deals: range
     first_game: int
+    params: Sequence[Mapping[str, float]] = ()
+    """By seat, if the format tries values in place of the bots' own."""
 
     @property
     def games(self) -> range:

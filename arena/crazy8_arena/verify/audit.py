@@ -115,7 +115,8 @@ class Audit:
                 self._rerun = self._rerun or Rerun(
                     format(format.as_planned(schedule, terms), terms, game["seed"], self.rules)
                 )
-                self._rerun.add(number, Refereed(record, game["places"], faulted, None if format.FORESEEN else place))
+                unplaced = None if format.FORESEEN else place
+                self._rerun.add(number, Refereed(record, game["places"], faulted, unplaced, game.get("params", ())))
 
     def close(self, report: Callable[[str], None]) -> None:
         """The checks that need every line."""

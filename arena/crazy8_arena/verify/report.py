@@ -14,7 +14,7 @@ from crazy8_arena.records.read import Malformed, lines, read_game
 from crazy8_arena.tournament.plan import Entrant
 from crazy8_arena.verify.audit import Audit
 from crazy8_sdk.client.convert import read_rows
-from crazy8_sdk.client.results import Comparison, Knockout, Rating, Rows
+from crazy8_sdk.client.results import Comparison, Knockout, Rating, Rows, Tuning
 
 MOST_PROBLEMS_KEPT = 25
 
@@ -33,6 +33,7 @@ class Checked:
     rated: bool
     comparison: Comparison | None = None
     knockout: Knockout | None = None
+    tuning: Tuning | None = None
 
 
 @dataclass(frozen=True)

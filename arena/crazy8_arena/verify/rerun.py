@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bisect
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from crazy8_arena.match.played import Played
@@ -18,6 +18,7 @@ class Refereed(NamedTuple):
     faulted: Sequence[int]
     check_place: Callable[[Match], None] | None
     """For a game whose match could not be foreseen."""
+    params: Sequence[Mapping[str, float]]
 
 
 class Rerun:
@@ -55,6 +56,8 @@ class Rerun:
     def problem(self, stated: Schedule, games: int, finished: bool) -> str | None:
         """For once all the games have been added."""
         name, deals = self.format.NAME, self.format.schedule.deals
+        if self.format.objection:
+            return self.format.objection
         if self._wanted and finished:
             return f"the {name} stops undecided after {stated.deals:,} of {deals:,} deals, so later games are missing"
         if deals < stated.deals:
@@ -74,4 +77,5 @@ class Rerun:
         games = [self._games.pop(number) for number in match.games]
         faults = [sum(seat in game.faulted for game in games) for seat in range(len(match.seating))]
         places = b"".join(bytes(game.places) for game in games)
-        return Played(match.variant, match.seating, [game.record for game in games], places, faults)
+        params = games[0].params if all(game.params == games[0].params for game in games) else ()
+        return Played(match.variant, match.seating, [game.record for game in games], places, faults, params)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import logging
+import numbers
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -31,6 +32,7 @@ from crazy8_sdk.client.results import (
     Verdict,
 )
 from crazy8_sdk.client.tournament import Tournament, reads_as_id
+from crazy8_sdk.params import Param, ParamError
 from crazy8_sdk.v1 import arena_pb2 as pb
 
 PathLike = str | os.PathLike[str]
@@ -104,13 +106,14 @@ class Client:
         field: Sequence[BotLike] | BotLike = (),
         margin: float | None = None,
         max_deals: int | None = None,
+        params: Mapping[str, float] | None = None,
         file: PathLike | None = None,
         **settings: Any,
     ) -> Tournament:
         """Start playing until `new` proves better than `old`, worse, or within `margin` points of win rate.
 
         `settings` are keys of a tournament file, such as `variants`, `players` and `seed`. From `file` come only the
-        variants, rules, players and clock. The verdict is `.wait().comparison()`.
+        variants, rules, players and clock. `params` are values for `new` alone. The verdict is `.wait().comparison()`.
         """
         if taken := {"bots", "deals"} & settings.keys():
             raise ArenaError(f"a comparison takes field and max_deals, not {' or '.join(sorted(taken))}")
@@ -119,7 +122,38 @@ class Client:
             "bots": [new, old, *([field] if isinstance(field, str | os.PathLike | type) else field)],
             "deals": max_deals,
         }
-        return self._handle(self._start(None, config, comparison=pb.ComparisonTerms(margin=margin)))
+        if params:
+            self._require_format("tuning", "set parameters")
+        try:
+            values = {name: Param(0.0).checked(name, value) for name, value in (params or {}).items()}
+        except ParamError as problem:
+            raise ArenaError(str(problem)) from None
+        return self._handle(self._start(None, config, comparison=pb.ComparisonTerms(margin=margin, params=values)))
+
+    def tune(
+        self,
+        bot: PathLike,
+        *,
+        against: Sequence[PathLike] | PathLike = (),
+        games: int | None = None,
+        only: Sequence[str] | str = (),
+        file: PathLike | None = None,
+        **settings: Any,
+    ) -> Tournament:
+        """Start searching for the best values of the bot's parameters, or of `only` some, within so many `games`.
+
+        It plays `against` these bots, or else against itself as it is. `settings` and `file` are as for `compare`.
+        The result is `.wait().tuning()`.
+        """
+        if "bots" in settings:
+            raise ArenaError("tuning takes its opponents as against, not bots")
+        if games is not None and not (isinstance(games, numbers.Integral) and 0 < games < 2**63):
+            raise ArenaError(f"games must be a whole number above 0, not {games!r:.80}")
+        self._require_format("tuning", "tune a bot")
+        config = _borrowed(file, ("variants", "rules", "players", "clock"), settings)
+        config["bots"] = [bot, *(against if isinstance(against, list | tuple) else [against])]
+        terms = pb.TuningTerms(games=games, only=[only] if isinstance(only, str) else only)
+        return self._started(self._start(None, config, tuning=terms))
 
     def knockout(
         self, bots: Sequence[BotLike] | BotLike | None = None, *, file: PathLike | None = None, **settings: Any
@@ -129,9 +163,7 @@ class Client:
         `settings` are keys of a tournament file, such as `deals` (of each tie), `variants` and `seed`. From `file`
         come only the variants, rules and clock. The results are `.wait().ties()`.
         """
-        if "knockout" not in self.info(languages=False).formats:
-            # It would skip the field that asks for one, and play a round-robin
-            raise ArenaError("this arena is too old to play a knockout; upgrade it", "UNIMPLEMENTED")
+        self._require_format("knockout", "play a knockout")
         config = {"players": 2, "bots": bots} | _borrowed(file, ("variants", "rules", "clock"), settings)
         return self._started(self._start(None, config, knockout=pb.KnockoutTerms()))
 
@@ -239,6 +271,11 @@ class Client:
         """Save a bot's files as a zip."""
         with _explaining([(bot, Path.cwd())]):
             save(self._channel.stream("DownloadBot", pb.DownloadBotRequest(bot=bot)), path)
+
+    def _require_format(self, format: str, deed: str) -> None:
+        """An arena that lacks it would skip the field that asks for it, and play something else."""
+        if format not in self.info(languages=False).formats:
+            raise ArenaError(f"this arena is too old to {deed}; upgrade it", "UNIMPLEMENTED")
 
     def _handle(self, response: Any) -> Tournament:
         return Tournament(self._channel, read(TournamentInfo, response.tournament))

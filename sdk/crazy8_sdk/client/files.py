@@ -51,13 +51,19 @@ def read_bytes(path: Path, label: str | None = None) -> bytes:
 
 def read_toml(path: Path, label: str | None = None) -> dict[str, Any]:
     """The file's table, with its top-level keys in lower case."""
-    # Text pasted from a web page brings no-break spaces, which TOML does not count as spaces.
-    text = re.sub(_STRING_OR_HARD_SPACE, lambda found: found[1] or " ", decode(read_bytes(path, label)).text)
-    check_shape(text, label or str(path))
+    text = toml_text(path, label)
     try:
         return lower_keys(tomllib.loads(text))
     except ValueError as error:
         raise ArenaError(f"{label or path} is not valid TOML: {error}{_hint(text, str(error))}") from None
+
+
+def toml_text(path: Path, label: str | None = None) -> str:
+    """Ready to be parsed."""
+    # Text pasted from a web page brings no-break spaces, which TOML does not count as spaces.
+    text = re.sub(_STRING_OR_HARD_SPACE, lambda found: found[1] or " ", decode(read_bytes(path, label)).text)
+    check_shape(text, label or str(path))
+    return text
 
 
 def check_shape(text: str, label: str) -> None:

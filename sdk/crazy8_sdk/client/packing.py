@@ -54,9 +54,14 @@ def is_product(path: Path, root: Path) -> bool:
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
-    """Empty if there is none. Windows and macOS let people forget a file's letter case."""
-    file = _file_called(folder, MANIFEST)
+    """Empty if there is none."""
+    file = manifest_in(folder)
     return read_toml(file, MANIFEST) if file else {}
+
+
+def manifest_in(folder: Path) -> Path | None:
+    """Windows and macOS let people forget a file's letter case."""
+    return _file_called(folder, MANIFEST)
 
 
 def _file_called(folder: Path, name: str) -> Path | None:

@@ -79,6 +79,38 @@ class Comparison:
 
 
 @dataclass(frozen=True)
+class ParamRange:
+    name: str
+    start: float
+    low: float
+    high: float
+    whole: bool
+    written: bool
+
+
+@dataclass(frozen=True)
+class Tuning:
+    params: Mapping[str, float]
+    verdict: str
+    difference: float
+    interval: tuple[float, float]
+    bot: str
+    ranges: tuple[ParamRange, ...]
+    generation: int
+    generations: int
+    trials: int
+    search_games: int
+    search_faults: int
+    confirmation: Comparison
+    tournament: str
+
+    def __post_init__(self) -> None:
+        """The message has them in no order, and all as doubles."""
+        params = {each.name: (int if each.whole else float)(self.params[each.name]) for each in self.ranges}
+        object.__setattr__(self, "params", params)
+
+
+@dataclass(frozen=True)
 class Tie:
     round: int
     bots: tuple[str, ...]
@@ -144,6 +176,7 @@ class TournamentInfo:
     pruned: bool
     comparison: Comparison | None = None
     knockout: Knockout | None = None
+    tuning: Tuning | None = None
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ from crazy8_sdk.client.results import (
     Rows,
     Tie,
     TournamentInfo,
+    Tuning,
     VariantSummary,
 )
 from crazy8_sdk.game.actions import Action
@@ -109,6 +110,13 @@ class Tournament:
         found = self.refresh().info.comparison
         if found is None:
             raise ArenaError(f"{self.id} is not a comparison")
+        return found
+
+    def tuning(self) -> Tuning:
+        """The values that `Client.tune` has found so far, and how they compare with the starting ones."""
+        found = self.refresh().info.tuning
+        if found is None:
+            raise ArenaError(f"{self.id} does not tune a bot")
         return found
 
     def ties(self) -> Rows[Tie]:

@@ -274,6 +274,7 @@ class TournamentInfo(google.protobuf.message.Message):
     COMPARISON_FIELD_NUMBER: builtins.int
     PLAN_HASH_FIELD_NUMBER: builtins.int
     KNOCKOUT_FIELD_NUMBER: builtins.int
+    TUNING_FIELD_NUMBER: builtins.int
     id: builtins.str
     name: builtins.str
     kind: builtins.str
@@ -316,6 +317,10 @@ class TournamentInfo(google.protobuf.message.Message):
     def knockout(self) -> global___Knockout:
         """Set if it is a knockout. `deals` are then those of one tie, and `games` and `matches` grow with each play-off."""
 
+    @property
+    def tuning(self) -> global___Tuning:
+        """Set if it tunes a bot. `deals` are then those of the confirmation."""
+
     def __init__(
         self,
         *,
@@ -343,9 +348,10 @@ class TournamentInfo(google.protobuf.message.Message):
         comparison: global___Comparison | None = ...,
         plan_hash: builtins.str = ...,
         knockout: global___Knockout | None = ...,
+        tuning: global___Tuning | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_comparison", b"_comparison", "_ended", b"_ended", "_knockout", b"_knockout", "_reason", b"_reason", "_seed", b"_seed", "comparison", b"comparison", "ended", b"ended", "knockout", b"knockout", "reason", b"reason", "seed", b"seed"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_comparison", b"_comparison", "_ended", b"_ended", "_knockout", b"_knockout", "_reason", b"_reason", "_seed", b"_seed", "bots", b"bots", "comparison", b"comparison", "created", b"created", "deals", b"deals", "ended", b"ended", "faults", b"faults", "games", b"games", "games_played", b"games_played", "id", b"id", "kind", b"kind", "knockout", b"knockout", "matches", b"matches", "matches_played", b"matches_played", "name", b"name", "owner", b"owner", "plan_hash", b"plan_hash", "players", b"players", "pruned", b"pruned", "reason", b"reason", "runner", b"runner", "seed", b"seed", "seed_hash", b"seed_hash", "status", b"status", "variants", b"variants"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_comparison", b"_comparison", "_ended", b"_ended", "_knockout", b"_knockout", "_reason", b"_reason", "_seed", b"_seed", "_tuning", b"_tuning", "comparison", b"comparison", "ended", b"ended", "knockout", b"knockout", "reason", b"reason", "seed", b"seed", "tuning", b"tuning"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_comparison", b"_comparison", "_ended", b"_ended", "_knockout", b"_knockout", "_reason", b"_reason", "_seed", b"_seed", "_tuning", b"_tuning", "bots", b"bots", "comparison", b"comparison", "created", b"created", "deals", b"deals", "ended", b"ended", "faults", b"faults", "games", b"games", "games_played", b"games_played", "id", b"id", "kind", b"kind", "knockout", b"knockout", "matches", b"matches", "matches_played", b"matches_played", "name", b"name", "owner", b"owner", "plan_hash", b"plan_hash", "players", b"players", "pruned", b"pruned", "reason", b"reason", "runner", b"runner", "seed", b"seed", "seed_hash", b"seed_hash", "status", b"status", "tuning", b"tuning", "variants", b"variants"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_comparison", b"_comparison"]) -> typing.Literal["comparison"] | None: ...
     @typing.overload
@@ -356,6 +362,8 @@ class TournamentInfo(google.protobuf.message.Message):
     def WhichOneof(self, oneof_group: typing.Literal["_reason", b"_reason"]) -> typing.Literal["reason"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_seed", b"_seed"]) -> typing.Literal["seed"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_tuning", b"_tuning"]) -> typing.Literal["tuning"] | None: ...
 
 global___TournamentInfo = TournamentInfo
 
@@ -472,19 +480,180 @@ global___ComparisonPart = ComparisonPart
 class ComparisonTerms(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    @typing.final
+    class ParamsEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.float
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.float = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
     MARGIN_FIELD_NUMBER: builtins.int
+    PARAMS_FIELD_NUMBER: builtins.int
     margin: builtins.float
     """In points of win rate; 1 if unset."""
+    @property
+    def params(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.float]:
+        """Values for parameters of the new version, which make another version of it. An arena that does not list the
+        format "tuning" ignores them.
+        """
+
     def __init__(
         self,
         *,
         margin: builtins.float | None = ...,
+        params: collections.abc.Mapping[builtins.str, builtins.float] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_margin", b"_margin", "margin", b"margin"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_margin", b"_margin", "margin", b"margin"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_margin", b"_margin", "margin", b"margin", "params", b"params"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_margin", b"_margin"]) -> typing.Literal["margin"] | None: ...
 
 global___ComparisonTerms = ComparisonTerms
+
+@typing.final
+class Tuning(google.protobuf.message.Message):
+    """The search for a bot's best values so far, and then their comparison with its own on fresh deals."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    @typing.final
+    class ParamsEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.float
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.float = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
+    PARAMS_FIELD_NUMBER: builtins.int
+    VERDICT_FIELD_NUMBER: builtins.int
+    DIFFERENCE_FIELD_NUMBER: builtins.int
+    INTERVAL_FIELD_NUMBER: builtins.int
+    BOT_FIELD_NUMBER: builtins.int
+    RANGES_FIELD_NUMBER: builtins.int
+    GENERATION_FIELD_NUMBER: builtins.int
+    GENERATIONS_FIELD_NUMBER: builtins.int
+    TRIALS_FIELD_NUMBER: builtins.int
+    SEARCH_GAMES_FIELD_NUMBER: builtins.int
+    SEARCH_FAULTS_FIELD_NUMBER: builtins.int
+    CONFIRMATION_FIELD_NUMBER: builtins.int
+    TOURNAMENT_FIELD_NUMBER: builtins.int
+    verdict: builtins.str
+    """These three are as in `confirmation`."""
+    difference: builtins.float
+    bot: builtins.str
+    """As "name@version", with its starting values."""
+    generation: builtins.int
+    """How many have been played."""
+    generations: builtins.int
+    trials: builtins.int
+    """In each generation."""
+    search_games: builtins.int
+    search_faults: builtins.int
+    """Those of the trials."""
+    tournament: builtins.str
+    @property
+    def params(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.float]:
+        """Those that are tuned. They are final once `generation` has reached `generations`."""
+
+    @property
+    def interval(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]: ...
+    @property
+    def ranges(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___ParamRange]: ...
+    @property
+    def confirmation(self) -> global___Comparison: ...
+    def __init__(
+        self,
+        *,
+        params: collections.abc.Mapping[builtins.str, builtins.float] | None = ...,
+        verdict: builtins.str = ...,
+        difference: builtins.float = ...,
+        interval: collections.abc.Iterable[builtins.float] | None = ...,
+        bot: builtins.str = ...,
+        ranges: collections.abc.Iterable[global___ParamRange] | None = ...,
+        generation: builtins.int = ...,
+        generations: builtins.int = ...,
+        trials: builtins.int = ...,
+        search_games: builtins.int = ...,
+        search_faults: builtins.int = ...,
+        confirmation: global___Comparison | None = ...,
+        tournament: builtins.str = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["confirmation", b"confirmation"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["bot", b"bot", "confirmation", b"confirmation", "difference", b"difference", "generation", b"generation", "generations", b"generations", "interval", b"interval", "params", b"params", "ranges", b"ranges", "search_faults", b"search_faults", "search_games", b"search_games", "tournament", b"tournament", "trials", b"trials", "verdict", b"verdict"]) -> None: ...
+
+global___Tuning = Tuning
+
+@typing.final
+class ParamRange(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: builtins.int
+    START_FIELD_NUMBER: builtins.int
+    LOW_FIELD_NUMBER: builtins.int
+    HIGH_FIELD_NUMBER: builtins.int
+    WHOLE_FIELD_NUMBER: builtins.int
+    WRITTEN_FIELD_NUMBER: builtins.int
+    name: builtins.str
+    start: builtins.float
+    low: builtins.float
+    high: builtins.float
+    whole: builtins.bool
+    """Whether it takes only whole numbers."""
+    written: builtins.bool
+    """Whether bot.toml gives the range, rather than the bot's code."""
+    def __init__(
+        self,
+        *,
+        name: builtins.str = ...,
+        start: builtins.float = ...,
+        low: builtins.float = ...,
+        high: builtins.float = ...,
+        whole: builtins.bool = ...,
+        written: builtins.bool = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["high", b"high", "low", b"low", "name", b"name", "start", b"start", "whole", b"whole", "written", b"written"]) -> None: ...
+
+global___ParamRange = ParamRange
+
+@typing.final
+class TuningTerms(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    GAMES_FIELD_NUMBER: builtins.int
+    ONLY_FIELD_NUMBER: builtins.int
+    games: builtins.int
+    """The most to play, with the confirmation; 30,000 if unset."""
+    @property
+    def only(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The parameters to tune; if empty, all that have a range."""
+
+    def __init__(
+        self,
+        *,
+        games: builtins.int | None = ...,
+        only: collections.abc.Iterable[builtins.str] | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_games", b"_games", "games", b"games"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_games", b"_games", "games", b"games", "only", b"only"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_games", b"_games"]) -> typing.Literal["games"] | None: ...
+
+global___TuningTerms = TuningTerms
 
 @typing.final
 class Knockout(google.protobuf.message.Message):
@@ -767,6 +936,7 @@ class StartTournamentRequest(google.protobuf.message.Message):
     UPLOAD_FIELD_NUMBER: builtins.int
     COMPARISON_FIELD_NUMBER: builtins.int
     KNOCKOUT_FIELD_NUMBER: builtins.int
+    TUNING_FIELD_NUMBER: builtins.int
     config_json: builtins.str
     """In the first message: the keys of a tournament file, as a JSON object."""
     dry_run: builtins.bool
@@ -787,6 +957,10 @@ class StartTournamentRequest(google.protobuf.message.Message):
         `players` must be 2.
         """
 
+    @property
+    def tuning(self) -> global___TuningTerms:
+        """In the first message: tune the parameters of the first of `bots`, against the rest or else against itself."""
+
     def __init__(
         self,
         *,
@@ -795,9 +969,10 @@ class StartTournamentRequest(google.protobuf.message.Message):
         upload: global___Upload | None = ...,
         comparison: global___ComparisonTerms | None = ...,
         knockout: global___KnockoutTerms | None = ...,
+        tuning: global___TuningTerms | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["comparison", b"comparison", "knockout", b"knockout", "upload", b"upload"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["comparison", b"comparison", "config_json", b"config_json", "dry_run", b"dry_run", "knockout", b"knockout", "upload", b"upload"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["comparison", b"comparison", "knockout", b"knockout", "tuning", b"tuning", "upload", b"upload"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["comparison", b"comparison", "config_json", b"config_json", "dry_run", b"dry_run", "knockout", b"knockout", "tuning", b"tuning", "upload", b"upload"]) -> None: ...
 
 global___StartTournamentRequest = StartTournamentRequest
 

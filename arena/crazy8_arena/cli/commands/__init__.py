@@ -26,6 +26,7 @@ COMMANDS = {
     "check": ("submit", "Play a few games with a bot, and report any fault. Nothing is stored."),
     "variants": ("variants", "List the variants, or explain one in plain sentences."),
     "compare": ("compare", "Play until NEW proves better than OLD, worse, or no different."),
+    "tune": ("tune", "Search for the best values of a bot's parameters, and confirm them on fresh deals."),
     "knockout": ("knockout", "Play a seeded knockout and draw its bracket."),
     "debug": ("debug", "Run a bot in this process on a stored game, and list where it now chooses differently."),
     "play": ("play", "Play a game against bots yourself. Nothing is stored."),

@@ -18,14 +18,20 @@ from crazy8_arena.cli.options import (
     WorkersOption,
 )
 from crazy8_arena.cli.render.follow import follow
-from crazy8_arena.cli.render.output import Format
+from crazy8_arena.cli.render.output import Format, say
 from crazy8_arena.cli.session import connect
+from crazy8_arena.errors import BadInput
+from crazy8_sdk.params import simplest
 
 
 def compare(
     context: typer.Context,
     new: Annotated[str, typer.Argument(metavar="NEW", help="A name, name@version, .py file, folder or zip.")],
     old: Annotated[str, typer.Argument(metavar="OLD", help="The version to measure it against.")],
+    set_: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="A value for a parameter of NEW. Repeat it for several."),
+    ] = None,
     variant: VariantsOption = None,
     players: PlayersOption = None,
     field: Annotated[
@@ -50,7 +56,7 @@ def compare(
     cluster: ClusterOption = None,
     format: FormatOption = Format.TABLE,
 ) -> None:
-
+    params = _values(set_ or [])
     with connect(context, plays=True, workers=workers, cluster=cluster) as session:
         tournament = session.client.compare(
             new,
@@ -58,6 +64,7 @@ def compare(
             field=field or (),
             margin=margin,
             max_deals=max_deals,
+            params=params,
             file=file,
             variants=variant or None,
             players=players or None,
@@ -67,4 +74,20 @@ def compare(
             workers=workers,
             runner=runner,
         )
+        if params:
+            values = ", ".join(f"{name} = {simplest(value)}" for name, value in params.items())
+            say(f"{tournament.info.bots[0]} is {new} with {values}.")
         follow(tournament, session.embedded, format)
+
+
+def _values(settings: list[str]) -> dict[str, float]:
+    values = {}
+    for setting in settings:
+        name, _, written = (part.strip() for part in setting.partition("="))
+        if name in values:
+            raise BadInput(f"--set gives {name[:80]} twice")
+        try:
+            values[name] = float(written)
+        except ValueError:
+            raise BadInput(f"--set takes one name and one number, like keep=2.5, not {setting[:80]!r}") from None
+    return values

@@ -18,6 +18,7 @@ from crazy8_arena.cli.render.ratings import rating_columns
 from crazy8_arena.compare.wording import conclusion
 from crazy8_arena.errors import ArenaProblem, BadInput
 from crazy8_arena.text import counted, markdown_cell, printable
+from crazy8_arena.tune.wording import finding
 from crazy8_arena.verify.report import Checked, Report
 from crazy8_arena.verify.report import verify as verify_export
 
@@ -98,6 +99,8 @@ def _findings(report: Report, published: Sequence[str]) -> Iterator[str]:
             yield f"{one.tournament} was cancelled, with {one.games:,} of {one.scheduled_games:,} games played."
         if one.comparison:
             yield f"{one.tournament} is a comparison. Its test, run again, says {conclusion(one.comparison)}."
+        if one.tuning:
+            yield f"{one.tournament} tunes a bot. Its confirmation, run again, says {finding(one.tuning)}."
         if one.knockout:
             end = f"{one.knockout.winner} won" if one.knockout.winner else "it has no winner"
             yield f"{one.tournament} is a knockout. Its bracket follows from the seeding and the games, and {end}."

@@ -11,6 +11,7 @@ from crazy8_arena.cli.render.comparison import ComparisonDisplay
 from crazy8_arena.cli.render.knockout import KnockoutDisplay
 from crazy8_arena.cli.render.output import Format, say
 from crazy8_arena.cli.render.round_robin import BAR_WIDTH, RoundRobinDisplay
+from crazy8_arena.cli.render.tuning import TuningDisplay
 from crazy8_arena.errors import ArenaFailure
 from crazy8_sdk import ArenaError
 from crazy8_sdk.client.results import TournamentInfo
@@ -65,6 +66,8 @@ def follow(tournament: Tournament, embedded: bool, format: Format) -> None:
 
 
 def _display(info: TournamentInfo) -> Display:
+    if info.tuning:
+        return TuningDisplay()
     return ComparisonDisplay() if info.comparison else KnockoutDisplay() if info.knockout else RoundRobinDisplay()
 
 

@@ -21,6 +21,7 @@ from crazy8_arena.workers.pool import REPLAYS, Pool
 from crazy8_sdk.client.results import TimeUsed, Verdict
 from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.game.scoring import SCORINGS, wins
+from crazy8_sdk.v1.bot_pb2 import Greeting
 
 USUAL_VARIANTS = ("classic", "action")
 USUAL_PLAYERS = (2, 4)
@@ -61,6 +62,13 @@ class Trial:
         for name, seat in self._together(dict.fromkeys(bots, 0), bots.__getitem__, "classic", Rules(), 2):
             if seat.start_error:
                 raise BadInput(f"{name} {_cannot_start(seat, bots[name])}")
+
+    def greeting(self, name: str, bot: Package) -> Greeting:
+        """What the bot says as it starts. Raises as `require_start` does."""
+        (_, seat), *_ = self._together({bot: 0}, lambda bot: bot, "classic", Rules(), 2)
+        if seat.start_error:
+            raise BadInput(f"{name} {_cannot_start(seat, bot)}")
+        return Greeting.FromString(seat.greeting)
 
     def time(self, deals: Mapping[Package, int], variant: str, rules: Rules, players: int) -> dict[str, Pace]:
         """The pace of each bot that starts, by hash, from at most so many deals."""

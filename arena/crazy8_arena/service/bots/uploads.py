@@ -69,7 +69,7 @@ class Uploads:
             # An entry that the organiser has downloaded is still a stranger's code.
             foreign = self._store.bots.any_untrusted(bot.package.hash)
             received[ref] = replace(bot, trusted=False) if foreign else bot
-            self._require_room(caller, [each.package for each in received.values()])
+            self.require_room(caller, [each.package for each in received.values()])
         return received
 
     def _last_hour(self, owner: str) -> deque[float]:
@@ -81,7 +81,7 @@ class Uploads:
     def _kept(self, owner: str) -> set[str]:
         return self._store.bots.hashes_of(owner) & self._store.packages.stored()
 
-    def _require_room(self, caller: Caller, staged: Iterable[Package]) -> None:
+    def require_room(self, caller: Caller, staged: Iterable[Package]) -> None:
         if caller.admin:
             return
         kept = self._kept(caller.owner)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from crazy8_arena.errors import ArenaFailure
 from crazy8_arena.match.job import HeatJob, HeatResult, MatchResult, Sitting
 from crazy8_arena.match.played import Played
 from crazy8_arena.runners.base import RunnerSpec
@@ -33,6 +34,8 @@ class Conductor:
             elif self._format.JUDGES:
                 for match in heat:
                     self._format.add(match, self._stored(match))
+            if self._format.objection:
+                raise ArenaFailure(f"{self._tournament.id} cannot go on, for {self._format.objection}")
 
     def job(self, heat: Heat, runner: RunnerSpec) -> HeatJob:
         plan, variant, store = self._tournament.plan, heat[0].variant, self._store
@@ -42,7 +45,8 @@ class Conductor:
         memory = sum(known.get(bots[bot].hash) or runner.limits.memory_mb << 20 for bot in processes)
         sittings = tuple(Sitting(match.seating, match.deals) for match in heat)
         seed = self._tournament.seed
-        return HeatJob(variant, plan.rules[variant], seed, bots, sittings, plan.clock, runner, plan.shuffle, memory)
+        job = HeatJob(variant, plan.rules[variant], seed, bots, sittings, plan.clock, runner, plan.shuffle, memory)
+        return replace(job, params={bot: its for m in heat for bot, its in zip(m.seating, m.params, strict=False)})
 
     def land(self, heat: Heat, job: HeatJob, result: HeatResult) -> None:
         """All that counts from now on is stored in one transaction."""
@@ -51,7 +55,8 @@ class Conductor:
             logs = [(seat, heat[seat.matches[-1]].games[-1]) for seat in result.seats if seat.matches[0] == at]
             self._landed[match.number] = its, logs
             faults = [sum(fault.seat == seat for fault in its.faults) for seat in range(len(match.seating))]
-            counted += self._format.add(match, Played(match.variant, match.seating, its.records, its.places, faults))
+            played = Played(match.variant, match.seating, its.records, its.places, faults, match.params)
+            counted += self._format.add(match, played)
         with self._store.database.write():
             self._store.paces.observe(job, result)
             processes = [process for match in counted for process, _ in self._landed[match.number][1]]
@@ -72,4 +77,5 @@ class Conductor:
         matches, number = self._store.matches, self._tournament.number
         stored = matches.match_of(number, match.first_game)
         assert stored is not None
-        return Played(match.variant, match.seating, matches.records(number, match.games), stored.places, stored.faults)
+        records = matches.records(number, match.games)
+        return Played(match.variant, match.seating, records, stored.places, stored.faults, stored.params)

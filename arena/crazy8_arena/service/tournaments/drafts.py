@@ -7,13 +7,17 @@ import itertools
 import secrets
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from crazy8_arena.bots.params import Parameters
 from crazy8_arena.errors import BadInput, OverLimit
+from crazy8_arena.match.job import TimeControl
 from crazy8_arena.names import EVERY_BOT, SAMPLE_OWNER, key, plain_name
 from crazy8_arena.runners.base import RunnerSpec
 from crazy8_arena.service.bots.catalogue import Candidate, Catalogue, require_distinct
+from crazy8_arena.service.bots.params import parameters_of, with_values
 from crazy8_arena.service.bots.trial import Trials
 from crazy8_arena.service.bots.uploads import Uploads
 from crazy8_arena.service.isolation import Runners
@@ -54,6 +58,7 @@ class Draft:
     name: str
     forecast: Forecast
     cut: Cut | None
+    roles: Mapping[int, str]
 
     def estimate(self) -> Estimate:
         return replace(self.forecast.estimate(self.plan.schedule), cut=self.cut)
@@ -124,23 +129,36 @@ class Drafts:
         bots, gauntlet = (resolve(config.bots), ()) if format.REPEATS_BOTS else _field(config, best, resolve)
         if len(bots) > MAX_BOTS:
             raise OverLimit(f"that is {len(bots)} bots; the limit is {MAX_BOTS}")
-        request = Request(config, [bot.name for bot in bots], tuple(variants), gauntlet, order.options)
-        request = self._within_quota(caller, request, variants)
-        settings = {variant: rules.to_dict() for variant, rules in variants.items()}
-
-        def planned(config: TournamentConfig) -> tuple[Plan, Arrangement]:
-            arranged = format.arrange(replace(request, config=config))
-            plan = Plan((), settings, arranged.schedule, config.clock.control(), format, arranged.terms)
-            self._check_quota(caller, plan)
-            return plan, arranged
-
-        plan, (entrants, _, _, name) = planned(smallest(config, len(bots)))
         runner = self._runners.choose(
             config.runner,
             trusted=all(bot.trusted for bot in bots),
             images=any(bot.package.image for bot in bots),
             admin=caller.admin,
         )
+        trial = self._trials(runner, config.clock.control())
+
+        @cache
+        def parameters() -> Parameters:
+            self._check_quota(caller, config.clock.control())
+            if bots[0].ref not in uploads:  # starting a bot is as much work as a check
+                self._uploads.count(caller)
+            return parameters_of(caller, bots[0], trial)
+
+        if values := format.new_values(order.options):
+            bots[0] = with_values(caller, bots[0], parameters(), values, staging)
+            self._uploads.require_room(caller, [bot.package for bot in (*uploads.values(), bots[0])])
+        request = Request(config, [bot.name for bot in bots], tuple(variants), gauntlet, order.options)
+        request = replace(request, parameters=parameters)
+        request = self._within_quota(caller, request, variants)
+        settings = {variant: rules.to_dict() for variant, rules in variants.items()}
+
+        def planned(config: TournamentConfig) -> tuple[Plan, Arrangement]:
+            arranged = format.arrange(replace(request, config=config))
+            plan = Plan((), settings, arranged.schedule, config.clock.control(), format, arranged.terms)
+            self._check_quota(caller, plan.clock, plan.schedule)
+            return plan, arranged
+
+        plan, (entrants, _, _, name, roles) = planned(smallest(config, len(bots)))
         private = format.PRIVATE and self._options.shared if config.private is None else config.private
         public = caller.admin and not private
         if public:
@@ -148,13 +166,13 @@ class Drafts:
         usual = f"top {len(best)} of {cut.tournament}" if cut else versus(request.names)
         name = plain_name("a tournament's name", config.name or name or usual)
         seated = [bots[at] for at in entrants]
-        trial, packages = self._trials(runner, plan.clock), [bot.package for bot in seated]
+        packages = [bot.package for bot in seated]
         share = Share(public, caller.admin, config.workers, may_spread=config.seed is None or self._sealed(bots))
         forecast = Forecast(self._store, self._director, trial, packages, plan, share)
         if config.time:
             forecast.time_bots()
             plan, _ = planned(fit(config, len(bots), lambda config: forecast.cost(planned(config)[0].schedule)))
-        return Draft(config, seated, plan, "public" if public else "private", runner, name, forecast, cut)
+        return Draft(config, seated, plan, "public" if public else "private", runner, name, forecast, cut, roles or {})
 
     def _launch(self, caller: Caller, draft: Draft) -> StoredTournament:
         # On a hosted arena one entrant's broken bot must not stop everyone's tournament: it forfeits instead.
@@ -169,11 +187,13 @@ class Drafts:
         schedule = self._within_memory(draft)
         sealed = self._sealed(draft.bots)
         with self._store.database.write():
-            self._check_quota(caller, draft.plan)  # again, now that no other request can slip in
+            self._check_quota(caller, draft.plan.clock, schedule)  # again, now that no other request can slip in
             # Backwards, so that of two new files with one name, the one listed first is the newer version.
             versions = self._catalogue.keep(draft.bots[::-1])[::-1]
             tournament = self._store.tournaments.create(
-                replace(draft.plan, entrants=_named_apart([v.entrant for v in versions]), schedule=schedule),
+                replace(
+                    draft.plan, entrants=_named_apart([v.entrant for v in versions], draft.roles), schedule=schedule
+                ),
                 [version.id for version in versions],
                 name=draft.name,
                 kind=draft.kind,
@@ -218,10 +238,11 @@ class Drafts:
         # Half of what is left, because a tournament holds its whole length against the quota until it ends.
         return replace(request, longest_match=longest, allowance=(games // 2, matches // 2))
 
-    def _check_quota(self, caller: Caller, plan: Plan) -> None:
+    def _check_quota(self, caller: Caller, clock: TimeControl, schedule: Schedule | None = None) -> None:
         if not caller.admin:
-            quotas.check_clock(plan.clock, self._options.clock)
-            self._allowance(caller).require(plan.schedule.longest.games, plan.schedule.longest.match_count)
+            quotas.check_clock(clock, self._options.clock)
+            games, matches = (schedule.longest.games, schedule.longest.match_count) if schedule else (0, 0)
+            self._allowance(caller).require(games, matches)
 
 
 def _field(
@@ -247,10 +268,11 @@ def _field(
     return bots, tuple(sorted(gauntlet))
 
 
-def _named_apart(entrants: Sequence[Entrant]) -> tuple[Entrant, ...]:
+def _named_apart(entrants: Sequence[Entrant], roles: Mapping[int, str]) -> tuple[Entrant, ...]:
     """A format may seat a version more than once, but ratings and exports need a name for each."""
     named: dict[str, Entrant] = {}
-    for entrant in entrants:
+    for at, entrant in enumerate(entrants):
+        entrant = replace(entrant, name=f"{entrant.name} ({roles[at]})") if at in roles else entrant
         suffixes = itertools.chain(["", " (copy)"], (f" (copy {number})" for number in itertools.count(2)))
         copies = (replace(entrant, name=entrant.name + suffix) for suffix in suffixes)
         copy = next(copy for copy in copies if key(copy.label) not in named)

@@ -6,6 +6,9 @@ ALTER TABLE comparisons RENAME TO outcomes;
 -- A log is a process's, from the first game of `match` to this one; if null, to the end of that match.
 ALTER TABLE logs ADD COLUMN last_game INTEGER;
 
+-- A JSON list, by seat, of the values that tuning tried in place of the bots' own.
+ALTER TABLE matches ADD COLUMN params TEXT;
+
 CREATE INDEX matches_by_deal ON matches (tournament, first_deal);
 
 -- How fast and how large the bot with these files was when it last played. It only guides planning.

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
+from crazy8_arena.bots.params import Parameters
 from crazy8_arena.match.played import Played
 from crazy8_arena.tournament.config import TournamentConfig
 from crazy8_arena.tournament.schedule import MAX_GAMES, MAX_MATCHES, Heat, Match, Schedule
@@ -28,6 +29,8 @@ class Request:
     """In deals, if the user's quota sets one."""
     allowance: tuple[int, int] = (MAX_GAMES, MAX_MATCHES)
     """The games and matches that a format may plan for when the user leaves the length to it."""
+    parameters: Callable[[], Parameters] = lambda: Parameters({}, set())
+    """Starts the first bot, to ask for them."""
 
 
 class Arrangement(NamedTuple):
@@ -37,6 +40,8 @@ class Arrangement(NamedTuple):
     terms: Any = None
     name: str | None = None
     """For the tournament, if the list of its bots is no good name."""
+    roles: Mapping[int, str] | None = None
+    """By entrant: words to add to the name of a bot that is seated more than once."""
 
 
 def versus(names: Sequence[str]) -> str:
@@ -69,11 +74,18 @@ class Format(ABC):
         self.rules = rules
         self.decided = False
         """Set when play is over before the work has run out."""
+        self.objection: str | None = None
+        """Set when it is shown a result that it cannot have asked for, as a forged export would show it."""
 
     @classmethod
     @abstractmethod
     def arrange(cls, request: Request) -> Arrangement:
         """Raises `BadInput` for a request that it cannot play."""
+
+    @classmethod
+    def new_values(cls, options: Any) -> Mapping[str, float]:
+        """For parameters of the request's first bot. The version that has them plays in its place."""
+        return {}
 
     @classmethod
     def as_planned(cls, schedule: Any, terms: Any) -> Any:

@@ -78,10 +78,13 @@ class StagedSchedule(Schedule):
     def stages(self, seed: str) -> Iterator[list[Heat]]:
         tables = {size: self._tables(size, seed) for size in self.players}
         last = None
-        for stage, deals in enumerate(self._stage_deals()):
-            heats = list(numbered(self._stage(tables, stage, deals), last))
+        for stage in self._unnumbered(tables):
+            heats = list(numbered(stage, last))
             last = heats[-1][-1]
             yield heats
+
+    def _unnumbered(self, tables: Mapping[int, list[Seated]]) -> Iterator[Iterator[tuple[str, Sequence[Sitting]]]]:
+        return (self._stage(tables, stage, deals) for stage, deals in enumerate(self._stage_deals()))
 
     def _stage(
         self, tables: Mapping[int, list[Seated]], stage: int, deals: range
@@ -131,7 +134,7 @@ class Comparison(StagedFormat):
         margin = options.margin if options and options.HasField("margin") else USUAL_MARGIN
         if not 0 <= margin <= 100:
             raise BadInput(f"the margin is in points of win rate, from 0 to 100, not {margin:g}")
-        entrants, schedule = _seated(request)
+        entrants, schedule = seated(request)
         if short := request.longest_match:
             schedule = replace(schedule, deals_per_match=short, first_stage=min(short, schedule.first_stage))
         if "deals" not in config.model_fields_set:
@@ -144,6 +147,10 @@ class Comparison(StagedFormat):
                 f"{MAX_GAMES:,} and {MAX_MATCHES:,}; lower --max-deals, or play fewer variants or tables"
             )
         return Arrangement(entrants, schedule, Terms(margin, schedule.deals), versus(request.names[:2]))
+
+    @classmethod
+    def new_values(cls, options: Any) -> Mapping[str, float]:
+        return dict(options.params) if options else {}
 
     @classmethod
     def as_planned(cls, schedule: Any, terms: Any) -> Any:
@@ -172,7 +179,7 @@ class Comparison(StagedFormat):
         return Judge(self.terms.margin, self.schedule.variants, self.schedule.players, self.rules)
 
 
-def _seated(request: Request) -> tuple[list[int], StagedSchedule]:
+def seated(request: Request) -> tuple[list[int], StagedSchedule]:
     """The field is OLD unless given, and is repeated to fill the largest table."""
     config, field = request.config, range(OLD + 1, len(request.names))
     schedule = StagedSchedule(2, request.variants, config.sizes, config.deals, _LONGEST_MATCH)

@@ -9,8 +9,9 @@ from crazy8_arena.tournament.formats.base import Format
 from crazy8_arena.tournament.formats.comparison import Comparison
 from crazy8_arena.tournament.formats.knockout import Knockout
 from crazy8_arena.tournament.formats.round_robin import RoundRobin
+from crazy8_arena.tournament.formats.tuning import Tuning
 
-FORMATS: list[type[Format]] = [RoundRobin, Comparison, Knockout]
+FORMATS: list[type[Format]] = [RoundRobin, Comparison, Knockout, Tuning]
 """The first is played unless a request names another."""
 
 
