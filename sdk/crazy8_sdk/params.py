@@ -67,11 +67,12 @@ class Param(Generic[N]):
 
 
 def _require_number(what: str, value: Any) -> None:
+    is_number = isinstance(value, numbers.Real)
     if isinstance(value, bool):
         raise ParamError(f"{what} must be a number; write 1 for true and 0 for false")
-    if not isinstance(value, numbers.Real):
+    if not is_number:
         raise ParamError(f"{what} must be a number, not {value!r:.80}")
-    if not (value < LARGEST and -value < LARGEST):  # written so that NaN fails
+    if not abs(value) < LARGEST:  # written so that NaN fails
         raise ParamError(f"{what} must be a number between -{LARGEST:g} and {LARGEST:g}, not {value!s:.80}")
 
 

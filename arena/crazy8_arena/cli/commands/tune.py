@@ -42,9 +42,7 @@ def tune(
     ] = None,
     only: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="NAME", help="Tune just this parameter. Repeat it for several. Default: all with a range."
-        ),
+        typer.Option(metavar="NAME", help="A parameter to tune. Repeat it for several. Default: all with a range."),
     ] = None,
     write: Annotated[
         bool, typer.Option("--write", help="Put the values in the folder's bot.toml, if they prove better.")

@@ -129,9 +129,10 @@ class Drafts:
         bots, gauntlet = (resolve(config.bots), ()) if format.REPEATS_BOTS else _field(config, best, resolve)
         if len(bots) > MAX_BOTS:
             raise OverLimit(f"that is {len(bots)} bots; the limit is {MAX_BOTS}")
+        values = format.new_values(order.options)
         runner = self._runners.choose(
             config.runner,
-            trusted=all(bot.trusted for bot in bots),
+            trusted=all(bot.trusted for bot in bots) and (caller.is_local or not values),
             images=any(bot.package.image for bot in bots),
             admin=caller.admin,
         )
@@ -144,7 +145,7 @@ class Drafts:
                 self._uploads.count(caller)
             return parameters_of(caller, bots[0], trial)
 
-        if values := format.new_values(order.options):
+        if values:
             bots[0] = with_values(caller, bots[0], parameters(), values, staging)
             self._uploads.require_room(caller, [bot.package for bot in (*uploads.values(), bots[0])])
         request = Request(config, [bot.name for bot in bots], tuple(variants), gauntlet, order.options)

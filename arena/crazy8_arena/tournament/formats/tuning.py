@@ -45,6 +45,10 @@ TRIALS = 12
 _CONFIRMING_SHARE = 0.2
 _CONFIRMING_STAGES = 8
 _USUAL_GENERATIONS, _MOST_GENERATIONS = 10, 40
+_HOW_TO_GIVE_A_RANGE = (
+    "write keep = Param(2.0, low=0, high=10) in a Python bot's class, "
+    "or keep = { value = 2.0, low = 0, high = 10 } under [params] in bot.toml"
+)
 
 
 @dataclass(frozen=True)
@@ -69,11 +73,8 @@ class TuningSchedule(StagedSchedule):
     @property
     def seatings(self) -> int:
         """The games in which one trial plays one deal."""
-        return (
-            len(self.variants)
-            * sum(self.table_count(size) * size for size in self.players)
-            // (len(self.gauntlet) or 1)
-        )
+        seats = sum(self.table_count(size) * size for size in self.players)
+        return len(self.variants) * (seats // 2 if self.gauntlet else seats)  # half the tables are OLD's
 
     @property
     def search_matches(self) -> int:
@@ -94,7 +95,7 @@ class TuningSchedule(StagedSchedule):
     @property
     def is_sound(self) -> bool:
         shared = {field.name: getattr(self, field.name) for field in fields(StagedSchedule)}
-        confirmation = StagedSchedule(**shared | {"bots": self.bots - self.trials})
+        confirmation = replace(StagedSchedule(**shared), bots=self.bots - self.trials)
         fresh = self.deals_apart >= self.deals + self.generations * self.trial_deals
         return confirmation.is_sound and bool(self.heats) and fresh
 
@@ -172,7 +173,8 @@ class Tuning(StagedFormat):
         if self._generation == self.schedule.generations:
             self._judge.add(stage)
             return
-        trials, values = self.schedule.trial_entrants, {}
+        trials = self.schedule.trial_entrants
+        values: dict[int, Mapping[str, float]] = {}
         for played in stage:
             values |= dict(zip(played.seating, played.params, strict=True))
             self._faults += sum(
@@ -250,21 +252,20 @@ def _ranges(request: Request) -> tuple[Range, ...]:
         for called, it in known.params.items()
         if it.low is not None and it.high is not None
     }
-    how = "declare it like keep = Param(2.0, low=0, high=10), or in [params] like keep = { value = 2.0, low = 0, high = 10 }"
     for called in only:
         if called not in known.params:
             raise BadInput(f"{name}: {unknown('parameter', called, known.params)}")
         if called not in ranges:
-            raise BadInput(f"{name}: {called} has no range to search; {how}")
+            raise BadInput(f"{name}: {called} has no range to search; {_HOW_TO_GIVE_A_RANGE}")
     if not ranges:
-        raise BadInput(f"{name} has no parameter with a range to search; {how}")
+        raise BadInput(f"{name} has no parameter with a range to search; {_HOW_TO_GIVE_A_RANGE}")
     return tuple(each for called, each in ranges.items() if called in only or not only)
 
 
 def _within(games: int, confirmation: StagedSchedule, longest_match: int | None) -> TuningSchedule:
     """A larger budget goes in equal measure to more generations and to longer trials."""
     longest = longest_match or confirmation.deals_per_match
-    schedule = TuningSchedule(**vars(confirmation) | {"bots": confirmation.bots + TRIALS, "deals_per_match": longest})
+    schedule = replace(TuningSchedule(**vars(confirmation)), bots=confirmation.bots + TRIALS, deals_per_match=longest)
     searching, confirming = TRIALS * schedule.seatings, replace(confirmation, deals=1).games  # for each deal
     if games > MAX_GAMES:
         raise OverLimit(f"that is {games:,} games, and the limit is {MAX_GAMES:,}")
