@@ -112,7 +112,9 @@ def noisyopt_spsa(problem: Problem, seed: int) -> Floats:
 
     np.random.seed(seed)
     bounds = [[0, 1]] * problem.size
-    return minimizeSPSA(problem.loss, problem.start.copy(), bounds=bounds, niter=BUDGET // 2, paired=False, a=0.02, c=0.3).x
+    return minimizeSPSA(
+        problem.loss, problem.start.copy(), bounds=bounds, niter=BUDGET // 2, paired=False, a=0.02, c=0.3
+    ).x
 
 
 def nevergrad_tbpsa(problem: Problem, seed: int) -> Floats:

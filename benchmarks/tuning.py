@@ -44,7 +44,15 @@ def measure(client: Client, bot: Path, scratch: Path, options: argparse.Namespac
         gain = gains[folder.name]
         print_row([folder.name, values, claimed, f"{gain:+.1f}", f"{gain / gains[best.name]:.0%}"])
     mean = fmean(gains[folder.name] for folder in tuned)
-    print_row([f"{bot.name}, mean", "", f"{fmean(r.difference for r in found):+.1f}", f"{mean:+.1f}", f"{mean / gains[best.name]:.0%}"])
+    print_row(
+        [
+            f"{bot.name}, mean",
+            "",
+            f"{fmean(r.difference for r in found):+.1f}",
+            f"{mean:+.1f}",
+            f"{mean / gains[best.name]:.0%}",
+        ]
+    )
     print_row([best.name, "", "", f"{gains[best.name]:+.1f}", ""])
 
 

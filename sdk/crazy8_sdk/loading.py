@@ -14,7 +14,7 @@ from importlib.machinery import SourceFileLoader
 from types import FrameType, FunctionType, ModuleType
 
 from crazy8_sdk.bot import Bot, overrides
-from crazy8_sdk.params import ParamError, check_names, declared, set_values
+from crazy8_sdk.params import ParamError, check_names, declared, read_params, set_values
 
 _SDK = os.path.dirname(__file__)
 _ENTRY_VARIABLE = "CRAZY8_BOT_FILE"
@@ -39,12 +39,16 @@ def load_bot(path: str | os.PathLike[str]) -> type[Bot]:
     from crazy8_sdk.client.finding import find_python_bot
 
     try:
-        file, folder, _params = find_python_bot(path)
+        file, folder, params = find_python_bot(path)
     except ArenaError as problem:
         raise BotNotFound(str(problem)) if problem.code == "NOT_FOUND" else LoadError(f"{path}: {problem}") from None
     with _apart_from_other_bots(str(file.parent)), contextlib.chdir(folder) if folder else contextlib.nullcontext():
         # Not the file's stem: a bot called `json.py` or `search.py` must not replace a real module.
         bot_class = _bot_in(_run(str(file), "__bot__"))
+    try:
+        set_values(bot_class, {name: it.default for name, it in read_params({} if params is None else params).items()})
+    except ParamError as problem:
+        raise LoadError(f"{path}: bot.toml: [params]: {problem}") from None
     if folder and overrides(bot_class, "load"):
         _load_in(str(folder), bot_class)
     return bot_class

@@ -13,7 +13,6 @@ import jinja2
 from crazy8_arena.compare.wording import conclusion
 from crazy8_arena.names import LOCAL_USER, SAMPLE_OWNER, is_pseudonym
 from crazy8_arena.text import counted, milliseconds, printable, shortened
-from crazy8_arena.text import counted, printable, shortened
 from crazy8_arena.tune.wording import finding
 from crazy8_arena.web.pages import charts
 from crazy8_arena.web.pages.links import query
