@@ -15,6 +15,7 @@ from typing import Any, Self
 from crazy8_sdk.client.admin import Admin, save
 from crazy8_sdk.client.channel import Channel
 from crazy8_sdk.client.convert import read, read_rows
+from crazy8_sdk.client.entry import leaves_params_behind
 from crazy8_sdk.client.errors import ArenaError
 from crazy8_sdk.client.files import read_toml
 from crazy8_sdk.client.local import HeldArena
@@ -132,9 +133,9 @@ class Client:
 
     def tune(
         self,
-        bot: PathLike,
+        bot: BotLike,
         *,
-        against: Sequence[PathLike] | PathLike = (),
+        against: Sequence[BotLike] | BotLike = (),
         games: int | None = None,
         only: Sequence[str] | str = (),
         file: PathLike | None = None,
@@ -151,7 +152,7 @@ class Client:
             raise ArenaError(f"games must be a whole number above 0, not {games!r:.80}")
         self._require_format("tuning", "tune a bot")
         config = _borrowed(file, ("variants", "rules", "players", "clock"), settings)
-        config["bots"] = [bot, *(against if isinstance(against, list | tuple) else [against])]
+        config["bots"] = [bot, *([against] if isinstance(against, str | os.PathLike | type) else against)]
         terms = pb.TuningTerms(games=games, only=[only] if isinstance(only, str) else only)
         return self._started(self._start(None, config, tuning=terms))
 
@@ -323,6 +324,8 @@ class Client:
             _log.warning(
                 "Uploading the folder %s. A bot that the server has is written with its version, like %s@1.", ref, ref
             )
+        if located and leaves_params_behind(located[0]):
+            _log.warning("%s is sent alone, without the [params] of the bot.toml beside it. Give its folder.", ref)
         return LocalBot(ref, *located) if located else None
 
 

@@ -6,7 +6,7 @@ import os
 from pathlib import Path, PurePosixPath
 
 from crazy8_sdk.client.errors import ArenaError
-from crazy8_sdk.client.packing import MANIFEST
+from crazy8_sdk.client.packing import MANIFEST, read_manifest
 from crazy8_sdk.suggest import unknown
 
 
@@ -30,6 +30,15 @@ def entry_of(folder: Path, entry: object) -> str:
         scripts = [path.relative_to(folder).as_posix() for path in folder.rglob("*.py")]
         raise ArenaError(f"{MANIFEST}: {unknown('entry file', relative, scripts)}")
     return str(PurePosixPath(relative))
+
+
+def leaves_params_behind(file: Path) -> bool:
+    """Whether it is the entry of a folder whose bot.toml gives it values."""
+    try:
+        manifest = read_manifest(file.parent) if file.suffix.lower() == ".py" else {}
+        return bool(manifest.get("params")) and entry_of(file.parent, manifest.get("entry")) == file.name
+    except ArenaError:  # the file alone may be a sound bot
+        return False
 
 
 def _hint(folder: Path) -> str:

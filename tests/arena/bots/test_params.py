@@ -63,7 +63,7 @@ def test_bot_toml_may_narrow_a_declared_range_but_not_widen_it(tmp_path):
         return repr(parameters(read_package(with_manifest(tmp_path, f"[params]\n{line}")), greeting).params)
 
     assert merged("keep = { value = 2, high = 4 }") == "{'keep': Param(2.0, low=0.0, high=4.0)}"
-    with pytest.raises(ParamError, match="keep: high in bot.toml must be at most 10, not 40"):
+    with pytest.raises(ParamError, match=r"keep: high in bot\.toml must be at most 10, not 40"):
         merged("keep = { value = 2, high = 40 }")
 
 
