@@ -51,7 +51,8 @@ def write_values(folder: Path, values: Mapping[str, float]) -> Path:
     import tomlkit  # few commands need it
 
     existing = manifest_in(folder)
-    document = tomlkit.parse(toml_text(existing, MANIFEST) if existing else "")
+    text = toml_text(existing, MANIFEST) if existing else ""
+    document = tomlkit.parse(text if text.endswith("\n") or not text else f"{text}\n")
     table = document.setdefault(_spelling(document, "params"), tomlkit.table())
     for name, value in values.items():
         if isinstance(table.get(name), MutableMapping):
