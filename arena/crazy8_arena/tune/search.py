@@ -47,12 +47,11 @@ class Search:
     def best(self) -> dict[str, float]:
         """Never the best trial, which is mostly the luckiest.
 
-        The centre lags behind the best values, and the surface's peak chases noise. Halfway is better than either,
-        except at the end of a range, which the centre only ever nears.
+        The centre lags behind the best values, and the surface's peak chases noise. Halfway is better than either.
         """
         centre = self._centre()
         peak = Surface(self._generations).peak(centre, np.random.RandomState(self._seed))
-        return self._values(np.where((peak == 0) | (peak == 1), peak, (centre + peak) / 2))
+        return self._values((centre + peak) / 2)
 
     def _centre(self) -> Floats:
         """Over the later generations, since each one's is noisy."""

@@ -12,6 +12,8 @@ from crazy8_sdk.client.results import ParamRange, TournamentInfo, Tuning
 from crazy8_sdk.client.tournament import Tournament
 from crazy8_sdk.params import simplest
 
+_NEAR_THE_END = 0.03
+
 
 class TuningDisplay(RoundRobinDisplay):
     def __init__(self) -> None:
@@ -62,8 +64,9 @@ def _line(param: ParamRange, value: float) -> str:
     """A range that is in bot.toml is repeated, so that pasting the line does not lose it."""
     low, high, start = map(simplest, (param.low, param.high, param.start))
     written = f"{{ value = {value}, low = {low}, high = {high} }}" if param.written else value
-    at_end = ", and this is the end of its range" if value in (low, high) and high - low > param.whole else ""
-    return f"{param.name} = {written}  # was {start}{at_end}"
+    is_switch = param.whole and high - low == 1
+    at_end = min(value - low, high - value) <= _NEAR_THE_END * (high - low) and not is_switch
+    return f"{param.name} = {written}  # was {start}" + ("; now near the end of its range" if at_end else "")
 
 
 def _point_to_faults(info: TournamentInfo, result: Tuning) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from crazy8_arena.bots.manifest import read_package
+from crazy8_arena.bots.params import write_values
 from crazy8_arena.cli.commands.new import KITS, new
 from crazy8_arena.match.job import one_match
 from crazy8_arena.runners.toolchains import LANGUAGES
@@ -25,7 +26,8 @@ CHANGES = {
         System.out.println("{\\"choice\\": 99}");
         note = "é " + turn.top() + " " + setup.cards().get(turn.top()).points() + " " + turn.hand().size() + " "
             + turn.counts().get(setup.seat()) + " " + turn.stock() + " " + turn.pickUp() + " " + turn.topIsWild()
-            + " " + turn.events().get(turn.events().size() - 1).seat();""",
+            + " " + turn.events().get(turn.events().size() - 1).seat()
+            + " " + (int) (4 * setup.params().get("keep").number());""",
         ("extends Player {", "int turns; static int games;"),
     ),
     "cpp": (
@@ -36,7 +38,8 @@ CHANGES = {
         auto word = [](int number) { return " " + std::to_string(number); };
         note = "é " + turn.top + word(setup->cards.at(turn.top).points) + word(turn.hand.size())
             + word(turn.counts[setup->seat]) + word(turn.stock) + word(turn.pick_up)
-            + (turn.top_is_wild ? " true" : " false") + word(turn.events.back().seat);""",
+            + (turn.top_is_wild ? " true" : " false") + word(turn.events.back().seat)
+            + word(4 * setup->params["keep"].number);""",
         ("Bot : Player {", "int turns = 0; static inline int games = 0;"),
     ),
     "go": (
@@ -47,8 +50,8 @@ CHANGES = {
         fmt.Println(`{"choice": 99}`)
         last := turn.Events[len(turn.Events)-1]
         if last.Type == "deal" || last.Type == "reshuffle" { last.Seat = -1 }
-        bot.Note = fmt.Sprintf("é %s %d %d %d %d %d %t %d", turn.Top, bot.Cards[turn.Top].Points, len(turn.Hand),
-            turn.Counts[bot.Setup.Seat], turn.Stock, turn.PickUp, turn.TopIsWild, last.Seat)""",
+        bot.Note = fmt.Sprintf("é %s %d %d %d %d %d %t %d %g", turn.Top, bot.Cards[turn.Top].Points, len(turn.Hand),
+            turn.Counts[bot.Setup.Seat], turn.Stock, turn.PickUp, turn.TopIsWild, last.Seat, 4*bot.Setup.Params["keep"])""",
         ("Bot struct {", "turns int"),
         ("package main", 'import "fmt"\nvar games int'),
     ),
@@ -63,7 +66,8 @@ for message in map(json.loads, sys.stdin):
     elif message["type"] == "turn":
         facts = ["é", message["top"], points[message["top"]], len(message["hand"]), message["counts"][seat]]
         facts += [message["stock"], message["pick_up"], json.dumps(message["top_is_wild"])]
-        print(json.dumps({"choice": 0, "note": " ".join(map(str, [*facts, message["events"][-1].get("seat", -1)]))}))
+        facts += [message["events"][-1].get("seat", -1), int(4 * -2.5)]
+        print(json.dumps({"choice": 0, "note": " ".join(map(str, facts))}))
 """
 
 
@@ -119,6 +123,7 @@ def test_a_compiled_kit_reads_turns_rightly_and_a_mistake_costs_one_game(tmp_pat
     for place, addition in [(start, f"{body}\n{first.get(language, 'return turn.Legal[0]')}"), *members]:
         source = source.replace(place, f"{place}\n{addition}\n")
     file.write_text(source, encoding="utf-8")
+    write_values(file.parent, {"keep": -2.5})
     result, plain = (
         play(sample("random"), bot, deals=8, rules="action")
         for bot in (read_package(file.parent), Bots(tmp_path).program(_NOTE, "protocol = 'lines'"))
