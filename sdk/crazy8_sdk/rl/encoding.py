@@ -17,8 +17,8 @@ from crazy8_sdk.game.rules import Rules, as_rules
 from crazy8_sdk.game.table import Table, table_for
 from crazy8_sdk.game.view import View
 
-_FULL_HAND = 20
-_FULL_TURN = 10
+FULL_HAND = 20
+FULL_TURN = 10
 
 
 class Encoding:
@@ -71,11 +71,11 @@ class Encoding:
         vector[at["suit"]] = [suit == view.suit for suit in deck.suits]
         vector[at["hand_suits"]] = [plain.count(suit) / max(1, len(plain)) for suit in deck.suits]
         vector[at["wild_ranks"]] = [rank in wilds for rank in deck.ranks]
-        vector[at["counts"]] = [counts[seat] / _FULL_HAND for seat in seats]
+        vector[at["counts"]] = [counts[seat] / FULL_HAND for seat in seats]
         vector[at["last_card"]] = [counts[seat] == 1 for seat in seats]
         vector[at["scores"]] = [scores[seat] / len(table.live_scores) for seat in seats]
         vector[at["drew_on"]] = [drew_on.get(seat) == suit for seat in seats for suit in deck.suits]
-        owed, drawn, stock = view.pick_up / _FULL_TURN, view.drawn / _FULL_TURN, view.stock / len(table.pack)
+        owed, drawn, stock = view.pick_up / FULL_TURN, view.drawn / FULL_TURN, view.stock / len(table.pack)
         vector[at["turn"]] = view.top_is_wild, view.direction < 0, owed, drawn, stock
         if table.rules.multiples:
             vector[at["played"]] = view.played > 0, view.played / _FULL_TURN

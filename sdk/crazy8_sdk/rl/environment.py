@@ -13,6 +13,7 @@ from pettingzoo import AECEnv
 from crazy8_sdk.game.model import Game
 from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.rl.encoding import Encoding
+from crazy8_sdk.rl.episodes import observation_space, rewards_for
 
 _RENDER_MODES = ("ansi", "human")
 _SET_BY_RESET = ("agents", "num_agents", "agent_selection", "rewards", "terminations", "truncations", "infos")
@@ -32,14 +33,8 @@ class CrazyEightsEnv(AECEnv):  # type: ignore[misc]
         self.render_mode = render_mode
         self.encoding = Encoding(rules, players)
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
-        size, actions = self.encoding.size, len(self.encoding.actions)
-        self.action_spaces = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
-        self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=spaces.Box(0, 1, (size,), np.float32), action_mask=spaces.Box(0, 1, (actions,), np.int8)
-            )
-            for agent in self.possible_agents
-        }
+        self.action_spaces = {agent: spaces.Discrete(len(self.encoding.actions)) for agent in self.possible_agents}
+        self.observation_spaces = {agent: observation_space(self.encoding) for agent in self.possible_agents}
         self._rules, self._ask_forced = rules, ask_forced
         self._seed, self._deal = random.SystemRandom().getrandbits(64), -1
         self._game: Game | None = None
@@ -115,9 +110,8 @@ class CrazyEightsEnv(AECEnv):  # type: ignore[misc]
             self.game.apply(legal[0])
 
     def _settle(self, places: tuple[int, ...]) -> None:
-        """From 1 for beating everyone to -1 for losing to everyone; the rewards sum to 0."""
-        for agent, place in zip(self.possible_agents, places, strict=True):
-            self.rewards[agent] = sum((place < other) - (place > other) for other in places) / (len(places) - 1)
+        for agent, place, reward in zip(self.possible_agents, places, rewards_for(places), strict=True):
+            self.rewards[agent] = reward
             self.terminations[agent] = True
             self.infos[agent] = {"place": place}
         self._accumulate_rewards()
