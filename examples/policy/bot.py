@@ -1,35 +1,47 @@
-"""Plays the policy that train.py saved. It needs NumPy, but not PettingZoo."""
+"""Plays the networks that train.py saved. It needs only NumPy."""
 
 from pathlib import Path
 
 import numpy as np
+from features import Features
 
 from crazy8_sdk import Bot
-from crazy8_sdk.rl import Encoding
 
-WEIGHTS = Path(__file__).with_name("weights.npy")
+FOLDER = Path(__file__).parent
 
 
-def features(encoding, observation, legal):
-    """A row for each action: is it wild, how much of our hand has its suit, did the next player draw on that suit?"""
-    held = observation[encoding.layout["hand_suits"]]
-    drew_on = observation[encoding.layout["drew_on"]].reshape(-1, len(held))[1]
-    rows = np.zeros((len(legal), 3))
-    for row, action in zip(rows, map(encoding.action, legal), strict=True):
-        if suit := action.suit or (action.card and action.card.suit):
-            column = encoding.suits.index(suit)
-            row[:] = action.suit is not None, held[column], drew_on[column]
-    return rows
+def forward(layers, inputs):
+    """The inputs and each layer's outputs. The last has one column: a score for each row."""
+    outputs = [inputs]
+    for layer in layers:  # its last row is the bias
+        output = outputs[-1] @ layer[:-1]
+        output += layer[-1]
+        outputs.append(output if layer is layers[-1] else np.maximum(output, 0, out=output))
+    return outputs
 
 
 class Policy(Bot):
     @classmethod
     def load(cls):
-        cls.weights = np.load(WEIGHTS)
+        cls.networks, cls.features = {}, {}
+        for path in sorted(FOLDER.glob("seats-*.npz")):
+            with np.load(path) as layers:
+                cls.networks[int(path.stem.removeprefix("seats-"))] = list(layers.values())
 
-    def choose(self, view):
-        encoding = Encoding.of(view)
-        # Not the whole mask: classic taught it neither to call "last card" nor when a needless draw pays.
-        legal = [encoding.index(action) for action in view.plays or view.legal]
-        scores = features(encoding, encoding.observe(view), legal) @ self.weights
-        return encoding.action(legal[scores.argmax()])
+    @classmethod
+    def choose_batch(cls, bots, views):
+        first = views[0]  # a batch is of one variant and table size
+        if (first.rules, first.players) not in cls.features:
+            cls.features[first.rules, first.players] = Features(first)
+        features = cls.features[first.rules, first.players]
+        encoding = features.encoding
+        # Not the whole mask: classic teaches neither to call "last card" nor when a needless draw pays.
+        masks = np.zeros((len(views), len(encoding.actions)), bool)
+        for mask, view in zip(masks, views, strict=True):
+            mask[[encoding.index(action) for action in view.plays or view.legal]] = True
+        game, action, rows = features(np.stack([encoding.observe(view) for view in views]), masks)
+
+        nearest = min(cls.networks, key=lambda players: (abs(players - first.players), -players))
+        scores = np.full(masks.shape, -np.inf)
+        scores[game, action] = forward(cls.networks[nearest], rows)[-1][:, 0]
+        return [encoding.action(index) for index in scores.argmax(axis=1)]
