@@ -10,17 +10,44 @@ keep the best on average. Four things make a hundred simulations enough:
 """
 
 import math
+from bisect import bisect
+from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from crazy8_sdk import Action, Bot, Card, Game, View
 
-# A hand's strength, in log-odds of winning the round. The weights are a logistic regression on the positions of
-# two-seat games between saver-like players. Most things matter more in a small hand, so they count per card held.
-LOG_SIZE, WILD, PICK_UP_CARD = -0.82, 0.24, 0.26
-PER_CARD, WILD_SHARE, SUIT_SHARE, PAIR_SHARE, TEMPO_SHARE = 0.75, 2.2, -0.63, 0.53, 0.52
-# For the player to move, by what they can do; and for the others, if they lack the suit to follow.
-CAN_PLAY, MUST_DRAW, MUST_TAKE, MUST_USE_WILD = 0.36, -1.06, -1.29, -1.92
-LACKS_SUIT = -0.69
+# What each feature of a seat adds to its log-odds of winning the round. Most matter more in a small hand, so there is
+# a column for each size in SIZES: five for two seats, then five for more. sample_bots/fit_search.py writes them.
+SIZES = (1, 2, 3, 4, 6)
+WEIGHTS = {
+    "size":             ( 0.61, -0.28, -0.46, -0.18,  0.30,  0.75, -0.58, -0.66,  0.25,  0.24),
+    "log of size":      ( 0.00, -0.19, -0.50, -0.75, -0.99,  0.00, -0.40, -0.72, -1.50, -1.20),
+    "a wild":           ( 0.64,  0.58,  0.29, -0.43, -0.12,  0.88,  0.30, -0.07, -0.03, -0.03),
+    "wilds":            ( 0.64,  0.82,  0.98,  1.20,  0.69,  0.88,  1.17,  1.15,  0.80,  0.44),
+    "suits":            (-0.03, -0.30, -0.17, -0.12, -0.12, -0.13,  0.12,  0.17,  0.20,  0.12),
+    "pairs":            ( 0.00,  0.20,  0.15,  0.08,  0.07,  0.00, -0.05, -0.09, -0.08, -0.08),
+    "tempo":            ( 0.29,  0.33,  0.27,  0.20,  0.09,  0.12,  0.11,  0.07,  0.00,  0.05),
+    "attacks":          ( 0.71,  0.60,  0.42,  0.37,  0.31,  0.60,  0.35,  0.31,  0.28,  0.09),
+    "moves: takes":     (-1.30, -0.68, -0.36, -0.09, -0.03, -1.42, -0.63, -0.41, -0.20, -0.04),
+    "moves: passes on": ( 0.06,  0.02,  0.10,  0.22,  0.14,  0.15,  0.25, -0.15,  0.21,  0.08),
+    "moves: suit":      ( 2.73,  0.38,  0.31,  0.18,  0.15,  3.74,  0.58,  0.32,  0.22,  0.13),
+    "moves: rank":      ( 1.78,  0.49,  0.37,  0.18,  0.19,  2.56,  0.61,  0.50,  0.35,  0.11),
+    "moves: wild":      ( 0.76,  0.10, -0.55, -0.45, -0.30,  1.20, -0.33, -0.49, -0.33, -0.14),
+    "moves: nothing":   (-1.55, -0.42, -0.10, -0.10, -0.04, -1.28, -0.47, -0.28, -0.19, -0.12),
+    "next: suit":       (-0.15,  0.07,  0.16,  0.11,  0.10,  0.25,  0.16,  0.11,  0.05,  0.01),
+    "next: rank":       (-0.68, -0.10, -0.02, -0.03,  0.04, -0.38, -0.13,  0.01,  0.11,  0.19),
+    "next: wild":       ( 0.09,  0.11, -0.38, -0.15,  0.01,  0.37, -0.03, -0.16, -0.07,  0.17),
+    "next: nothing":    (-1.14, -0.25,  0.01, -0.03,  0.03, -0.83, -0.09, -0.07,  0.05,  0.07),
+    "later: suit":      ( 0.00,  0.00,  0.00,  0.00,  0.00, -0.29,  0.05,  0.05,  0.01, -0.01),
+    "later: rank":      ( 0.00,  0.00,  0.00,  0.00,  0.00, -0.80, -0.21,  0.00,  0.02, -0.03),
+    "later: wild":      ( 0.00,  0.00,  0.00,  0.00,  0.00,  0.00,  0.01, -0.09,  0.01, -0.03),
+    "later: nothing":   ( 0.00,  0.00,  0.00,  0.00,  0.00, -0.58,  0.02,  0.12,  0.01, -0.13),
+    "last: suit":       ( 0.00,  0.00,  0.00,  0.00,  0.00, -0.38,  0.01,  0.00,  0.04,  0.03),
+    "last: rank":       ( 0.00,  0.00,  0.00,  0.00,  0.00, -0.74, -0.23, -0.04,  0.00,  0.05),
+    "last: wild":       ( 0.00,  0.00,  0.00,  0.00,  0.00, -0.19, -0.11, -0.07, -0.02, -0.10),
+    "last: nothing":    ( 0.00,  0.00,  0.00,  0.00,  0.00, -0.63, -0.06, -0.01, -0.01,  0.00),
+}  # fmt: skip
 
 
 class Search(Bot):
@@ -33,7 +60,7 @@ class Search(Bot):
         actions = list(view.plays or view.legal)
         if len(actions) == 1:
             return actions[0]
-        judge = _Judge(view)
+        judge = Judge(view)
         guesses = Game.samples(view, self.rng, assume_forced=True)
         totals, tries = dict.fromkeys(actions, 0.0), 0
         stages = math.ceil(math.log2(len(actions)))
@@ -46,7 +73,7 @@ class Search(Bot):
         self.note(f"about {totals[actions[0]] / tries:.0%} to win the round")
         return actions[0]
 
-    def simulate(self, game: Game, action: Action, judge: "_Judge") -> float:
+    def simulate(self, game: Game, action: Action, judge: "Judge") -> float:
         """Our chance of winning the round after `action`, in this guess."""
         round_number, plays_left = game.round, self.depth
         while True:
@@ -61,18 +88,32 @@ class Search(Bot):
             plays_left -= 1
 
 
-class _Judge:
+class Hand(NamedTuple):
+    features: dict[str, float]
+    column: int
+    strength: float
+    suits: set[str | None]
+    """Of its plain cards, as are the ranks."""
+    ranks: set[str]
+    otherwise: str
+    """What it has if neither fits."""
+
+
+class Judge:
     """The rules of thumb used inside simulations, set up for one position's rules."""
 
     def __init__(self, view: View) -> None:
         rules = view.rules
         self.seat = view.seat
         self.wilds = [{card.rank for card in view.cards if view.is_wild(card, seat)} for seat in range(view.players)]
-        self.pick_ups = set(rules.pick_up) | set(rules.others_draw)
-        self.tempo = set(rules.play_again)  # the ranks that give their player another turn
-        if view.players == 2:
-            self.tempo.update(rules.skip, rules.reverse if rules.reverse_skips_with_two else ())
-        self.known: dict[tuple[int, tuple[Card, ...]], tuple[float, set[str | None]]] = {}
+        actions = {card: next((n for n in ("skip", "reverse", "play_again", "others_draw", "pick_up") if card.rank in getattr(rules, n)), None) for card in view.cards}
+        self.attacks = {card for card, action in actions.items() if action in ("pick_up", "others_draw")}
+        # The cards that bring their player's next turn nearer.
+        hasty = ("play_again", "skip", "reverse") if rules.reverse_skips_with_two else ("play_again", "skip")
+        self.tempo = {card for card, action in actions.items() if action in hasty}
+        self.first_column = 0 if view.players == 2 else len(SIZES)
+        self.turns = ["moves", "next", *["later"] * (view.players - 3), "last"][: view.players]
+        self.known: dict[tuple[int, tuple[Card, ...]], Hand] = {}
 
     def quick_choice(self, game: Game, plays: tuple[Action, ...]) -> Action:
         """Much as `saver` would play."""
@@ -83,32 +124,46 @@ class _Judge:
             assert play.card
             if play.card.rank in wilds:
                 return suits.count(play.suit) - 1000
-            return suits.count(play.card.suit) + 2 * (play.card.rank in self.tempo)
+            return suits.count(play.card.suit) + 2 * (play.card in self.tempo)
 
         return max(plays, key=merit)
 
     def chance(self, game: Game, plays: tuple[Action, ...]) -> float:
-        mover, suit, odds = game.seat, game.suit, []
-        for seat in range(game.players):
-            hand = game.hand(seat)
-            strength, suits = self.known.get((seat, hand)) or self.weigh(seat, hand)
-            if seat != mover:
-                situation = 0 if suit in suits else LACKS_SUIT
-            elif not plays:
-                situation = MUST_TAKE if game.pick_up else MUST_DRAW
-            else:
-                situation = MUST_USE_WILD if all(play.suit for play in plays) else CAN_PLAY
-            odds.append(math.exp(strength + situation / len(hand)))
-        return odds[self.seat] / sum(odds)
+        odds = {
+            seat: math.exp(hand.strength + WEIGHTS[situation][hand.column])
+            for seat, hand, situation in self.survey(game, plays)
+        }
+        return odds[self.seat] / sum(odds.values())
 
-    def weigh(self, seat: int, hand: tuple[Card, ...]) -> tuple[float, set[str | None]]:
-        """The hand's strength, and the suits of its plain cards."""
-        ranks = [card.rank for card in hand]
-        plain = [card for card in hand if card.rank not in self.wilds[seat]]
-        suits = {card.suit for card in plain}
-        wilds, pairs = len(hand) - len(plain), len(plain) - len({card.rank for card in plain})
-        tempo, pick_ups = sum(map(ranks.count, self.tempo)), sum(map(ranks.count, self.pick_ups))
-        shares = PER_CARD + WILD_SHARE * wilds + SUIT_SHARE * len(suits) + PAIR_SHARE * pairs + TEMPO_SHARE * tempo
-        strength = LOG_SIZE * math.log(len(hand)) + WILD * wilds + PICK_UP_CARD * pick_ups + shares / len(hand)
-        self.known[seat, hand] = strength, suits
-        return strength, suits
+    def survey(self, game: Game, plays: tuple[Action, ...]) -> Iterator[tuple[int, Hand, str]]:
+        """Each seat in the order of play, with its hand and what that could do on the present top card."""
+        seat, suit, rank = game.seat, game.suit, game.top.rank
+        for turn in self.turns:
+            cards = game.hand(seat)
+            hand = self.known.get((seat, cards)) or self.weigh(seat, cards)
+            if turn == "moves" and not plays:
+                answer = "takes" if game.pick_up else "nothing"
+            elif turn == "moves" and game.pick_up:
+                answer = "passes on"
+            else:
+                answer = "suit" if suit in hand.suits else "rank" if rank in hand.ranks else hand.otherwise
+            yield seat, hand, f"{turn}: {answer}"
+            seat = (seat + game.direction) % game.players
+
+    def weigh(self, seat: int, cards: tuple[Card, ...]) -> Hand:
+        plain = [card for card in cards if card.rank not in self.wilds[seat]]
+        suits, ranks, wilds = {card.suit for card in plain}, {card.rank for card in plain}, len(cards) - len(plain)
+        features = {
+            "size": 1,
+            "log of size": math.log(len(cards)),
+            "a wild": wilds > 0,
+            "wilds": wilds,
+            "suits": len(suits),
+            "pairs": len(plain) - len(ranks),
+            "tempo": len(self.tempo.intersection(cards)),
+            "attacks": len(self.attacks.intersection(cards)),
+        }
+        column = self.first_column + bisect(SIZES, len(cards)) - 1
+        strength = sum([WEIGHTS[name][column] * amount for name, amount in features.items()])
+        hand = self.known[seat, cards] = Hand(features, column, strength, suits, ranks, "wild" if wilds else "nothing")
+        return hand
