@@ -168,7 +168,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Seen, ArrayLike, NDArray[Any]]):
 
     def _deal(self, rows: list[int]) -> None:
         """An episode cannot be empty, so a deal that asks the learner nothing is passed over."""
-        for _ in range(_MOST_EMPTY_DEALS):
+        passed_over = 0
+        while rows:
             self._played[rows] += 1
             for row, played in zip(rows, self._played[rows].tolist(), strict=True):
                 deal = played * self.num_envs + row
@@ -178,10 +179,11 @@ class VectorEnv(gymnasium.vector.VectorEnv[Seen, ArrayLike, NDArray[Any]]):
                     self._opponents.sit(row, self._seats[row], self._deals[row], deal)
             if self._opponents:
                 self._opponents.play(rows)
-            rows = [row for row in rows if not self._batch.states[row].legal]
-            if not rows:
-                return
-        raise ValueError(f"{_MOST_EMPTY_DEALS} deals in a row gave the learner no choice; try ask_forced=True")
+            empty = [row for row in rows if not self._batch.states[row].legal]
+            passed_over = passed_over + len(empty) if empty == rows else 0
+            if passed_over > _MOST_EMPTY_DEALS:
+                raise ValueError(f"{passed_over:,} deals in a row gave the learner no choice; try ask_forced=True")
+            rows = empty
 
     def _look(self, info: Info) -> tuple[Seen, Info]:
         """A finished game is seen from the seat that chose last."""
