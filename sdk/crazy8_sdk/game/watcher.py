@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from crazy8_sdk.game import log
+from crazy8_sdk.game.cards import Deck
 from crazy8_sdk.game.engine import State
 from crazy8_sdk.game.events import Event
 from crazy8_sdk.game.view import Result, View, Viewpoint
@@ -55,7 +57,15 @@ class Watcher:
         return Result(self._viewpoint.seat, self._state.places, self._state.scores, history)
 
     def _catch_up(self, heard: Heard) -> int:
-        deck = self._state.table.deck
+        deck, seat = self._state.table.deck, self._viewpoint.seat
         unheard = self._state.log[self._read :]
         self._read += len(unheard)
-        return heard.add([as_seen_by(log.decode(entry, deck), self._viewpoint.seat) for entry in unheard])
+        return heard.add([(_short_event if len(entry) < 4 else _event)(entry, deck, seat) for entry in unheard])
+
+
+def _event(entry: bytes, deck: Deck, seat: int) -> Event:
+    return as_seen_by(log.decode(entry, deck), seat)
+
+
+# Plays and draws recur in every game, and decoding them anew would cost more than most bots' choices.
+_short_event = lru_cache(maxsize=16_384)(_event)
