@@ -1,4 +1,4 @@
-"""How often one sample bot beats the others on mirrored deals, and what its choices cost.
+"""How often a Python bot beats the samples on mirrored deals, and what its choices cost.
 
 python benchmarks/sample_bots.py --bot search --variant classic action --deals 500
 """
@@ -7,6 +7,7 @@ import argparse
 import secrets
 import statistics
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from crazy8_sdk import Action, Bot, View
@@ -17,13 +18,13 @@ SAMPLES = Path(__file__).parent.parent / "sample_bots" / "python"
 
 
 def timed(bot: type[Bot], times: list[float]) -> type[Bot]:
-    def choose(self: Bot, view: View) -> Action:
+    def choose_batch(cls: type[Bot], bots: Sequence[Bot], views: Sequence[View]) -> Sequence[Action]:
         start = time.process_time()
-        action = bot.choose(self, view)
+        actions = bot.choose_batch.__func__(cls, bots, views)  # `play_game` asks for one at a time
         times.append(time.process_time() - start)
-        return action
+        return actions
 
-    return type(bot.__name__, (bot,), {"choose": choose})
+    return type(bot.__name__, (bot,), {"choose_batch": classmethod(choose_batch)})
 
 
 def share_won(bot: type[Bot], rival: type[Bot], variant: str, players: int, seed: str, deal: int) -> float:
@@ -38,14 +39,14 @@ def share_won(bot: type[Bot], rival: type[Bot], variant: str, players: int, seed
 def main() -> None:
     names = sorted(path.parent.name for path in SAMPLES.glob("*/bot.py"))
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--bot", default="search", choices=names)
+    parser.add_argument("--bot", default="search", help="a sample's name or a path")
     parser.add_argument("--against", nargs="+", choices=names, help="default: every other sample")
     parser.add_argument("--variant", nargs="+", default=["classic", "action"], choices=[*PRESETS, "all"])
     parser.add_argument("--players", nargs="+", type=int, default=[2])
     parser.add_argument("--deals", type=int, default=500, help="at least 2")
     parser.add_argument("--seed", default=secrets.token_hex(4), help="default: fresh deals")
     options = parser.parse_args()
-    bots = {name: load_bot(SAMPLES / name / "bot.py") for name in names}
+    bots = {name: load_bot(name) for name in {*names, options.bot}}
 
     print(f"{options.bot}, seed {options.seed}, {options.deals} deals, each played from every seat\n")
     print("| Variant | Seats | Against | Wins | 95% interval | CPU ms a choice | Slowest |\n" + "|---" * 7 + "|")

@@ -11,6 +11,8 @@ import numpy as np
 from crazy8_sdk.rl import Encoding
 
 EFFECTS = ("skip", "reverse", "play_again", "others_draw", "pick_up")
+UNUSUAL = 9
+"""So many features, the last, are of things that `classic` lacks."""
 
 
 class Features:
@@ -26,12 +28,9 @@ class Features:
         self.played = np.float32([[action.card == card for card in cards] for action in encoding.actions])
         left = [action.suit or (action.card and action.card.suit) for action in encoding.actions]
         self.suit_left = np.float32([[each == suit for suit in suits] for each in left])
-        effects = [{*getattr(view.rules, effect)} for effect in EFFECTS]
-        self.acts = np.float32([[bool({card.rank, str(card)} & names) for names in effects] for card in cards])
-        kinds = [
-            (action.suit is not None, action.card is None, action.call, getattr(action, "more", False))
-            for action in encoding.actions
-        ]
+        self.acts = np.float32([[view.rules.action_of(card) == effect for effect in EFFECTS] for card in cards])
+        self.names_suit = np.float32([action.suit is not None for action in encoding.actions])
+        kinds = [(action.card is None, action.call, action.more) for action in encoding.actions]
         self.kinds = np.hstack([np.float32(kinds), self.played @ self.acts])
 
     def __call__(self, observations, masks):
@@ -62,7 +61,7 @@ class Features:
             np.log1p(size) / 2,
             wilds,
             wilds / (1 + size),
-            total(kept @ self.acts) / 2,
+            self.names_suit[action],
             total(has_suit) / 2,
             total(suits == 1) / 2,
             np.sqrt(total(suits * suits)) / (1 + size),
@@ -88,6 +87,7 @@ class Features:
             count, lacks = counts[game, seat], drew_on[game, seat]
             stuck = np.maximum(1 - fits - wilds_unseen, 0) ** count
             columns += [1 / count, np.log(count) / 2, stuck * 2, total(lacks * suit), total(lacks * has_suit)]
+        columns.append(total(kept @ self.acts) / 2)
         return game, action, np.hstack([np.array(columns, np.float32).T, self.kinds[action]])
 
 

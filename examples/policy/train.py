@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from bot import FOLDER, forward
-from features import Features
+from features import UNUSUAL, Features
 
 from crazy8_sdk.rl import VectorEnv
 
@@ -31,6 +31,7 @@ class Network:
     def __init__(self, inputs, rng):
         sizes = pairwise((inputs, *HIDDEN, 1))
         self.layers = [np.float32(rng.normal(0, (2 / a) ** 0.5, (a + 1, b))) for a, b in sizes]
+        self.layers[0][-UNUSUAL - 1 :] = 0  # what the variant never shows must not sway play in another
         self.layers[-1] *= 0.01
         self.moments = [np.zeros((2, *layer.shape), np.float32) for layer in self.layers]
         self.steps = 0

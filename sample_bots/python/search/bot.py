@@ -106,7 +106,7 @@ class Judge:
         rules = view.rules
         self.seat = view.seat
         self.wilds = [{card.rank for card in view.cards if view.is_wild(card, seat)} for seat in range(view.players)]
-        actions = {card: next((n for n in ("skip", "reverse", "play_again", "others_draw", "pick_up") if card.rank in getattr(rules, n)), None) for card in view.cards}
+        actions = {card: rules.action_of(card) for card in view.cards}
         self.attacks = {card for card, action in actions.items() if action in ("pick_up", "others_draw")}
         # The cards that bring their player's next turn nearer.
         hasty = ("play_again", "skip", "reverse") if rules.reverse_skips_with_two else ("play_again", "skip")

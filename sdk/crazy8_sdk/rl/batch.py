@@ -117,6 +117,9 @@ class Batch:
         stock = (len(table.pack) - counts.sum(axis=1) - discarded) / len(table.pack)
         turn = named, direction < 0, pick_up / FULL_TURN, drawn / FULL_TURN, stock
         vectors[:, at["turn"]] = np.minimum(turn, 1).T
+        if "played" in at:
+            played = _integers(state.played for state in states)
+            vectors[:, at["played"]] = np.minimum((played, played / FULL_TURN), 1).T
         return vectors
 
     def _count_cards(

@@ -78,7 +78,7 @@ class Encoding:
         owed, drawn, stock = view.pick_up / FULL_TURN, view.drawn / FULL_TURN, view.stock / len(table.pack)
         vector[at["turn"]] = view.top_is_wild, view.direction < 0, owed, drawn, stock
         if table.rules.multiples:
-            vector[at["played"]] = view.played > 0, view.played / _FULL_TURN
+            vector[at["played"]] = view.played > 0, view.played / FULL_TURN
         return np.minimum(vector, 1, out=vector)
 
     def mask(self, view: View) -> NDArray[np.int8]:

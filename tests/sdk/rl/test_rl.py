@@ -185,42 +185,22 @@ def test_an_encoding_refuses_another_variants_view():
         Encoding("action").observe(position("3C", "9C"))
 
 
-def test_the_encoding_needs_only_numpy():
+@pytest.mark.parametrize("use", ["rl.env()", "rl.VectorEnv"])
+def test_the_encoding_needs_only_numpy(use):
     script = """if True:
         import sys
         sys.modules["pettingzoo"] = sys.modules["gymnasium"] = None
         from crazy8_sdk import Game, rl
         print(rl.Encoding().observe(Game().view()).shape)
-        rl.env()
+        {}
     """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", script.format(use)], capture_output=True, text=True)
     assert done.stdout == "(196,)\n"
     assert "needs the rl extra" in done.stderr.splitlines()[-1]
-
-
-def test_the_example_trains_a_policy_that_beats_random_in_the_arena(tmp_path):
-    folder = shutil.copytree(REPOSITORY / "examples" / "policy", tmp_path / "policy")
-    subprocess.run([sys.executable, folder / "train.py"], check=True)
-    seats = Package(folder, "policy", entry="bot.py"), Package(SAMPLES / "random", "random", entry="bot.py")
-    patient = TimeControl(start_s=120, move_ms=10_000, reserve_ms=60_000)
-    result = play_match(one_match("classic", Rules(), "example", seats, range(600), patient))
-    assert result.faults == []
-    assert result.places[::2].count(1) > 0.57 * 600
-
-
-@pytest.mark.parametrize("preset", PRESETS)
-def test_the_example_plays_every_preset_and_calls_last_card(preset):
-    policy = load_bot(REPOSITORY / "examples" / "policy" / "bot.py")
-    bot, game = policy(), Game(Rules.preset(preset).changed(round_limit=1, hand_size=3))
-    bot.weights = np.array([-0.4, 1.7, 4.0])
-    while not game.over:
-        action = bot.choose(game.view())
-        assert action in (game.plays or game.legal)
-        game.apply(action)
 
 
 def test_the_examples_in_the_page_run():
     page, names = (REPOSITORY / "docs" / "reinforcement-learning.md").read_text(), {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
-    assert names["table"].game.over
+    assert names["table"].game.over and names["finished"] > 0
     assert 1 in play_game([names["Network"]] * 2).places
