@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from crazy8_sdk.asking import choice_in, seeded
 from crazy8_sdk.bot import Bot, overrides
@@ -28,13 +28,15 @@ class Opponents:
 
     def __init__(self, opponents: Opponent | Sequence[Opponent], batch: Batch) -> None:
         others = batch.table.players - 1
-        given = list(opponents) if isinstance(opponents, list | tuple) else [opponents] * others
+        given: list[Any] = list(opponents) if isinstance(opponents, list | tuple) else [opponents] * others
         if len(given) != others:
             raise ValueError(f"opponent must be one bot or a list of {others}, not a list of {len(given)}")
         for each in given:
             if not (isinstance(each, str | os.PathLike) or (isinstance(each, type) and issubclass(each, Bot))):
                 raise TypeError(f"an opponent is a class that extends Bot, a sample's name or a path, not {each!r}")
-        classes = {each: each if isinstance(each, type) else load_bot(each) for each in dict.fromkeys(given)}
+        classes: dict[Opponent, type[Bot]] = {
+            each: each if isinstance(each, type) else load_bot(each) for each in dict.fromkeys(given)
+        }
         for bot_class in classes.values():
             bot_class.load()
         self._classes = [classes[each] for each in given]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 import random
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any
 
 import gymnasium
@@ -26,6 +25,7 @@ from crazy8_sdk.rl.opponents import Opponent, Opponents
 Seen = dict[str, NDArray[Any]]
 Info = dict[str, Any]
 
+_WHOLE = (int, np.integer)
 _MOST_ENVS = 65_536
 _MOST_EMPTY_DEALS = 1000
 _MODES = {mode.name.lower(): mode for mode in AutoresetMode} | {mode.value: mode for mode in AutoresetMode}
@@ -51,11 +51,11 @@ class VectorEnv(gymnasium.vector.VectorEnv[Seen, ArrayLike, NDArray[Any]]):
         render_mode: str | None = None,
     ) -> None:
         self.encoding = Encoding(rules, players)
-        if not (isinstance(num_envs, Integral) and 1 <= num_envs <= _MOST_ENVS):
+        if not (isinstance(num_envs, _WHOLE) and 1 <= num_envs <= _MOST_ENVS):
             raise ValueError(f"num_envs must be a whole number from 1 to {_MOST_ENVS:,}, not {num_envs!r}")
         if seat is not None and opponent is None:
             raise ValueError("seat needs an opponent: in self-play you have every seat")
-        if seat is not None and not (isinstance(seat, Integral) and 0 <= seat < players):
+        if seat is not None and not (isinstance(seat, _WHOLE) and 0 <= seat < players):
             raise ValueError(f"seat must be from 0 to {players - 1}, not {seat!r}")
         mode = autoreset_mode if isinstance(autoreset_mode, AutoresetMode) else _MODES.get(autoreset_mode)
         if mode is None:
@@ -133,7 +133,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Seen, ArrayLike, NDArray[Any]]):
         self._check_ready()
         return _wrap(self._batch.states[index].copy(), ())
 
-    def render(self) -> tuple[str, ...] | None:  # type: ignore[override]
+    def render(self) -> tuple[str, ...] | None:
         return tuple(repr(self.game(row)) for row in self._rows) if self.render_mode else None
 
     def _check_ready(self) -> None:
@@ -142,9 +142,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Seen, ArrayLike, NDArray[Any]]):
 
     def _seed(self, rows: list[int], seed: int | Sequence[int | None]) -> None:
         seeds = list(seed) if isinstance(seed, list | tuple | np.ndarray) else [seed] * self.num_envs
-        if len(seeds) != self.num_envs or not all(each is None or isinstance(each, Integral) for each in seeds):
+        if len(seeds) != self.num_envs or not all(each is None or isinstance(each, _WHOLE) for each in seeds):
             raise ValueError(f"seed must be a whole number or a list of {self.num_envs}, not {seed!r:.80}")
-        if isinstance(seed, Integral):
+        if isinstance(seed, _WHOLE):
             super().reset(seed=abs(int(seed)))
         series = {each: deals_for(self._rules, self.players, str(each)) for each in set(seeds)}
         for row in rows:

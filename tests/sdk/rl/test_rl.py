@@ -1,15 +1,12 @@
 import copy
 import random
 import re
-import shutil
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 
-from crazy8_arena.bots.package import Package
-from crazy8_arena.match.job import TimeControl, one_match
 from crazy8_sdk import Action, Draw, Game, IllegalActionError, Play, Rules
 from crazy8_sdk.asking import seeded
 from crazy8_sdk.game.model import deals_for
@@ -17,7 +14,6 @@ from crazy8_sdk.game.presets import PRESETS
 from crazy8_sdk.rl import Encoding, env
 from crazy8_sdk.testing import load_bot, play_game, position
 from support.games import REPOSITORY, SAMPLES, dealt, positions
-from support.matches import play_match
 
 pettingzoo_test = pytest.importorskip("pettingzoo.test")
 

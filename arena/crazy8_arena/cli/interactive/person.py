@@ -10,13 +10,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from crazy8_sdk.game.narrate import AT_TABLE, CANCELLING, ENDINGS, RESHUFFLED, Suit, Word, deed, drawing
 from crazy8_arena.text import printable, shortened
 from crazy8_sdk.game import events
 from crazy8_sdk.game.actions import Action, ActionKind
 from crazy8_sdk.game.cards import Card
 from crazy8_sdk.game.describe import describe, summary
 from crazy8_sdk.game.midround import attacker_after
+from crazy8_sdk.game.narrate import AT_TABLE, CANCELLING, ENDINGS, RESHUFFLED, Suit, Word, deed, drawing
 from crazy8_sdk.game.scoring import wins
 from crazy8_sdk.game.table import Table
 from crazy8_sdk.game.view import View

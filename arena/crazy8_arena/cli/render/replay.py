@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from crazy8_arena.cli.render.output import Column, Format, show, show_json
-from crazy8_sdk.game.narrate import CANCELLING, ENDINGS, LISTING, RESHUFFLED, Suit, deed
 from crazy8_arena.records.story import Story
 from crazy8_arena.text import printable
 from crazy8_sdk.client.results import Rows
 from crazy8_sdk.game import events
 from crazy8_sdk.game.cards import Card
+from crazy8_sdk.game.narrate import CANCELLING, ENDINGS, LISTING, RESHUFFLED, Suit, deed
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,8 @@ CHANGES = {
         last := turn.Events[len(turn.Events)-1]
         if last.Type == "deal" || last.Type == "reshuffle" { last.Seat = -1 }
         bot.Note = fmt.Sprintf("é %s %d %d %d %d %d %t %d %g", turn.Top, bot.Cards[turn.Top].Points, len(turn.Hand),
-            turn.Counts[bot.Setup.Seat], turn.Stock, turn.PickUp, turn.TopIsWild, last.Seat, 4*bot.Setup.Params["keep"])""",
+            turn.Counts[bot.Setup.Seat], turn.Stock, turn.PickUp, turn.TopIsWild, last.Seat,
+            4*bot.Setup.Params["keep"])""",
         ("Bot struct {", "turns int"),
         ("package main", 'import "fmt"\nvar games int'),
     ),
