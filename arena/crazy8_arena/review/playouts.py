@@ -56,7 +56,7 @@ class _Habit:
             else:
                 card = table.deck.ids[action.card]
                 worth = -1000 if holding.wild[card] else holding.points[card] / 1000
-                self._merits.append(worth + action.call + 100 * getattr(action, "more", False))
+                self._merits.append(worth + action.call + 100 * action.more)
 
     def choose(self, hand: bytearray, legal: tuple[int, ...]) -> int:
         held, merits, suits = hand.translate(self._suit_of_card).count, self._merits, self._suits
