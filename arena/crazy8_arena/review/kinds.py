@@ -53,8 +53,8 @@ def kind_of(view: View, played: Action, suggested: Action) -> str | None:
         return "suit_named"
     if wild and (played.card.rank != suggested.card.rank or effect != its_effect):
         return "which_wild"
-    if getattr(played, "more", False) != getattr(suggested, "more", False) and played.card.rank == suggested.card.rank:
-        return "set_kept" if getattr(suggested, "more", False) else "set_played"
+    if played.more != suggested.more and played.card.rank == suggested.card.rank:
+        return "set_kept" if suggested.more else "set_played"
     if wild or played.card == suggested.card:
         return None
     if bool(effect) != bool(its_effect):
