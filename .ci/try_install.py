@@ -1,4 +1,4 @@
-"""Uses each dependency once, through the install that runs this: the demo, the command, the server and the site."""
+"""Uses each dependency once, through the install that runs this: the command, the server and the site."""
 
 import re
 import subprocess
@@ -9,9 +9,18 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import crazy8_arena.cluster.pool  # noqa: F401
 from crazy8_sdk import Client
-from crazy8_sdk.rl import env
+from crazy8_sdk.rl import VectorEnv, env
 
 ARENA = str(Path(sys.executable).with_name("arena"))
+DIAL = """
+from crazy8_sdk import Bot, Param
+
+class Dial(Bot):
+    keep = Param(1.0, low=0, high=2)
+
+    def choose(self, view):
+        return view.legal[0]
+"""
 
 
 def arena(*words: str) -> str:
@@ -24,7 +33,7 @@ def visit(site: str, token: str) -> None:
     browser = build_opener(ProxyHandler({}), HTTPCookieProcessor(CookieJar()))
     for path in ("", "/bots/tracker", "/games", "/ratings.csv"):
         assert b"tracker" in browser.open(f"{site}/tournaments/t1{path}").read()
-    for path in ("/games/t1-g0", "/variants/classic", "/static/site.css", "/sign-in"):
+    for path in ("/games/t1-g0", "/variants/classic", "/static/site.css", "/sign-in", "/", "/play", "/healthz"):
         assert browser.open(site + path).read()
     assert b"Sign out" in browser.open(f"{site}/sign-in", f"token={token}".encode()).read()
 
@@ -47,10 +56,15 @@ def serve() -> None:
 
 
 assert "--deals" in arena("run", "--help")
-assert "tracker" in arena("demo")
+assert "tracker" in arena("run", "tracker", "random", "--deals", "40")
 Path("cup.toml").write_text('name = "Café"\nbots = ["random", "greedy"]\ndeals = 5\n', encoding="cp1252")
 assert "Café" in arena("run", "cup.toml") + arena("tournaments")
 Path("cup.jsonl").write_text(arena("export", "t2"), encoding="utf-16")
 assert "Verified 10 games" in arena("verify", "cup.jsonl")
 serve()
 env().reset(seed=1)
+VectorEnv(num_envs=2).reset(seed=1)
+Path("dial").mkdir()
+Path("dial/bot.py").write_text(DIAL)
+assert "keep" in arena("tune", "dial", "--games", "30")
+arena("compare", "dial", "dial", "--set", "keep=2", "--max-deals", "2")

@@ -83,7 +83,7 @@ def main() -> None:
             for page, taken in chain.from_iterable(visits):
                 times[page].append(taken)
                 times["All"].append(taken)
-            games = organiser.tournament("ladder").info().games_played
+            games = organiser.tournament("ladder").info.games_played
     print(f"{len(bots)} entrants; the ladder played {games:,} games meanwhile")
     print_header(["Page", "Fetches", "Median, ms", "95th percentile", "Slowest"])
     for page in (*PAGES, "All"):

@@ -1,4 +1,6 @@
 import contextlib
+import gc
+import os
 
 import pytest
 
@@ -8,6 +10,13 @@ from crazy8_sdk import Client
 from support.cli import Cli
 from support.containers import need_sandbox
 from support.hosting import hosting
+
+
+def pytest_collection_finish():
+    """Idle BLAS threads in each command, and the search for garbage among the tests' modules, only waste time."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from crazy8_arena.tournament.formats.knockout import Knockout
 def simulated(names, winner, variants=("a",), **settings):
     """`winner(seating, deal)` gives a bot's position, or None for a shared first place."""
     names = [f"bot{number}" for number in range(names)] if isinstance(names, int) else names
-    _, schedule, terms, _ = Knockout.arrange(Request(TournamentConfig(bots=names, **settings), names, variants))
-    format, matches = Knockout(schedule, terms, "seed", {}), []
+    _, planned, terms, *_ = Knockout.arrange(Request(TournamentConfig(bots=names, **settings), names, variants))
+    format, matches = Knockout(planned, terms, "seed", {}), []
     for (match,) in format.work():
         winners = [winner(match.seating, deal) for deal in match.deals]
         places = bytes(1 if won in (bot, None) else 2 for won in winners for bot in match.seating)
@@ -20,7 +20,7 @@ def simulated(names, winner, variants=("a",), **settings):
         matches.append(match)
     labels = tuple(f"{name}@1" for name in names)
     knockout = Knockout.describe(format.outcome("t1", labels))["knockout"]
-    return SimpleNamespace(bots=labels, knockout=knockout, matches=matches, schedule=format.schedule, planned=schedule)
+    return SimpleNamespace(bots=labels, knockout=knockout, matches=matches, schedule=format.schedule, planned=planned)
 
 
 def favourite(seating, deal):

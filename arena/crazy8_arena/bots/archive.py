@@ -91,7 +91,8 @@ def _name(member: zipfile.ZipInfo) -> PurePosixPath:
     path = PurePosixPath(normalised("NFC", name).replace("\\", "/"))
     if path.is_absolute() or ".." in path.parts or (path.parts and path.parts[0].endswith(":")):
         raise BadInput(f"the zip holds a path that leaves it: {name[:200]!r}")
-    too_long = len(str(path).encode()) > 1000 or any(len(part.encode()) > 255 for part in path.parts)
+    encoded = str(path).encode()
+    too_long = len(encoded) > 1000 or max(map(len, encoded.split(b"/"))) > 255
     if too_long or len(path.parts) > _MAX_DEPTH:
         raise BadInput(f"the zip holds a path that is too long: {name[:200]!r}")
     return path
@@ -104,13 +105,16 @@ def _is_folder(member: zipfile.ZipInfo) -> bool:
 
 def _members(archive: zipfile.ZipFile) -> _Members:
     named = {_name(member): member for member in archive.infolist() if not _is_folder(member)}
-    environments = {path.parent for path in named if path.name == "pyvenv.cfg"}
-    environments |= {path.parent.parent for path in named if path.parent.name == "conda-meta"}
-    environments.discard(PurePosixPath())
+    # On tuples of parts, since making each path's parents would take seconds in a full index.
+    paths = [path.parts for path in named]
+    environments = {parts[:-1] for parts in paths if parts[-1:] == ("pyvenv.cfg",)}
+    environments |= {parts[:-2] for parts in paths if parts[-2:-1] == ("conda-meta",)}
+    depths = {len(parts) for parts in environments if parts}
+    clutter = set(filter(is_clutter, set().union(*paths)))
     members = {
         path: member
-        for path, member in named.items()
-        if path.parts and not any(map(is_clutter, path.parts)) and environments.isdisjoint(path.parents)
+        for parts, (path, member) in zip(paths, named.items(), strict=True)
+        if parts and clutter.isdisjoint(parts) and environments.isdisjoint(parts[:depth] for depth in depths)
     }
     if not members:
         raise BadInput("the upload holds no files")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from crazy8_arena.match.job import HeatJob, HeatResult, SeatReport
@@ -24,9 +25,9 @@ class Attendant(Protocol):
 
 
 class CannotStart(Exception):
-    def __init__(self, seat: int, detail: str) -> None:
-        super().__init__(seat, detail)
-        self.seat, self.detail = seat, detail
+    def __init__(self, seat: int, detail: str, unbuilt: bool = False) -> None:
+        super().__init__(seat, detail, unbuilt)
+        self.seat, self.detail, self.unbuilt = seat, detail, unbuilt
 
 
 def play_with_person(job: HeatJob, own: int, attendant: Attendant) -> HeatResult:
@@ -66,4 +67,8 @@ def play_with_person(job: HeatJob, own: int, attendant: Attendant) -> HeatResult
     def make_seat(job: HeatJob, report: SeatReport, runner: Runner) -> Seat:
         return (PersonSeat if report.seat == own else Opponent)(job, report, runner)
 
-    return play_heat(job, make_seat=make_seat)
+    result = play_heat(replace(job, proven=False), make_seat=make_seat)
+    if (report := result.seats[0]).unbuilt:
+        seats = [seat for seat, bot in enumerate(job.sittings[0].seating) if job.bots[bot] == job.bots[report.bot]]
+        raise CannotStart(next(seat for seat in seats if seat != own), report.start_error or "", unbuilt=True)
+    return result

@@ -11,7 +11,7 @@ from crazy8_sdk import ArenaError, Client
 from support.stored_games import stored_tournament, versions_of
 
 CHANGES = {
-    "jokers": lambda game: game["rules"].update(jokers=2),
+    "trumps": lambda game: game["rules"].update(trumps=2),
     "format 99": lambda game: game.update(format=99, seats=None, faults=None),
     "swap": lambda game: game["rounds"][0]["events"].insert(1, {"type": "swap", "seat": 0}),
     "round 0": lambda game: game["rounds"][0].update(end="resigned"),
@@ -55,8 +55,8 @@ def test_a_newer_game_asks_for_an_upgrade(cli, newer, cause):
 
 def test_newer_rules_stop_only_what_needs_them(cli, newer):
     address, changes = newer
-    changes["GetTournament"] = lambda rules: rules["classic"].update(jokers=2)
+    changes["GetTournament"] = lambda rules: rules["classic"].update(trumps=2)
     assert "upgrade crazy8-arena" in cli("report", "--out", "site", code=1, ARENA_SERVER=address).stderr
     assert len(cli.json("ratings", ARENA_SERVER=address)) == 2
-    with Client(address, token="") as client, pytest.raises(ArenaError, match=r"jokers.*upgrade"):
+    with Client(address, token="") as client, pytest.raises(ArenaError, match=r"trumps.*upgrade"):
         client.tournament().rules()

@@ -211,7 +211,8 @@ def test_it_all_holds_for_an_ordinary_user():
 def test_root_with_few_user_ids_still_keeps_bots_apart():
     """As in a system container, which has 65,536 of them."""
     need_sandbox()
-    tests = (sys.executable, "-m", "pytest", "-q", "-n0", "-p", "no:cacheprovider", Path(__file__).parent, "-k")
+    files = [Path(__file__).with_name(name) for name in ("test_isolation.py", "test_limits.py")]
+    tests = (sys.executable, "-m", "pytest", "-q", "-n0", "-p", "no:cacheprovider", *files, "-k")
     chosen = "sandbox and (no_privileges or own_limit_on_processes)"
     once_mapped = (need_program("unshare"), "--user", "sh", "-c", 'echo; read _; exec "$@"', "sh")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}

@@ -30,10 +30,11 @@ def test_no_process_meets_a_deal_twice_and_every_deal_is_mirrored(seed):
     assert [match.number for match in matches] == list(range(schedule.match_count))
     assert [game for match in matches for game in match.games] == list(range(schedule.games))
     seated, tables = defaultdict(list), defaultdict(set)
+    subtracted = {*(schedule.gauntlet if schedule.paired else ()), *getattr(schedule, "trial_entrants", ())}
     for match in matches:
         for deal in match.deals:
             seated[frozenset(match.seating), deal] += enumerate(match.seating)
-            tables[deal].add(frozenset(match.seating) - set(schedule.gauntlet if schedule.paired else ()))
+            tables[deal].add(frozenset(match.seating) - subtracted)
     assert all(len(set(places)) == len(places) == len(table) ** 2 for (table, _), places in seated.items())
     assert not limits or {len(sharing) for sharing in tables.values()} == {1}
 

@@ -60,7 +60,7 @@ def test_a_sample_may_be_nearly_everything():
 
 def test_the_released_schedule_never_changes():
     schedules = [Schedule(9, ("a", "b"), (2, 3, 4), 50, 7, 12), Schedule(7, ("a",), (2, 6), 23, 2, 3, (1, 4))]
-    listed = repr([tuple(match) for schedule in schedules for match in schedule.matches("seed")])
+    listed = repr([match[:5] for schedule in schedules for match in schedule.matches("seed")])
     assert hashlib.sha256(listed.encode()).hexdigest()[:16] == "fc224480bdceed6e"
 
 

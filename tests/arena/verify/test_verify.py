@@ -196,7 +196,7 @@ def test_the_plan_hash_covers_bots_that_have_no_game(played, check):
 def test_calling_it_cancelled_does_not_get_a_forgery_past_the_plan_hash(played, check):
     kept = [game for game in swap_the_bots(copy.deepcopy(played["duel"].games)) if game["variant"] == "classic"]
     forged = [game | {"status": "cancelled", "games_played": len(kept)} for game in kept]
-    assert check(forged).problems == ("t5: its plan hash cannot be checked, for no sound game has action",)
+    assert check(forged).problems == ("t6: its plan hash cannot be checked, for no sound game has action",)
 
 
 def renumbered(games):
@@ -206,12 +206,12 @@ def renumbered(games):
 def test_a_copy_under_another_id_is_refused(played, check):
     info, games = played["duel"].info, played["duel"].games
     assert check(games + renumbered(games)).problems == (
-        "t5 and t9 have the same seed; verify each in a file of its own",
+        "t6 and t9 have the same seed; verify each in a file of its own",
     )
     cancelled = [game | {"status": "cancelled"} for game in games]
     forged = renumbered(replanned(swap_the_bots(copy.deepcopy(games))))
-    assert "t5 and t9 both have the seed hash" in check(cancelled + forged, info.seed_hash).problems[0]
-    assert "t5 and t9 have the same seed" in check(cancelled + forged, plans=[info.plan_hash]).problems[0]
+    assert "t6 and t9 both have the seed hash" in check(cancelled + forged, info.seed_hash).problems[0]
+    assert "t6 and t9 have the same seed" in check(cancelled + forged, plans=[info.plan_hash]).problems[0]
     assert "both have the plan hash" in check(cancelled + renumbered(games), plans=[info.plan_hash]).problems[0]
 
 
@@ -223,7 +223,7 @@ def test_it_names_rated_tournaments_that_no_given_hash_covers(played, cli):
 
 def test_the_number_of_games_must_be_the_one_stated(played, check):
     games = [game | {"games_played": 11} for game in played["duel"].games]
-    assert check(games).problems == ("t5 had 11 games, but there are 12 here",)
+    assert check(games).problems == ("t6 had 11 games, but there are 12 here",)
 
 
 def put(target, key, value):
@@ -342,7 +342,7 @@ def test_a_comparison_cannot_be_cut_short_or_lose_a_game(played, check):
 
 def test_many_tournaments_in_one_file_are_rated_together(played, check):
     report = check([game for tournament in played.values() for game in tournament.games])
-    assert [(one.tournament, one.status) for one in report.tournaments] == [(f"t{n}", "finished") for n in range(1, 6)]
+    assert [(one.tournament, one.status) for one in report.tournaments] == [(f"t{n}", "finished") for n in range(1, 7)]
     assert {row.bot for row in report.ratings} == {"saver", "random", "greedy", "shaky"}
     assert report.verified
 

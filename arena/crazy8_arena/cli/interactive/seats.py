@@ -44,5 +44,6 @@ def play_in_terminal(job: HeatJob, names: Sequence[str], own: int) -> None:
     try:
         result = play_with_person(job, own, attendant)
     except CannotStart as failure:
-        raise BadInput(f"{names[failure.seat]} cannot start:\n{failure.detail}") from None
+        what = "be built" if failure.unbuilt else "start"
+        raise BadInput(f"{names[failure.seat]} cannot {what}:\n{failure.detail}") from None
     person.see_result(list(result.matches[0].places), attendant.view.scores)

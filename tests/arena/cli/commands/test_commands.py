@@ -153,7 +153,7 @@ def test_a_dry_run_sizes_the_work_and_stores_nothing(cli):
 
 
 def test_variants_are_listed_and_explained(cli):
-    assert len(cli.json("variants")) == 16
+    assert len(cli.json("variants")) == 20
     assert "jack" in cli("variants", "Mau-Mau").stdout.lower()
     (cli.folder / "cup.toml").write_text("[rules.house.sweep]\nhand_size = [3, 4]")
     assert [row["rules"]["hand_size"] for row in cli.json("variants", "--file", "cup.toml")] == [3, 4]

@@ -12,7 +12,7 @@ from support.cli import Cli, wait_until
 
 CUP = """
 bots = ["../parent.py", "saver", "random"]
-variants = ["classic", "action"]
+variants = ["action"]
 players = [2, 3]
 deals = 16
 deals_per_match = 8

@@ -124,6 +124,6 @@ def test_an_entry_goes_from_the_queue_to_a_chart_its_logs_and_a_comparison(tmp_p
         assert "Compare kit@2 with kit@1" in words(cat.get("/me"))
         comparison = cat.post("/me/compare", [("with", "kit@1")], bot="kit@2").headers["location"]
         assert (cat.get(comparison).status, dan.get(comparison).status) == (200, 404)
-        played = host.client("cat").tournament(comparison.rpartition("/")[2]).wait().info().games_played
+        played = host.client("cat").tournament(comparison.rpartition("/")[2]).wait().info.games_played
         assert 0 < played <= 3000
         assert f"Private games today {3000 - played:,} of 3,000" in words(cat.get("/me"))
