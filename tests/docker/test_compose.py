@@ -91,6 +91,7 @@ def test_one_command_hosts_an_arena_whose_data_outlives_its_container(stack, tmp
         assert page.status == 200
 
 
+@pytest.mark.thorough
 def test_workers_play_over_tls_and_killing_one_changes_no_game(stack, client, tmp_path):
     stack.environment["CRAZY8_OPTIONS"] = "--insecure --cluster tls://scheduler"
     stack.environment["CRAZY8_WORKER_OPTIONS"] = "--workers 1"

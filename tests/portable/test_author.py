@@ -54,7 +54,7 @@ def author(tmp_path_factory):
         yield author
 
 
-@pytest.mark.skipif(system.LINUX, reason="the command's own tests play the demo here")
+@pytest.mark.thorough
 def test_the_demo_ranks_the_samples(fresh):
     rows = fresh.json("demo")
     assert {row["bot"] for row in rows[:2]} == {"tracker", "saver"}

@@ -56,6 +56,7 @@ def test_a_server_isolates_bots_on_workers_and_outlives_its_scheduler(secure, cl
     assert "Traceback" not in server.log.read_text()
 
 
+@pytest.mark.thorough
 def test_a_server_carries_on_once_unfit_workers_are_replaced(cluster, cli, tmp_path):
     need_sandbox()
     scheduler = cluster.scheduler()

@@ -13,6 +13,6 @@ def make_bench(tmp_path_factory):
         )
 
 
-@pytest.fixture(params=WAYS)
+@pytest.fixture(params=[pytest.param(way, marks=[pytest.mark.thorough] * (way == "image")) for way in WAYS])
 def bench(request, make_bench):
     return make_bench(request.param)

@@ -1,9 +1,6 @@
 """The sample bot in Rust, as a command and as an image."""
 
-import os
-import tempfile
 import tomllib
-from pathlib import Path
 
 import pytest
 
@@ -11,22 +8,19 @@ from crazy8_arena.bots.package import Package
 from crazy8_arena.match.job import one_match
 from crazy8_arena.runners.base import RunnerSpec
 from crazy8_sdk import Rules
-from support.containers import ROOT, cached_image, docker, may_build, need_program, run
+from support.containers import cached_image, docker, may_build
 from support.matches import play_match
 from support.probes import FIRST_LEGAL, PATIENT
+from support.rust import SOURCE, built
 
 pytestmark = may_build
 
-SOURCE = ROOT / "sample_bots" / "rust"
 COMMAND = tuple(tomllib.loads((SOURCE / "package" / "bot.toml").read_text())["command"])
 
 
 @pytest.fixture(scope="module")
 def binary():
-    target = Path(tempfile.gettempdir(), f"crazy8-test-{os.getuid()}-cargo")
-    static = ("--", "-C", "target-feature=+crt-static")
-    run(need_program("cargo"), "rustc", "--locked", "--target-dir", target, *static, cwd=SOURCE)
-    return (target / "debug" / "rusty").read_bytes()
+    return built().read_bytes()
 
 
 def job(bot, opponent, variant="classic", deals=200):

@@ -190,7 +190,8 @@ def test_a_bot_is_confined_to_a_core_only_once_it_could_use_more(bench):
 
 
 @pytest.mark.skipif(os.getuid() != 0, reason="the other tests already run as an ordinary user")
-def test_it_all_holds_for_an_ordinary_user():
+@pytest.mark.parametrize("chosen", ["test_isolation.py", pytest.param(".", marks=pytest.mark.thorough)])
+def test_it_all_holds_for_an_ordinary_user(chosen):
     """Runs these tests again as another user, with a view of the host that lets that user reach this Python."""
     need_sandbox()
     needed = {Path(sys.base_prefix).resolve(), Path(sys.prefix).resolve(), ROOT}
@@ -202,7 +203,18 @@ def test_it_all_holds_for_an_ordinary_user():
     with tempfile.TemporaryDirectory() as home:
         os.chown(home, 65534, 65534)
         environment = {"PATH": os.environ["PATH"], "HOME": home, "TMPDIR": home, "CI": "true"}
-        command = ["bwrap", "--dev-bind", "/", "/", *view, "--chdir", home, *nobody, *tests, Path(__file__).parent]
+        command = [
+            "bwrap",
+            "--dev-bind",
+            "/",
+            "/",
+            *view,
+            "--chdir",
+            home,
+            *nobody,
+            *tests,
+            Path(__file__).parent / chosen,
+        ]
         answer = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert answer.returncode == 0, answer.stdout[-5000:] + answer.stderr
 

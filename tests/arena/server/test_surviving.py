@@ -69,7 +69,7 @@ def test_50_clients_submit_and_watch_at_once(host, teacher, monkeypatch):
 
 
 @may_build
-@pytest.mark.parametrize("runner", ["sandbox", "docker"])
+@pytest.mark.parametrize("runner", ["sandbox", pytest.param("docker", marks=pytest.mark.thorough)])
 def test_a_kill_during_an_upload_and_a_match_loses_nothing(cli, runner):
     (cli.folder / "ladder.toml").write_text(SMALL_LADDER)
     token = cli("token", "create", "teacher", "--admin").stdout.strip()

@@ -99,7 +99,7 @@ def test_an_unfinished_tournament_is_even():
 def test_format_2_never_changes():
     listed = repr(
         [
-            list(map(tuple, schedule.matches("seed"))) + list(map(len, schedule.heats_for("seed")))
+            [match[:5] for match in schedule.matches("seed")] + list(map(len, schedule.heats_for("seed")))
             for schedule in (
                 arranged(RoundRobin, 27, players=[2, 3], deals=9),
                 arranged(RoundRobin, 20, players=[2, 4, 6], deals=700, tables=70),

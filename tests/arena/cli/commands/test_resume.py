@@ -62,7 +62,7 @@ def test_two_workers_play_the_same_games_as_one(tmp_path, unbroken):
     assert (cli.json("run", "cup.toml", "--workers", 2), cli("export").stdout) == unbroken
 
 
-@pytest.mark.parametrize("how", ["sigkill", "sigkill the group", "ctrl-c"])
+@pytest.mark.parametrize("how", ["sigkill", pytest.param("sigkill the group", marks=pytest.mark.thorough), "ctrl-c"])
 def test_resume_ends_with_the_games_of_an_unbroken_run(tmp_path, unbroken, how):
     with contextlib.closing(prepared(tmp_path / "run")) as cli:
         (cli.folder / "pids.stall").touch()
