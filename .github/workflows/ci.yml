@@ -67,6 +67,6 @@ jobs:
           $folder = New-Item -ItemType Directory "$env:RUNNER_TEMP\share"
           New-SmbShare -Name arena -Path $folder.FullName -FullAccess $env:USERNAME
           Add-Content $env:GITHUB_ENV 'UNC_FOLDER=\\localhost\arena'
-      - run: python -m pytest -n0 --confcutdir tests/portable tests/portable
+      - run: python -m pytest -n0 -m '' --confcutdir tests/portable tests/portable
         env:
           LINUX_EXPORT: dist/linux.jsonl
