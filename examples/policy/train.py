@@ -68,8 +68,9 @@ class Step:
 
 
 def chances(scores, game):
-    """A softmax within each game."""
-    odds = np.exp(np.clip(scores[:, 0], -60, 60), dtype=float)
+    """A softmax within each game. Only differences count, and the floor keeps every chance's logarithm finite."""
+    best = np.maximum.reduceat(scores[:, 0], np.flatnonzero(np.diff(game, prepend=-1)))
+    odds = np.exp(np.maximum(scores[:, 0] - best[game], -60), dtype=float)
     return odds / np.bincount(game, odds)[game]
 
 
