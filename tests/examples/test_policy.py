@@ -34,6 +34,15 @@ def test_a_little_training_beats_random(tmp_path):
     assert share_won(folder, "random", 400) > 0.57
 
 
+@pytest.mark.parametrize("offset", [0, -500, 500])
+def test_the_chances_in_training_depend_only_on_differences_of_score(offset):
+    pytest.importorskip("gymnasium")
+    scores = f"np.log([[1], [3], [2], [2], [4]]) + {offset}"
+    code = f"from train import chances, np; print(*chances({scores}, np.array([0, 0, 1, 1, 1])))"
+    said = subprocess.check_output([sys.executable, "-B", "-c", code], cwd=POLICY)
+    assert [*map(float, said.split())] == pytest.approx([0.25, 0.75, 0.25, 0.25, 0.5])
+
+
 @pytest.fixture(scope="module")
 def policy():
     bot_class = load_bot(POLICY)
