@@ -1,6 +1,6 @@
 """How long pages take with a whole class signed in and the ladder running. The target is 300 ms.
 
-    uv run python benchmarks/course.py [--entrants 200] [--seconds 60] [--every 10]
+    uv run python benchmarks/course.py [--entrants 200] [--seconds 60] [--every 10] [--workers 2]
 
 Each entrant submits a real bot to `arena serve`, one in ten a slow one, and signs in. While the ladder rates them,
 each then fetches a page at random moments, on average `--every` seconds apart. Half of the pages are their own.
@@ -66,9 +66,11 @@ def main() -> None:
     parser.add_argument("--entrants", type=int, default=200)
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--every", type=float, default=10)
+    parser.add_argument("--workers", type=int, default=2)
     options = parser.parse_args()
+    serve = "--web", "127.0.0.1:0", "--workers", options.workers
     print(machine())
-    with tempfile.TemporaryDirectory() as name, serving(folder := Path(name), "--web", "127.0.0.1:0") as server:
+    with tempfile.TemporaryDirectory() as name, serving(folder := Path(name), *serve) as server:
         site = re.search(r"http://([\d.:]+)", server.said)[1]
         bots = students(folder, options.entrants, slow=options.entrants // 10)
         with server.client("organiser", "--admin") as organiser:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from dataclasses import dataclass
+from functools import lru_cache
 
 from crazy8_arena.names import key
 from crazy8_arena.store.database import Database, timestamp
@@ -38,6 +39,7 @@ def _version(row: sqlite3.Row) -> Version:
     return Version(row["id"], entrant, *flags, row["created"], row["arrived"], row["author"])
 
 
+@lru_cache(maxsize=4096)  # most pages read every entry; the key is the whole row, so none is ever stale
 def _entry(row: sqlite3.Row) -> Entry:
     return Entry(_version(row), "disqualified" if row["disqualified"] else row["status"])
 
