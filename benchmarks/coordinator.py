@@ -87,17 +87,18 @@ def start(client: Client, players: int, matches: int, workers: int) -> Any:
     return client.run(bots=bots, players=[players], deals=deals, deals_per_match=DEALS_PER_MATCH, workers=workers)
 
 
-def repeat_the_next_result(dask_worker: Any) -> None:
-    """Runs on the worker."""
-    station, kept = dask_worker.extensions["crazy8-station"], []
-    play = station.play
+def repeat_results(dask_worker: Any) -> None:
+    """Runs on the worker, which then plays each seating once."""
+    extension, kept = dask_worker.extensions["crazy8"], {}
+    play = extension.play
 
     def repeat(key: str, job: Any) -> Any:
-        if not kept:
-            kept.append(pickle.dumps(play(key, job)))
-        return pickle.loads(kept[0])
+        seatings = tuple(sitting.seating for sitting in job.sittings)
+        if seatings not in kept:
+            kept[seatings] = pickle.dumps(play(key, job))
+        return pickle.loads(kept[seatings])
 
-    station.play = repeat
+    extension.play = repeat
 
 
 def measure_worker(client: Client, worker: psutil.Process, players: int) -> tuple[float, float]:
@@ -149,7 +150,7 @@ def main() -> None:
         core_by_cpu, core_by_clock = measure_worker(client, worker, options.players)
         security = endpoint(address, "client").security
         with distributed.Client(address, security=security, set_as_default=False) as dask:
-            dask.run(repeat_the_next_result)
+            dask.run(repeat_results)
         start(client, options.players, matches=1, workers=1).wait()
         games, arena, relay, seconds = measure_coordinator(client, scheduler, options.players, options.games)
 
