@@ -82,7 +82,7 @@ def false_verdicts(values, rng):
 
 def measure(names, variant, players, deals, seed):
     config = TournamentConfig(bots=names, deals=deals, players=players)
-    entrants, schedule, _, _ = Comparison.arrange(Request(config, names, (variant,)))
+    entrants, schedule, *_ = Comparison.arrange(Request(config, names, (variant,)))
     bots = [names[at] for at in entrants]
     packages, rules = [read_package(BOTS[name]) for name in bots], Rules.preset(variant)
     judge, corrected, raw, judging, began = (
