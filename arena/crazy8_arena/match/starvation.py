@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 import os
+import sys
 import time
 
 from crazy8_arena.runners import family
@@ -17,7 +18,8 @@ _PROBE_SECONDS = 0.25
 
 class StarvationMeter:
     def __init__(self, pid: int | None) -> None:
-        self._pid = pid if os.path.exists(f"/proc/{pid}/schedstat") else None
+        # Wine shows its host's /proc, where the same number is another process.
+        self._pid = pid if sys.platform == "linux" and os.path.exists(f"/proc/{pid}/schedstat") else None
         self._cpu: dict[str, float] = {}
         self._waits: dict[str, float] = {}
         self.starved(0)
