@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import heapq
 import os
-import sys
 import time
 
+from crazy8_arena import system
 from crazy8_arena.runners import family
 
 # Positions in /proc/PID/stat, counted from the field after the command's name.
@@ -19,7 +19,7 @@ _PROBE_SECONDS = 0.25
 class StarvationMeter:
     def __init__(self, pid: int | None) -> None:
         # Wine shows its host's /proc, where the same number is another process.
-        self._pid = pid if sys.platform == "linux" and os.path.exists(f"/proc/{pid}/schedstat") else None
+        self._pid = pid if system.LINUX and os.path.exists(f"/proc/{pid}/schedstat") else None
         self._cpu: dict[str, float] = {}
         self._waits: dict[str, float] = {}
         self.starved(0)
