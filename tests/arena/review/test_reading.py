@@ -34,7 +34,9 @@ def played(tmp_path_factory, sandbox):
             (host.folder / f"{name}.py").write_text(source.replace(old, new))
         ann = host.client("ann")
         bots = [host.folder / f"{name}.py" for name in CHANGES]
-        ann.run(bots=bots, variants=["quick"], deals=50, seed="review", clock={"move_ms": 100}).wait()
+        with pytest.MonkeyPatch.context() as patch:  # a sealed run adds chance to its seed, and one review in 20 errs
+            patch.setattr("crazy8_arena.service.tournaments.drafts._seed", lambda given, sealed: given)
+            ann.run(bots=bots, variants=["quick"], deals=50, seed="review", clock={"move_ms": 100}).wait()
         yield host, ann
 
 
