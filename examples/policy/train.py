@@ -67,9 +67,14 @@ class Step:
     known: np.ndarray = None
 
 
+def first_rows(game):
+    """Where each game's rows begin."""
+    return np.flatnonzero(np.diff(game, prepend=-1))
+
+
 def chances(scores, game):
     """A softmax within each game. Only differences count, and the floor keeps every chance's logarithm finite."""
-    best = np.maximum.reduceat(scores[:, 0], np.flatnonzero(np.diff(game, prepend=-1)))
+    best = np.maximum.reduceat(scores[:, 0], first_rows(game))
     odds = np.exp(np.maximum(scores[:, 0] - best[game], -60), dtype=float)
     return odds / np.bincount(game, odds)[game]
 
@@ -78,8 +83,7 @@ def play(envs, seen, info, features, actor, critic, rng):
     steps = []
     for _ in range(STEPS):
         game, action, rows = features(seen["observation"], seen["action_mask"])
-        counts = np.bincount(game)
-        first = counts.cumsum() - counts
+        counts, first = np.bincount(game), first_rows(game)
         chance = chances(forward(actor.layers, rows)[-1], game)
         # Each game's chances add up to 1, so game g owns the stretch from g to g + 1 of their running sum.
         chosen = np.searchsorted(chance.cumsum(), np.arange(len(first)) + rng.random(len(first)))
