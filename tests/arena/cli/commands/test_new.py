@@ -12,6 +12,7 @@ from crazy8_arena.match.job import one_match
 from crazy8_arena.runners.toolchains import LANGUAGES
 from crazy8_sdk import Rules
 from crazy8_sdk.game import log
+from crazy8_sdk.game.presets import PRESETS
 from support.containers import isolated_spec, need_program
 from support.hosting import statuses
 from support.matches import Bots, play, play_match, sample
@@ -79,10 +80,10 @@ def kit(folder, language):
 
 
 @pytest.mark.parametrize("language", KITS)
-def test_a_kit_plays_every_deck_and_action_in_the_sandbox_at_the_default_limits(tmp_path, language):
+def test_a_kit_plays_every_preset_in_the_sandbox_at_the_default_limits(tmp_path, language):
     seats = read_package(kit(tmp_path / "mine", language)), sample("random")
     spec = isolated_spec("sandbox")
-    for name in ("mau-mau", "whot", "colours-500", "countdown-action", "pesten"):
+    for name in PRESETS:
         job = one_match(name, Rules.preset(name), "seed", seats, range(3), runner=spec)
         result = play_match(job)
         assert result.faults == [], name
