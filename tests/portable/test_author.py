@@ -14,7 +14,8 @@ from crazy8_arena import system
 from crazy8_sdk import Client
 from support.bots import write_bot
 from support.cli import wait_until
-from support.portable import NAME, WINDOWS, Author, press_ctrl_c, reference_export, running
+from support.portable import NAME, WINDOWS, Author, press_ctrl_c, reference_export
+from support.processes import running
 
 # While a folder exists, it starts a child, says so there, and stalls. Not in the first variant, where it is timed.
 STALL = """

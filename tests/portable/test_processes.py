@@ -1,9 +1,11 @@
 """The portable way of starting bots, and the ports that stand in for sockets. Linux takes both here."""
 
 import contextlib
+import json
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import grpc
 import psutil
@@ -24,7 +26,8 @@ from crazy8_sdk import ArenaError, Client, Rules, loopback
 from crazy8_sdk.v1 import bot_pb2, bot_pb2_grpc
 from support.bots import bot_source, lines_source
 from support.cli import wait_until
-from support.portable import WINDOWS, running
+from support.portable import WINDOWS
+from support.processes import running
 
 PATIENT = TimeControl(start_s=120, move_ms=60_000, reserve_ms=120_000)
 SDK_AS_A_COMMAND = (sys.executable, "-m", "crazy8_sdk.serving", "bot.py")
@@ -50,6 +53,12 @@ server.wait_for_termination()
 CHILD_TICKS = """
 import subprocess, sys
 subprocess.run([sys.executable, "-c", "import time\\nheld = b'x' * (64 << 20)\\nwhile True: print(); time.sleep(0.01)"])
+"""
+MAKES_A_FOLDER = """
+import json, sys
+from crazy8_arena.runners.process.scratch import new_scratch
+print(json.dumps(str(new_scratch())), flush=True)
+sys.stdin.read()
 """
 PAUSES_A_BOT = """
 import pathlib, sys, time
@@ -187,6 +196,19 @@ def test_a_paused_bot_ends_when_its_starter_is_killed(package):
         starter.kill()
     assert len(family) >= 2
     wait_until(lambda: not running(family), "the bot and its child to end")
+
+
+def test_folders_go_once_their_maker_has_ended_even_if_nobody_has_reaped_it(runner):
+    words = [sys.executable, "-c", MAKES_A_FOLDER]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as starter:
+        folder = Path(json.loads(starter.stdout.readline()))
+        family = [starter.pid, *psutil.Process(starter.pid).children(recursive=True)]
+        runner.reap()
+        assert folder.is_dir()
+        starter.stdin.close()
+        wait_until(lambda: not running(family), "the maker to end")
+        runner.reap()
+        assert not folder.exists()
 
 
 def test_a_program_is_found_in_the_bots_folder(runner, package):

@@ -1,6 +1,5 @@
 """A real Dask scheduler and workers, each in its own process on the loopback, and a bot that can be held mid-match."""
 
-import contextlib
 import re
 import socket
 import subprocess
@@ -12,6 +11,7 @@ import psutil
 
 from support.bots import write_bot
 from support.cli import COMMAND, Cli, wait_until
+from support.processes import running
 
 DASK = [sys.executable, "-m", "dask"]
 # Long enough that neither a held bot nor a loaded machine causes a fault.
@@ -21,12 +21,6 @@ PATIENT = {"start_s": 300, "move_ms": 60_000, "reserve_ms": 600_000}
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         return taken.getsockname()[1]
-
-
-def is_running(pid):
-    with contextlib.suppress(psutil.NoSuchProcess):
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 @dataclass
@@ -132,7 +126,7 @@ class Gate:
 
     def held(self):
         """The process ids of the bots that wait at it."""
-        return {pid for path in self._folder.glob("*.pid") if is_running(pid := int(path.stem))}
+        return set(running(int(path.stem) for path in self._folder.glob("*.pid")))
 
     def holds(self, count):
         wait_until(lambda: len(self.held()) == count, f"{count} bots at the gate")

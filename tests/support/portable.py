@@ -1,6 +1,5 @@
 """For the tests that run on every system. As a program, it prints the export that they compare theirs with."""
 
-import contextlib
 import os
 import signal
 import subprocess
@@ -8,8 +7,6 @@ import sys
 import sysconfig
 import tempfile
 from pathlib import Path
-
-import psutil
 
 from support.bots import write_bot
 from support.cli import Cli
@@ -62,14 +59,6 @@ def press_ctrl_c(process):
         subprocess.run([sys.executable, "-c", _CTRL_C, str(process.pid)], input=b"", capture_output=True, check=True)
     else:
         os.killpg(process.pid, signal.SIGINT)
-
-
-def running(processes):
-    def runs(process):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-
-    return list(filter(runs, processes))
 
 
 def reference_export():

@@ -65,14 +65,6 @@ def eventually(condition, seconds=60):
     return wait_until(condition, "it to happen", seconds, longest_pause=0.7)
 
 
-def alive(processes):
-    def running(process):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-
-    return list(filter(running, processes))
-
-
 class Probe:
     def __init__(self, bot, log):
         self.bot, self.log = bot, log

@@ -9,8 +9,9 @@ import pytest
 import crazy8_arena
 from crazy8_sdk import ArenaError
 from support.cli import wait_until
-from support.cluster import PATIENT, games_of, is_running
+from support.cluster import PATIENT, games_of
 from support.containers import need_sandbox
+from support.processes import running
 
 
 def settings(gate):
@@ -18,7 +19,7 @@ def settings(gate):
 
 
 def all_end(pids):
-    wait_until(lambda: not any(map(is_running, pids)), "the processes to end")
+    wait_until(lambda: not running(pids), "the processes to end")
 
 
 def test_a_worker_is_killed_and_another_joins_and_the_games_equal_a_local_run(cluster, gate, arena_on, caplog):

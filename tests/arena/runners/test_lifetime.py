@@ -14,7 +14,8 @@ from crazy8_arena.sockets import is_listening
 from crazy8_sdk import Rules
 from support.containers import containers_of, derived_image, docker, may_build
 from support.matches import play_match
-from support.probes import FIRST_LEGAL, PATIENT, alive, eventually
+from support.probes import FIRST_LEGAL, PATIENT, eventually
+from support.processes import running
 
 pytestmark = may_build
 
@@ -135,7 +136,7 @@ def test_stop_ends_every_process_and_closes_the_address(bench):
     assert processes[-1].name() == "sleep"
     probe.bot.stop()
     probe.bot.stop()
-    assert alive(processes) == []
+    assert running(processes) == []
     assert not is_listening(address.removeprefix("unix:"))
     assert bench.way == "sandbox" or containers_of(bench.spec.arena_id) == []
 
@@ -155,6 +156,6 @@ def test_bots_die_when_the_arena_is_killed_even_if_paused(bench):
         finally:
             arena.kill()
     assert len(processes) >= 2
-    eventually(lambda: not alive(processes))
+    eventually(lambda: not running(processes))
     if bench.way != "sandbox":
         eventually(lambda: not containers_of(bench.spec.arena_id))

@@ -5,7 +5,8 @@ import time
 import psutil
 
 from support.containers import may_build
-from support.probes import alive, eventually
+from support.probes import eventually
+from support.processes import running
 
 pytestmark = may_build
 
@@ -50,7 +51,7 @@ def test_a_pause_holds_every_process_until_it_is_lifted_or_the_bot_is_stopped(be
     probe.bot.pause()
     eventually(lambda: all(stopped(spinners)))
     probe.bot.stop()
-    assert alive(spinners) == []
+    assert running(spinners) == []
 
 
 def test_a_bot_that_wakes_itself_is_ended_and_told_why(bench):

@@ -19,6 +19,7 @@ from support.bots import write_bot
 from support.cli import wait_until
 from support.containers import bot_image, containers_of, docker, may_build
 from support.hosting import SMALL_LADDER, after_storing, hosting, statuses
+from support.processes import running
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
@@ -26,14 +27,6 @@ pytestmark = pytest.mark.usefixtures("sandbox")
 def query(cli, sql):
     with contextlib.closing(sqlite3.connect(cli.data / "arena.db")) as database:
         return database.execute(sql).fetchall()
-
-
-def any_alive(processes):
-    def alive(process):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-
-    return any(map(alive, processes))
 
 
 @pytest.mark.timeout(900)
@@ -96,7 +89,7 @@ def test_a_kill_during_an_upload_and_a_match_loses_nothing(cli, runner):
         assert upload.exception()
     before = query(cli, "SELECT * FROM games")
     assert 12 + 12 <= len(before) < 12 + 48
-    wait_until(lambda: not any_alive(processes), "the workers and bots to end")
+    wait_until(lambda: not running(processes), "the workers and bots to end")
 
     with Client(cli.serve(*options, "--ladder", "ladder.toml").address, token) as teacher:
         assert not list(cli.data.glob("incoming/*"))

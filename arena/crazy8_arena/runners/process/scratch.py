@@ -25,9 +25,19 @@ def remove_abandoned() -> None:
     """Those whose maker was killed."""
     if has_keepers():
         return
-    import psutil  # slow to import
-
     for folder in Path(temporary_root()).glob(f"{_PREFIX}*-*"):
         maker = folder.name.removeprefix(_PREFIX).partition("-")[0]
-        if maker.isdecimal() and not psutil.pid_exists(int(maker)):
+        if maker.isdecimal() and _has_ended(int(maker)):
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def _has_ended(pid: int) -> bool:
+    """An orphan keeps its id until init reaps it, which in a container may be never."""
+    import psutil  # slow to import
+
+    try:
+        return bool(psutil.Process(pid).status() == psutil.STATUS_ZOMBIE)
+    except psutil.NoSuchProcess:
+        return True
+    except psutil.AccessDenied:
+        return False

@@ -9,6 +9,7 @@ import pytest
 
 from support.bots import write_bot
 from support.cli import Cli, wait_until
+from support.processes import running
 
 CUP = """
 bots = ["../parent.py", "saver", "random"]
@@ -41,19 +42,11 @@ def bot_processes(cli):
     return [int(pid) for pid in (cli.folder / "pids").read_text().split()]
 
 
-def any_alive(pids):
-    for pid in pids:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            if psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
-                return True
-    return False
-
-
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
     cli = prepared(tmp_path_factory.mktemp("unbroken") / "run")
     ratings = cli.json("run", "cup.toml", "--workers", 1)
-    assert not any_alive(bot_processes(cli))
+    assert not running(bot_processes(cli))
     return ratings, cli("export").stdout
 
 
@@ -76,7 +69,7 @@ def test_resume_ends_with_the_games_of_an_unbroken_run(tmp_path, unbroken, how):
         else:
             os.killpg(arena.pid, signal.SIGINT if how == "ctrl-c" else signal.SIGKILL)
         arena.wait()
-        wait_until(lambda: not any_alive(everything + bot_processes(cli)), "workers, bots and their children to end")
+        wait_until(lambda: not running(everything + bot_processes(cli)), "workers, bots and their children to end")
         if how == "ctrl-c":
             assert arena.returncode == 1
             assert log.read_text().endswith("Interrupted. Continue it with: arena resume t1\n")

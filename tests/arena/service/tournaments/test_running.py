@@ -7,6 +7,7 @@ from crazy8_sdk import ArenaError
 from crazy8_sdk.game.presets import PRESETS
 from support.bots import write_bot
 from support.cli import wait_until
+from support.processes import running
 
 
 def test_ratings_and_games_load_as_data_frames(client):
@@ -134,7 +135,7 @@ def test_cancelling_ends_the_bots_and_is_final(client, gate, tmp_path):
     tournament = client.run(**GATED)
     started(1)
     assert tournament.cancel().info.status == "cancelled"
-    wait_until(lambda: not any(psutil.pid_exists(int(mark.name)) for mark in tmp_path.glob("marks/*")), "bots to end")
+    wait_until(lambda: not running(int(mark.name) for mark in tmp_path.glob("marks/*")), "bots to end")
     assert all(row.provisional and row.games == 0 for row in tournament.ratings())
     with pytest.raises(ArenaError, match="was cancelled, which is final"):
         client.resume(tournament.id)
