@@ -18,7 +18,14 @@ from crazy8_arena.bots import file_names
 from crazy8_arena.bots.manifest import files_in
 from crazy8_arena.errors import BadInput, OverLimit
 from crazy8_arena.names import normalised
-from crazy8_sdk.client.packing import MAX_FILES, MAX_UNPACKED_MB, is_clutter, is_product, read_manifest
+from crazy8_sdk.client.packing import (
+    BOUNDED_COMPRESSIONS,
+    MAX_FILES,
+    MAX_UNPACKED_MB,
+    is_clutter,
+    is_product,
+    read_manifest,
+)
 
 # Clutter does not count against MAX_FILES, but reading the index of a zip costs memory for every entry.
 _MAX_INDEX_BYTES = 8 << 20
@@ -123,8 +130,7 @@ def _members(archive: zipfile.ZipFile) -> _Members:
             raise zipfile.BadZipFile("its index is damaged")
         if member.flag_bits & 1:
             raise BadInput("the zip is encrypted; make it without a password")
-        # Python inflates the other methods without a bound on memory.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        if member.compress_type not in BOUNDED_COMPRESSIONS:
             raise BadInput("the zip uses an unusual compression; make it with the ordinary one, Deflate")
     _check_size(members)
     return members

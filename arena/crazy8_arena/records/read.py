@@ -20,7 +20,7 @@ from pydantic_core import from_json
 from crazy8_arena.errors import BadInput, Newer
 from crazy8_arena.records.schema import GameRecord
 from crazy8_sdk.client.files import decode
-from crazy8_sdk.client.packing import is_clutter
+from crazy8_sdk.client.packing import BOUNDED_COMPRESSIONS, is_clutter
 from crazy8_sdk.game.exported import EXPORT_FORMAT
 from crazy8_sdk.game.shuffle import SHUFFLE_VERSION
 
@@ -102,4 +102,6 @@ def _only_member(path: Path, archive: zipfile.ZipFile) -> IO[bytes]:
     exports = [name for name in names if name.lower().endswith(".jsonl")] or names
     if len(exports) != 1:
         raise BadInput(f"{path} holds {len(exports)} files that could be the export; unpack it and give one")
+    if archive.getinfo(exports[0]).compress_type not in BOUNDED_COMPRESSIONS:
+        raise BadInput(f"{path} uses an unusual compression; unpack it, or zip it with the ordinary one, Deflate")
     return archive.open(exports[0])

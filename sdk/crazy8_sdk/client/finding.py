@@ -13,7 +13,15 @@ from typing import Any, NamedTuple
 
 from crazy8_sdk.client.entry import entry_of
 from crazy8_sdk.client.errors import ArenaError
-from crazy8_sdk.client.packing import MANIFEST, MAX_FILES, MAX_UNPACKED_MB, is_clutter, locate, read_manifest
+from crazy8_sdk.client.packing import (
+    BOUNDED_COMPRESSIONS,
+    MANIFEST,
+    MAX_FILES,
+    MAX_UNPACKED_MB,
+    is_clutter,
+    locate,
+    read_manifest,
+)
 from crazy8_sdk.samples import samples
 from crazy8_sdk.suggest import unknown
 
@@ -64,6 +72,8 @@ def _unzipped(path: Path) -> Path:
             ]
             if len(members) > MAX_FILES or sum(member.file_size for member in members) > MAX_UNPACKED_MB << 20:
                 raise ArenaError(f"the zip passes the limit of {MAX_FILES} files or {MAX_UNPACKED_MB} MB")
+            if any(member.compress_type not in BOUNDED_COMPRESSIONS for member in members):
+                raise ArenaError("the zip uses an unusual compression; make it with the ordinary one, Deflate")
             archive.extractall(folder, members)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
         raise ArenaError(f"it is not a readable zip: {error}") from None

@@ -23,6 +23,8 @@ BotLike = str | os.PathLike[str] | type[Bot]
 
 MAX_UPLOAD_MB = 100
 MAX_UNPACKED_MB = 250
+BOUNDED_COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+"""Python inflates a zip's other methods without a bound on memory."""
 MAX_FILES = 2000
 
 MANIFEST = "bot.toml"

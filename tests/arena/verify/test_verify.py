@@ -378,8 +378,8 @@ def test_a_tournament_cancelled_before_a_variant_was_played_fits_its_plan_hash(l
     assert check([game], plans=[tournament.info.plan_hash]).verified
 
 
-def zipped(path, data):
-    with zipfile.ZipFile(path, "w") as archive:
+def zipped(path, data, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(path, "w", method) as archive:
         archive.writestr("cup/export.jsonl", data)
         archive.writestr("__MACOSX/cup/._export.jsonl", "")
 
@@ -401,6 +401,13 @@ def zipped(path, data):
 def test_files_as_people_save_them(played, tmp_path, save):
     save(tmp_path / "saved", text(played["gauntlet"].games))
     assert verify(tmp_path / "saved").verified
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_zip_that_could_inflate_without_bound_is_refused(played, tmp_path, method):
+    zipped(tmp_path / "saved", text(played["duel"].games), method)
+    with pytest.raises(BadInput, match="unusual compression; unpack it"):
+        verify(tmp_path / "saved")
 
 
 def test_a_zip_can_be_piped_in(played, tmp_path):

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import zipfile
 
 import pytest
 
@@ -9,6 +10,7 @@ from crazy8_sdk.loading import LoadError
 from crazy8_sdk.samples import samples
 from crazy8_sdk.testing import load_bot, play_game
 from support.bots import write_bot
+from support.zips import write_zip
 
 LOADS = """
 @classmethod
@@ -55,10 +57,12 @@ def test_what_is_no_python_bot_is_explained(tmp_path):
     (tmp_path / "js" / "bot.toml").write_text('command = ["node", "bot.js"]')
     (tmp_path / "empty").mkdir()
     (tmp_path / "broken.zip").write_text("text")
+    write_zip(tmp_path / "unbounded.zip", {"bot.py": ""}, zipfile.ZIP_BZIP2)
     for ref, complaint in {
         "js": "js: .* only an arena can run it",
         "empty": "empty: there is no bot.py",
         "broken.zip": "not a readable zip",
+        "unbounded.zip": "unusual compression",
         "traker": "did you mean 'tracker'",
     }.items():
         with pytest.raises(LoadError, match=complaint):
