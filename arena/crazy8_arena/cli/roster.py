@@ -109,18 +109,17 @@ def _text(path: Path, encoding: str | None) -> str:
         wanted = codecs.lookup(encoding or "utf-8").name.removesuffix("-sig")
     except LookupError:
         raise BadInput(f"unknown encoding {encoding!r}; write it like cp1250, mac-roman or shift-jis") from None
-    text, used = decode(data, wanted)
+    text, used = decoded = decode(data, wanted)
     if text.startswith("PK\x03\x04"):
         raise BadInput("this is not a text file; save the sheet as CSV")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise BadInput(f"line {line} holds a NUL character; save the sheet as CSV, or try --encoding utf-16-le")
-    if used != wanted and not used.startswith("utf"):
+    if used != wanted and not decoded.is_unicode:
         if encoding:
             raise BadInput(f"it is not written in {encoding}; give another --encoding, or save it as CSV UTF-8")
-        example = next((word for word in re.findall(r'[^\s,;|"]+', text) if not word.isascii()), "")
         say(
-            f"{path} is not Unicode, so it was read as Western European ({used}), which gives {example[:40]!r}. "
+            f"{decoded.how_read(str(path))} "
             "If that is wrong, name its code page, such as --encoding cp1250, or save it as CSV UTF-8."
         )
     return text

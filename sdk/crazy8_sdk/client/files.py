@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import codecs
+import logging
 import re
 import tomllib
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,9 +17,11 @@ MAX_TEXT_BYTES = 1 << 20
 MAX_DEPTH = 32
 MAX_ITEMS = 50_000
 MAX_WORD = 1000
+_NO_TEXT = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _STRING_OR_HARD_SPACE = r"""("[^"\n]*"|'[^'\n]*')|[\u00a0\u202f]"""
 # Each of these matches once it has begun, even if it is never closed, so the scan never goes back.
 _STRING_OR_COMMENT = r"""("{3}|'{3}).*?(?:\1(?:(?<=")"{1,2}|(?<=')'{1,2})?|\Z)|"[^"\n]*"?|'[^'\n]*'?|#[^\n]*"""
+_log = logging.getLogger(__name__)
 
 
 class Decoded(NamedTuple):
@@ -25,10 +29,21 @@ class Decoded(NamedTuple):
     encoding: str
     """As Python names it, such as `utf-8` or `cp1252`."""
 
+    @property
+    def is_unicode(self) -> bool:
+        return self.encoding.startswith("utf")
+
+    def how_read(self, label: str) -> str:
+        """Of text that is not Unicode, with a word from which its owner can tell whether that was right."""
+        word = next((word for word in re.findall(r'[^\s,;|"]+', self.text) if not word.isascii()), "")
+        return (
+            f"{label} is not Unicode, so it was read as Western European ({self.encoding}), which gives {word[:40]!r}."
+        )
+
 
 def decode(data: bytes, encoding: str = "utf-8") -> Decoded:
     """By its byte order mark, or else as `encoding`, or else as Western European text. Line ends become `\\n`."""
-    if not data:  # the library would log that it could not decode it
+    if data in _NO_TEXT:  # the library would log that it could not decode it
         return Decoded("", codecs.lookup(encoding).name)
     from bs4.dammit import UnicodeDammit  # only here, since bots import the SDK without it
 
@@ -36,6 +51,15 @@ def decode(data: bytes, encoding: str = "utf-8") -> Decoded:
     read = UnicodeDammit(data, user_encodings=[encoding, "cp1252", "latin-1"])
     text = re.sub(r"\r\n?", "\n", read.unicode_markup or "")
     return Decoded(text, codecs.lookup(read.original_encoding or encoding).name)
+
+
+@lru_cache(maxsize=8)  # a file is often read several times, and one warning is enough
+def decode_and_tell(data: bytes, label: str) -> str:
+    """For a file whose encoding cannot be named."""
+    decoded = decode(data)
+    if not decoded.is_unicode:
+        _log.warning("%s If that is wrong, save it as UTF-8.", decoded.how_read(label))
+    return decoded.text
 
 
 def read_bytes(path: Path, label: str | None = None) -> bytes:
@@ -60,9 +84,11 @@ def read_toml(path: Path, label: str | None = None) -> dict[str, Any]:
 
 def toml_text(path: Path, label: str | None = None) -> str:
     """Ready to be parsed."""
+    label = label or str(path)
+    text = decode_and_tell(read_bytes(path, label), label)
     # Text pasted from a web page brings no-break spaces, which TOML does not count as spaces.
-    text = re.sub(_STRING_OR_HARD_SPACE, lambda found: found[1] or " ", decode(read_bytes(path, label)).text)
-    check_shape(text, label or str(path))
+    text = re.sub(_STRING_OR_HARD_SPACE, lambda found: found[1] or " ", text)
+    check_shape(text, label)
     return text
 
 

@@ -16,6 +16,7 @@ KEY = ".".join("a" * 200_000)
     [
         (b"", "", "utf-8"),
         (b"\xef\xbb\xbf", "", "utf-8"),
+        (b"\xff\xfe", "", "utf-8"),
         ("Zoë\r\n€\r".encode("utf-8-sig"), "Zoë\n€\n", "utf-8"),
         ("\ufeffZoë".encode("utf-16-le"), "Zoë", "utf-16-le"),
         ("\ufeffZoë".encode("utf-16-be"), "Zoë", "utf-16-be"),
@@ -24,8 +25,19 @@ KEY = ".".join("a" * 200_000)
         (b'<?xml version="1.0" encoding="koi8-r"?>\xeb', '<?xml version="1.0" encoding="koi8-r"?>ë', "cp1252"),
     ],
 )
-def test_decoding_never_guesses(data, text, encoding):
+def test_decoding_never_guesses(data, text, encoding, caplog):
     assert decode(data) == (text, encoding)
+    assert not caplog.records
+
+
+def test_toml_that_is_not_unicode_says_once_how_it_was_read(tmp_path, caplog):
+    file = tmp_path / "cup.toml"
+    file.write_text('name = "Puchar Łodzi"', encoding="utf-16")
+    assert read_toml(file) == {"name": "Puchar Łodzi"} and not caplog.records
+    file.write_text('name = "Puchar Łodzi"', encoding="cp1250")
+    assert read_toml(file) == read_toml(file) == {"name": "Puchar £odzi"}
+    [warning] = caplog.messages
+    assert warning.startswith(f"{file} is not Unicode") and "(cp1252), which gives '£odzi'" in warning
 
 
 def test_costly_toml_is_refused_before_it_is_parsed(tmp_path):

@@ -11,7 +11,7 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from crazy8_sdk.client.errors import ArenaError
-from crazy8_sdk.client.files import decode, read_bytes
+from crazy8_sdk.client.files import decode_and_tell, read_bytes
 
 # This preset escapes HTML, and makes no link of a `javascript:` address.
 _MARKDOWN = MarkdownIt("js-default")
@@ -32,7 +32,7 @@ class Welcome:
 
 @lru_cache(maxsize=2)
 def _as_html(data: bytes) -> Markup:
-    tokens = _MARKDOWN.parse(decode(data).text)
+    tokens = _MARKDOWN.parse(decode_and_tell(data, "the home page's text"))
     for token in tokens:
         if token.type.startswith("heading"):  # the page has its own first heading
             token.tag = f"h{min(int(token.tag[1]) + 1, 6)}"
