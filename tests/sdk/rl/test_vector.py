@@ -56,7 +56,7 @@ def follow_with_games(rules, players, steps, ask_forced=False):
         seen, _, _, _, info = envs.step(actions)
 
 
-@pytest.mark.parametrize(("preset", "players"), [(preset, (2, 3, 4, 6)[n % 4]) for n, preset in enumerate(PRESETS)])
+@pytest.mark.parametrize(("preset", "players"), [(preset, 6 - n % 5) for n, preset in enumerate(PRESETS)])
 def test_observations_equal_the_encodings_in_every_preset(preset, players):
     follow_with_games(Rules.preset(preset).changed(move_limit=70, round_limit=3), players, steps=70)
 

@@ -13,7 +13,7 @@ from support.processes import running
 
 CUP = """
 bots = ["../parent.py", "saver", "random"]
-variants = ["action"]
+variants = ["classic", "action"]
 players = [2, 3]
 deals = 16
 deals_per_match = 8
