@@ -417,6 +417,10 @@ class OwnBot:
     rating: Rating | None
     playing: bool
     queue_place: int | None
+    previous_bot: str | None = None
+    previous_version: int | None = None
+    previous_rank: int | None = None
+    previous_mu: float | None = None
 
 
 @dataclass(frozen=True)

@@ -2835,6 +2835,10 @@ class OwnBot(google.protobuf.message.Message):
     RATING_FIELD_NUMBER: builtins.int
     PLAYING_FIELD_NUMBER: builtins.int
     QUEUE_PLACE_FIELD_NUMBER: builtins.int
+    PREVIOUS_BOT_FIELD_NUMBER: builtins.int
+    PREVIOUS_VERSION_FIELD_NUMBER: builtins.int
+    PREVIOUS_RANK_FIELD_NUMBER: builtins.int
+    PREVIOUS_MU_FIELD_NUMBER: builtins.int
     bot: builtins.str
     version: builtins.int
     status: builtins.str
@@ -2845,6 +2849,11 @@ class OwnBot(google.protobuf.message.Message):
     """It has a round under way."""
     queue_place: builtins.int
     """If it waits for a round; 1 is next."""
+    previous_bot: builtins.str
+    """As in its row of the ladder, which has them even while `rating` is unset."""
+    previous_version: builtins.int
+    previous_rank: builtins.int
+    previous_mu: builtins.float
     @property
     def rating(self) -> global___Rating:
         """On the ladder, once it has games."""
@@ -2860,9 +2869,21 @@ class OwnBot(google.protobuf.message.Message):
         rating: global___Rating | None = ...,
         playing: builtins.bool = ...,
         queue_place: builtins.int | None = ...,
+        previous_bot: builtins.str | None = ...,
+        previous_version: builtins.int | None = ...,
+        previous_rank: builtins.int | None = ...,
+        previous_mu: builtins.float | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_queue_place", b"_queue_place", "_rating", b"_rating", "queue_place", b"queue_place", "rating", b"rating"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_queue_place", b"_queue_place", "_rating", b"_rating", "bot", b"bot", "late", b"late", "playing", b"playing", "queue_place", b"queue_place", "rating", b"rating", "status", b"status", "submitted", b"submitted", "version", b"version"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_previous_bot", b"_previous_bot", "_previous_mu", b"_previous_mu", "_previous_rank", b"_previous_rank", "_previous_version", b"_previous_version", "_queue_place", b"_queue_place", "_rating", b"_rating", "previous_bot", b"previous_bot", "previous_mu", b"previous_mu", "previous_rank", b"previous_rank", "previous_version", b"previous_version", "queue_place", b"queue_place", "rating", b"rating"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_previous_bot", b"_previous_bot", "_previous_mu", b"_previous_mu", "_previous_rank", b"_previous_rank", "_previous_version", b"_previous_version", "_queue_place", b"_queue_place", "_rating", b"_rating", "bot", b"bot", "late", b"late", "playing", b"playing", "previous_bot", b"previous_bot", "previous_mu", b"previous_mu", "previous_rank", b"previous_rank", "previous_version", b"previous_version", "queue_place", b"queue_place", "rating", b"rating", "status", b"status", "submitted", b"submitted", "version", b"version"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_previous_bot", b"_previous_bot"]) -> typing.Literal["previous_bot"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_previous_mu", b"_previous_mu"]) -> typing.Literal["previous_mu"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_previous_rank", b"_previous_rank"]) -> typing.Literal["previous_rank"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_previous_version", b"_previous_version"]) -> typing.Literal["previous_version"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_queue_place", b"_queue_place"]) -> typing.Literal["queue_place"] | None: ...
     @typing.overload

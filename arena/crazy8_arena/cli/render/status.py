@@ -40,6 +40,9 @@ def status_lines(status: Status) -> dict[str, str]:
         suffix, late = f" {number}" if status.bots[1:] else "", ", late" if bot.late else ""
         lines[f"Bot{suffix}"] = with_local_times(f"{bot.bot}@{bot.version}, submitted at {bot.submitted}{late}")
         lines[f"Ladder{suffix}"] = standing(status, bot)
+        if bot.previous_bot:
+            stood = f"rank {bot.previous_rank} of {status.ladder_bots}, mu {bot.previous_mu:.2f}"
+            lines[f"Meanwhile{suffix}"] = f"the table shows {bot.previous_bot}@{bot.previous_version}'s place: {stood}"
     if not status.bots:
         lines["Bot"] = "none yet"
     if status.rejected and status.problem:

@@ -61,11 +61,11 @@ class Statuses:
         # The queue first: a bot that has left it has its games in the table.
         playing, waiting = self._ladder.queue()
         table = self._standings.table(Scope(self._store, None, record), wait=wait).ratings if record and entries else ()
-        rated = {(row.bot, row.version): row for row in table if row.games and row.owner == owner}
+        rows = {(row.bot, row.version): read(Rating, row) for row in table if row.owner == owner}
         bots = []
         for entry in entries:
             bot = entry.latest.entrant
-            row = rated.get((bot.name, bot.version))
+            row = rows.get((bot.name, bot.version))
             bots.append(
                 OwnBot(
                     bot=bot.name,
@@ -73,9 +73,13 @@ class Statuses:
                     status=entry.status,
                     submitted=entry.latest.arrived or entry.latest.created,
                     late=self._deadlines.is_late(entry.latest, owner),
-                    rating=read(Rating, row) if row else None,
+                    rating=row if row and row.games else None,
                     playing=bot in playing,
                     queue_place=waiting.index(bot) + 1 if bot in waiting else None,
+                    previous_bot=row.previous_bot if row else None,
+                    previous_version=row.previous_version if row else None,
+                    previous_rank=row.previous_rank if row else None,
+                    previous_mu=row.previous_mu if row else None,
                 )
             )
         return tuple(bots)

@@ -46,6 +46,7 @@ def test_the_leader_stays_on_top_until_its_new_version_is_rated(local_arena, cli
         stored_tournament(store, field, deals=30, gauntlet=(2,), kind="ladder", faulty=(0, 1))
         return client.tournament("ladder").ratings()
 
+    client.admin.create_tokens(["ann"])
     store.bots.submit("ace", "ann", "old", True)
     leader = a_round()[0]
     store.bots.submit("ace", "ann", "new", True), store.bots.submit("aaa", "bob", "first", True)
@@ -59,4 +60,9 @@ def test_the_leader_stays_on_top_until_its_new_version_is_rated(local_arena, cli
     shown = cli("ratings", "ladder").stdout
     assert re.search(rf"\(1\) +ace@2\* +ann +\({leader.mu:.2f}\)[^%]*\n +1 ", shown)
     assert re.search(r"\n +aaa\* +bob +0 +0\s*$", shown)
+    [own] = client.status("ann").bots
+    assert (own.rating, own.previous_version, own.previous_rank, own.previous_mu) == (None, 1, 1, leader.mu)
+    assert f"ace@1's place: rank 1 of 4, mu {leader.mu:.2f}" in cli("status", "--user", "ann").stdout
+
     assert not any(row.previous_bot for row in a_round())
+    assert "Meanwhile" not in cli("status", "--user", "ann").stdout

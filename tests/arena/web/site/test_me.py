@@ -111,7 +111,11 @@ def test_an_entry_goes_from_the_queue_to_a_chart_its_logs_and_a_comparison(tmp_p
         assert re.search(r"Place in the queue \d", words(cat.enter(FIRST, "kit")))
         host.arena.pick_up_work()
         wait_until(lambda: "Rating by version" in words(cat.get("/me")), "a rating")
+        admin = host.client("boss", admin=True).admin
+        admin.pause_ladder()
         cat.enter(bot_source("print('<b>mine</b>')\nreturn view.legal[-1]"))
+        wait_until(lambda: re.search(r"Rank meanwhile \d of 3 Where kit@1 stands", words(cat.get("/me"))), "a rank")
+        admin.resume_ladder()
         wait_until(lambda: cat.get("/me").text.count('class="trend"') == 1, "both versions in the chart")
         wait_until(lambda: "&lt;b&gt;mine" in cat.get("/me").text, "its output")
         replay = re.search(r'href="(/games/[\w-]+)', cat.get("/me").text)[1]
