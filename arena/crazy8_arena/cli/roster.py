@@ -88,6 +88,7 @@ def read_roster(path: Path, column: str | None = None, encoding: str | None = No
         title, header, rows = read_sheet(_text(path, encoding), {heading(column)} if column else _KNOWN)
         if title:
             say(f"The table begins on line {header and header.line}; what is above it is taken as a title.")
+        written = {row.line: row.cells for row in rows}
         rows = list(_without_additions(header, rows))
         columns = _columns(header, rows, column)
         _refuse_footer(rows)
@@ -100,7 +101,13 @@ def read_roster(path: Path, column: str | None = None, encoding: str | None = No
     elif not column and len(header.values) > len(columns):
         say(f"User names come from {' and '.join(header.cells[at] for at in columns)}; --column chooses another.")
     _announce_doubts(header, rows, people)
-    return Roster(header.cells if header else [""] * len(people[0].cells), people)
+    width = len(people[0].cells)
+    as_written = [person._replace(cells=_padded(written[person.line], width)) for person in people]
+    return Roster(header.cells if header else [""] * width, as_written)
+
+
+def _padded(cells: list[str], width: int) -> list[str]:
+    return (cells + [""] * width)[:width]
 
 
 def _text(path: Path, encoding: str | None) -> str:
@@ -210,7 +217,7 @@ def _people(header: Row | None, rows: Sequence[Row], columns: Sequence[int]) -> 
                 f"lines {seen[key(name)].line} and {row.line} both name {name}, and would share their bots; "
                 "change one, or use another --column"
             )
-        seen[key(name)] = Person(name, row.line, (row.cells + [""] * width)[:width])
+        seen[key(name)] = Person(name, row.line, _padded(row.cells, width))
     if not seen:
         raise BadInput("it lists nobody")
     return list(seen.values())

@@ -13,6 +13,7 @@ from crazy8_arena.text import shortened
 from crazy8_sdk.client.results import Rows
 
 _LONGEST_CAUSE = 140
+_LAST_IN_BRIGHTSPACE = "end-of-line indicator"
 
 
 def minute(stamp: str | None) -> str:
@@ -55,12 +56,9 @@ def show_with_details(own: Sequence[str], rows: Sequence[Mapping[str, Any]], det
             name = f"roster {name}"
         kept[name] = heading
 
-    def line(ours: Sequence[object], theirs: Sequence[object]) -> list[object]:
-        return [*theirs, *ours] if details_first else [*ours, *theirs]
-
+    names = [*kept, *own] if details_first else [*own, *kept]
+    names.sort(key=lambda name: name.lower() == _LAST_IN_BRIGHTSPACE)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # any other could lose letters of a name
-    show_csv(
-        [*map(str, line(own, list(kept)))],
-        (line([row[name] for name in own], [row["details"].get(each, "") for each in kept.values()]) for row in rows),
-    )
+    lines = ([row["details"].get(kept[name], "") if name in kept else row[name] for name in names] for row in rows)
+    show_csv(names, lines)

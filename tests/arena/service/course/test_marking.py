@@ -97,6 +97,13 @@ def test_everybody_gets_a_grade(cli, teacher):
     assert (cy.verdict, cy.rank, di.verdict) == (None, rated["crow"].rank, "better")
 
 
+def test_brightspace_gets_its_marks_back_with_the_end_of_line_last(cli):
+    (cli.folder / "d2l.csv").write_text("OrgDefinedId,Username,End-of-Line Indicator\n#001,#bob,#\n")
+    [row] = table(cli("grades", "final", "--baseline", "random", "--roster", "d2l.csv", "--format", "csv"))
+    assert list(row.items())[:3] == [("OrgDefinedId", "#001"), ("Username", "#bob"), ("user", "bob")]
+    assert (row["status"], list(row.items())[-1]) == ("on_time", ("End-of-Line Indicator", "#"))
+
+
 def test_a_gradebook_gets_its_own_rows_and_columns_back(cli):
     (cli.folder / "book.csv").write_text("Name,Login,status\n@Bob,BOB,x\nÇelik,cy,x\nNew,zed,x\n", encoding="utf-8")
     words = ("grades", "final", "--baseline", "random", "--roster", "book.csv", "--format", "csv")
