@@ -839,7 +839,9 @@ class Cut(google.protobuf.message.Message):
 
     @property
     def passed_over(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.str]:
-        """Those that ranked well enough but may not play, and why: "disqualified", "withdrawn" or "not submitted"."""
+        """Those that ranked well enough but may not play, and why: "disqualified", "withdrawn" or "not submitted".
+        Also those that are "not rated".
+        """
 
     @property
     def doubtful_in(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:

@@ -9,12 +9,16 @@ from crazy8_sdk.v1 import arena_pb2 as pb
 
 
 def predecessors(
-    field: Sequence[Entrant], games: Mapping[Entrant, int], replaced: Collection[str], enough: int
+    field: Sequence[Entrant],
+    games: Mapping[Entrant, int],
+    replaced: Collection[str],
+    submitted: Collection[Entrant],
+    enough: int,
 ) -> dict[Entrant, Entrant]:
     """For each version in the field with fewer than `enough` games, the owner's last that says more.
 
-    That is an earlier version of its name, or else of a name that was `replaced` to make room. `games` has every
-    version that has played, newest first.
+    That is an earlier version of its name, or else of a name that was `replaced` to make room. A name changes hands
+    only with its bot, so a `submitted` version counts whoever had it. `games` has all that have played, newest first.
     """
     found: dict[Entrant, Entrant] = {}
     for bot in field:
@@ -23,7 +27,7 @@ def predecessors(
         earlier = [
             other
             for other, its in games.items()
-            if other.owner == bot.owner
+            if (other.owner == bot.owner or (other.name == bot.name and other in submitted))
             and (other.version < bot.version if other.name == bot.name else other.name in replaced)
             and (its >= enough or (its and not own))
             and other not in field

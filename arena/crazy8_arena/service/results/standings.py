@@ -175,7 +175,8 @@ class _Cache:
         now = tables(rate(field))
         replaced = {entry.latest.entrant.name for entry in self._store.bots.entries() if entry.status == "replaced"}
         games = {bot: results.games[bots[bot]] for bot in reversed(bots)}
-        if last := predecessors(field, games, replaced, ratings.MIN_GAMES):
+        submitted = {version.entrant for version in self._store.bots.versions() if version.submitted}
+        if last := predecessors(field, games, replaced, submitted, ratings.MIN_GAMES):
             for division, before in tables(rate([last.get(bot, bot) for bot in field]), duels=False).items():
                 add_previous(now[division], before, last)
         return now

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from crazy8_arena.errors import BadInput
 from crazy8_arena.service.bots.catalogue import Candidate, Catalogue
 from crazy8_arena.service.people.access import Caller
-from crazy8_arena.service.results.scopes import Scope, Scopes
+from crazy8_arena.service.results.scopes import Scopes
 from crazy8_arena.service.results.standings import Standings
 from crazy8_arena.standing import as_they_stand
 from crazy8_arena.store.bots import Version
@@ -45,7 +46,8 @@ class Cuts:
         if scope.tournament and scope.tournament.status != "finished":
             state = "was cancelled" if scope.tournament.ended else "has not finished"
             raise BadInput(f"{scope.id} {state}, so its ranks cannot decide a cut")
-        ranked = self._ranked(scope)
+        rows = as_they_stand(read_rows(Rating, self._standings.table(scope).ratings))
+        ranked = self._ranked(rows)
         barred = {bot: why for bot in ranked if (why := self._why_not(caller, bot.version))}
         able = [bot for bot in ranked if bot not in barred]
         top = config.top or max(2, len(able))
@@ -58,10 +60,11 @@ class Cuts:
         if doubtful_in or doubtful_out:  # ranges of ranks need not agree, but a doubt has two sides
             doubtful_in, doubtful_out = doubtful_in or taken[-1:], doubtful_out or left[:1]
         above = ranked[: ranked.index(taken[-1])] if left else ranked
+        unrated = {f"{row.bot}@{row.version}": "not rated" for row in rows if not (row.games or row.previous_bot)}
         cut = Cut(
             tournament=scope.id,
             bots=_labels(taken),
-            passed_over={bot.version.entrant.label: barred[bot] for bot in above if bot in barred},
+            passed_over={bot.version.entrant.label: barred[bot] for bot in above if bot in barred} | unrated,
             within_luck=bool(doubtful_in),
             doubtful_in=_labels(doubtful_in),
             doubtful_out=_labels(doubtful_out),
@@ -74,9 +77,8 @@ class Cuts:
         bots = [self._catalogue.stored(bot.version.entrant.label, bot.version) for bot in taken]
         return Taken(bots, config, scope.rules, cut)
 
-    def _ranked(self, scope: Scope) -> list[_Ranked]:
+    def _ranked(self, rows: Sequence[Rating]) -> list[_Ranked]:
         """On the ladder, a version that is not rated yet leaves its place to the one that earned it."""
-        rows = as_they_stand(read_rows(Rating, self._standings.table(scope).ratings))
         ranked = []
         for rank, row in enumerate(rows, start=1):
             name, number = (row.previous_bot, row.previous_version) if row.previous_bot else (row.bot, row.version)

@@ -32,7 +32,12 @@ def bot(label, owner="ann"):
 )
 def test_the_predecessor_is_the_owners_last_version_that_says_more(games, last):
     played = {bot("ant@2", "another"): 100} | {bot(label): count for label, count in games.items()}
-    assert predecessors([bot("ant@3")], played, {"replaced"}, 60) == ({bot("ant@3"): bot(last)} if last else {})
+    assert predecessors([bot("ant@3")], played, {"replaced"}, (), 60) == ({bot("ant@3"): bot(last)} if last else {})
+
+
+def test_a_bot_that_has_changed_hands_keeps_its_predecessor():
+    before, now = bot("ant@1"), bot("ant@2", "Red")
+    assert predecessors([now], {before: 100}, (), {before, now}, 60) == {now: before}
 
 
 def test_the_leader_stays_on_top_until_its_new_version_is_rated(local_arena, cli):

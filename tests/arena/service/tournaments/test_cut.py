@@ -90,3 +90,8 @@ def test_on_the_ladder_an_unrated_version_leaves_its_place_to_the_one_that_playe
         cup = teacher.knockout(from_="ladder", top=2, deals=2).wait()
         assert (set(cup.info.bots), cup.info.variants) == ({"saver@1", "adas@1"}, ("quick",))
         assert host.arena.store.tournaments.find(1)[0].plan.clock.move_ms == 700
+
+        teacher.admin.set_team("ada", "Red")
+        host.client("bea").submit(host.bot("beas"))
+        cut = teacher.estimate(from_="ladder").cut
+        assert (set(cut.bots), cut.passed_over) == ({"saver@1", "adas@1"}, {"beas@1": "not rated"})
