@@ -66,10 +66,20 @@ def submit(
                 print(f"{submission.bot}@{submission.version} {outcome}.")
         if not submission.accepted:  # while connected, so that a data folder made for it goes again
             raise BadInput(f"{submission.bot} was not accepted: {submission.verdict.problem}")
+        about = session.client.info(languages=False)
         _remark_on(submission)
+        if not owner and not submission.unchanged and _is_anothers(about, submission):
+            say(
+                f"Note that {submission.bot} belongs to {submission.owner}, so this has replaced their bot. If that "
+                "was a slip, download their version and submit it, and give yours another --name."
+            )
         if wait:
             _wait_for_rating(session.client, submission, format)
-        _suggest_next(session.client.info(languages=False), submission, wait)
+        _suggest_next(about, submission, wait)
+
+
+def _is_anothers(about: Info, submission: Submission) -> bool:
+    return submission.owner not in ("", about.user, about.team)
 
 
 def _remark_on(submission: Submission) -> None:
@@ -101,7 +111,7 @@ def _suggest_next(about: Info, submission: Submission, waited: bool) -> None:
     elif waited:
         say(f"Next, see the whole table: {arena_command('ratings', 'ladder')}")
     else:
-        whose = () if submission.owner in ("", about.user, about.team) else ("--user", submission.owner)
+        whose = ("--user", submission.owner) if _is_anothers(about, submission) else ()
         say(f"Next, follow its rating: {arena_command('status', *whose)}")
 
 

@@ -13,7 +13,7 @@ from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from crazy8_arena.bots.blame import Blame, blame
-from crazy8_arena.errors import ArenaProblem, BadInput, NotAllowed, OverLimit
+from crazy8_arena.errors import ArenaProblem, BadInput, OverLimit
 from crazy8_arena.service.bots.submissions import Submissions
 from crazy8_arena.service.bots.trial import Progress
 from crazy8_arena.service.people.access import Caller
@@ -69,8 +69,7 @@ class Attempts:
         path = PureWindowsPath(file)  # which takes either kind of slash
         if path.suffix.lower() not in (".py", ".zip"):
             raise BadInput(f"{path.name[:100]} is not a bot: give a .py file, or a zip of the bot's folder")
-        if closed := self._submissions.why_closed(caller):
-            raise NotAllowed(closed)
+        self._submissions.refuse_if_closed(caller)
         default = usual_name if path.name.lower() == "bot.py" else path.stem
         head = Upload(ref=path.name, name=name.strip(), default_name=default)
         with contextlib.ExitStack() as files:
@@ -93,7 +92,7 @@ class Attempts:
 
         try:
             with files:
-                submission = self._submissions.submit(caller, _pieces(head, packed), report=report)
+                submission = self._submissions.submit(caller, _pieces(head, packed), report=report, only_own=True)
                 problem = submission.verdict.problem
                 line = blame(problem, packed) if problem else None
             if submission.accepted:

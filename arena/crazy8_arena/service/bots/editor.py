@@ -20,7 +20,7 @@ FILE = "bot.py"
 LONGEST_KB = 256
 # Not the user's, since owners may be hidden later.
 _FIRST_NAME = "my-bot"
-# An admin may replace anyone's bot, so must not be offered the name that entrants start with.
+# Or in an admin's commands, the name that entrants start with could come to mean the admin's own bot.
 _ADMINS_FIRST_NAME = "staff-bot"
 _LONGEST_NAME = 200
 

@@ -65,6 +65,12 @@ class Submissions:
             return str(failure)
         return None
 
+    def refuse_if_closed(self, caller: Caller) -> None:
+        """Ahead of `submit`, and with the same record for the class list."""
+        if reason := self.why_closed(caller):
+            self._note_rejection(caller, reason)
+            raise NotAllowed(reason)
+
     def check(
         self,
         caller: Caller,
@@ -86,15 +92,22 @@ class Submissions:
             return self._verdict(caller, bot, spec, staging, *games)
 
     def submit(
-        self, caller: Caller, pieces: Iterable[Upload], owner: str = "", report: Report | None = None
+        self,
+        caller: Caller,
+        pieces: Iterable[Upload],
+        owner: str = "",
+        report: Report | None = None,
+        *,
+        only_own: bool = False,
     ) -> Submission:
         """What counts for the deadline is when the upload has arrived, however long its check then takes.
 
-        An admin may name the `owner`, to enter a bot for someone else.
+        An admin may name the `owner`, to enter a bot for someone else. Unless `only_own`, an admin's upload under the
+        name of someone's bot is a new version of that bot.
         """
         author = self._author(caller, owner)
         try:
-            submission = self._submit(caller, author, pieces, report)
+            submission = self._submit(caller, author, pieces, report, only_own)
         except (BadInput, NotAllowed) as refusal:
             self._note_rejection(author, str(refusal))
             raise
@@ -102,13 +115,15 @@ class Submissions:
             self._note_rejection(author, f"{submission.bot} failed its check: {submission.verdict.problem}")
         return submission
 
-    def _submit(self, caller: Caller, author: Caller, pieces: Iterable[Upload], report: Report | None) -> Submission:
+    def _submit(
+        self, caller: Caller, author: Caller, pieces: Iterable[Upload], report: Report | None, only_own: bool
+    ) -> Submission:
         self._require_open(caller)
         with self._store.packages.staging() as staging:
             bot = _only(list(self._uploads.receive(caller, pieces, staging).values()))
             arrived = timestamp()
             self._require_open(caller)
-            self._claim(author, bot)  # so that a refusal does not wait for the check
+            self._claim(author, bot, only_own)  # so that a refusal does not wait for the check
             bot = replace(bot, trusted=bot.trusted and self._trusts(author))
             runner = self._runner(bot.trusted, bool(bot.package.image))
             verdict = self._verdict(caller, bot, runner, staging, *self._games((), ()), report)
@@ -116,15 +131,15 @@ class Submissions:
                 _log.info("%s of %s failed its check", bot.name, author.user)
                 return Submission(False, bot.name, None, bot.package.hash, False, (), verdict)
             self._store.packages.keep(bot.package)
-            submission = self._enter(author, bot, arrived, verdict)
+            submission = self._enter(author, bot, arrived, verdict, only_own)
         self._changed()
         return submission
 
-    def _enter(self, author: Caller, bot: Candidate, arrived: str, verdict: Verdict) -> Submission:
+    def _enter(self, author: Caller, bot: Candidate, arrived: str, verdict: Verdict, only_own: bool) -> Submission:
         """During the check, someone may have taken the name, or moved the author to another team."""
         with self._store.database.write():
             author = author if author.admin else self._as_entrant(author.user)
-            name, owner = self._claim(author, bot)
+            name, owner = self._claim(author, bot, only_own)
             before, wanted = self._bots.entry(name), bot.sent_as if key(name) != key(bot.sent_as) else None
             version = self._bots.submit(name, owner, bot.package.hash, bot.trusted, arrived)
             if wanted:
@@ -189,11 +204,11 @@ class Submissions:
         if reason := self.why_closed(caller):
             raise NotAllowed(reason)
 
-    def _claim(self, author: Caller, bot: Candidate) -> tuple[str, str]:
+    def _claim(self, author: Caller, bot: Candidate, only_own: bool) -> tuple[str, str]:
         """The name that the bot is to have, and its owner."""
         name = self._bots.given_names(author.owner).get(key(bot.sent_as), bot.sent_as)
         entry = self._bots.entry(name)
-        if entry and author.controls(entry.latest.entrant.owner):
+        if entry and (author.owns if only_own else author.controls)(entry.latest.entrant.owner):
             if entry.status == "disqualified":
                 raise NotAllowed(f"{entry.latest.entrant.name} has been disqualified")
             return name, entry.latest.entrant.owner

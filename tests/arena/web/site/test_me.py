@@ -90,6 +90,14 @@ def test_what_is_no_bot_is_named(host, file, content, problem):
     assert problem in words(student.checked(sent) if sent.status == 303 else sent)
 
 
+def test_an_admins_upload_never_replaces_an_entrants_bot(host):
+    host.client("owl").submit(host.bot("owls"))
+    tutor = Student(host, "tutor", admin=True)
+    tutor.upload("owls.py", LAST.encode())
+    wait_until(lambda: "owls-2@1" in words(tutor.get("/me")), "the check")
+    assert [(bot.bot, bot.version) for bot in host.client("owl").status().bots] == [("owls", 1)]
+
+
 def test_the_deadline_closes_the_page_but_not_for_an_extension(tmp_path):
     with course(tmp_path) as host:
         late, excused, admin = Student(host, "late"), Student(host, "excused"), host.client("boss", admin=True).admin
@@ -98,6 +106,7 @@ def test_the_deadline_closes_the_page_but_not_for_an_extension(tmp_path):
         refused = late.post("/me/edit", text=FIRST)
         assert (refused.status, in_editor(refused)) == (403, FIRST)
         assert late.upload("late.py", FIRST.encode()).status == 403
+        assert "submissions closed" in host.client("late").status().problem
         assert "The deadline has passed" in words(late.get("/me"))
         assert "Submissions closed on" in words(late.get("/"))
         assert re.search("Submissions close on .*2099.* with your extension", words(excused.get("/")))
