@@ -176,9 +176,9 @@ class Bots:
             sql.execute("UPDATE entries SET owner = ?, version = ? WHERE key = ?", (owner, copy.lastrowid, name))
 
     def keep_newest_active(self, owner: str, count: int) -> list[str]:
-        """Take the owner's older names out of play, and return them."""
+        """Take the owner's other names out of play, disqualified ones first, and return them."""
         with self._database.write() as sql:
-            active = f"{_ENTRIES} WHERE entries.owner = ? AND status = 'active' ORDER BY sequence DESC"
+            active = f"{_ENTRIES} WHERE entries.owner = ? AND status = 'active' ORDER BY disqualified, sequence DESC"
             older = [row["name"] for row in sql.execute(active, (owner,))][count:]
             for name in older:
                 self.set_status(name, "replaced")

@@ -15,6 +15,7 @@ class StoredPerson(NamedTuple):
     user: str
     team: str | None
     details: dict[str, str]
+    former_team: str | None
 
     @property
     def owner(self) -> str:
@@ -27,7 +28,7 @@ class Rejection(NamedTuple):
 
 
 def _person(row: sqlite3.Row) -> StoredPerson:
-    return StoredPerson(row["user"], row["team"], json.loads(row["details"]))
+    return StoredPerson(row["user"], row["team"], json.loads(row["details"]), row["former_team"])
 
 
 class People:
@@ -68,7 +69,8 @@ class People:
         with self._database.write() as sql:
             if team:
                 sql.execute("INSERT OR IGNORE INTO teams VALUES (?, ?)", (key(team), team))
-            sql.execute("UPDATE people SET team = ? WHERE key = ?", (team, key(user)))
+            query = "UPDATE people SET former_team = coalesce(team, former_team), team = ? WHERE key = ?"
+            sql.execute(query, (team, key(user)))
 
     def extension(self, owner: str) -> str | None:
         """The latest of the owner's own and, for a team, its members'."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -45,8 +45,10 @@ def read_deadline(value: object) -> datetime:
             text = value.strip()
             value = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
         if isinstance(value, date):
-            return (value if isinstance(value, datetime) else datetime.combine(value, time(23, 59, 59))).astimezone()
-    except (ValueError, OverflowError):
+            moment = value if isinstance(value, datetime) else datetime.combine(value, time(23, 59, 59))
+            if moment.astimezone(UTC).year >= 1970:  # an earlier year is a slip of the finger
+                return moment.astimezone()
+    except (ValueError, OverflowError, OSError):
         pass
     raise BadInput(f"{str(value)[:80]!r} is not a time; write it like 2027-03-31 or 2027-03-31T17:00+01:00")
 

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from crazy8_arena.cli.advice import arena_command
 from crazy8_arena.cli.render.output import say
 from crazy8_arena.cli.session import connect
 from crazy8_arena.text import with_local_times
@@ -30,7 +31,11 @@ def deadline(
     moment = special[when.lower()] if when.lower() in special else read_deadline(when)
     with connect(context, writes=True) as session:
         if user is not None:
-            say(_describe(session.client.admin.extend(user, moment), moment))
+            extension = session.client.admin.extend(user, moment)
+            say(_describe(extension, moment))
+            if moment is None and session.client.status(user).extended:
+                command = arena_command("deadline", "none", "--user", extension.owner)
+                say(f"The team, or another of its members, has an extension too. To take them all back: {command}")
             return
         session.client.admin.set_deadline(moment)
     verb = "closed" if moment and moment < datetime.now().astimezone() else "close"

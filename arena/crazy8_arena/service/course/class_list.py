@@ -20,7 +20,9 @@ from crazy8_sdk.client.results import Person
 
 def the_class(store: Store) -> list[StoredPerson]:
     """Admins belong to it only if they have submitted."""
-    staff = {token.user for token in store.tokens.all()} - {t.user for t in store.tokens.all() if not t.admin}
+    tokens = store.tokens.all()
+    staff = {token.user for token in tokens} - {token.user for token in tokens if not token.admin}
+    staff |= {token.user for token in tokens if token.admin and not token.revoked}
     return [person for person in store.people.all() if person.user not in staff or store.bots.entries(person.owner)]
 
 

@@ -41,11 +41,14 @@ class Deadlines:
         self._store.database.set_setting(_DEADLINE, _stamp(deadline))
 
     def extend(self, caller: Caller, name: str, deadline: str | None) -> Extension:
-        """`name` is a user's or a team's."""
+        """`name` is a user's or a team's. Taking back a team's takes back its members' too."""
         caller.require_admin("give an extension")
         people = self._store.people
         person = find_person(people, name, or_team=True)
-        people.set_extension(people.team(name) or person.user, _stamp(deadline))
+        team = people.team(name)
+        with self._store.database.write():
+            for owner in [team or person.user, *(people.members(team) if team and not deadline else ())]:
+                people.set_extension(owner, _stamp(deadline))
         return Extension(person.owner, self.of(person.owner))
 
 

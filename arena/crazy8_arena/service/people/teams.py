@@ -35,18 +35,21 @@ class Teams:
             raise BadInput("name at least one user")
         notes = []
         with self._store.database.write():
+            moving = {find_person(self._people, user).user for user in users}
             for user in users:
                 before = find_person(self._people, user)
-                about_bots = self.place(before, team)
+                together = bool(team and before.team and moving.issuperset(self._people.members(before.team)))
+                about_bots = self.place(before, team, together)
                 now = find_person(self._people, user).team
                 notes += [f"{before.user} is in {f'the team {now}' if now else 'no team'}.", *about_bots]
         self._changed()
         return notes
 
-    def place(self, person: StoredPerson, team: str) -> list[str]:
+    def place(self, person: StoredPerson, team: str, together: bool = False) -> list[str]:
         """Within a transaction. Returns what became of bots.
 
-        A person's bots go with them. A team's stay, until its last member leaves.
+        A person's bots go with them. A team's stay, until its last member leaves; all of them do, if its members
+        are moving `together`.
         """
         joined = self._spelling(team) if team else None
         if joined == person.team:
@@ -54,7 +57,7 @@ class Teams:
         self._people.set_team(person.user, joined)
         entries, heir = self._bots.entries(person.owner), joined or person.user
         if person.team and self._people.members(person.team):
-            moving = [entry for entry in entries if entry.latest.author == person.user]
+            moving = [entry for entry in entries if entry.latest.author == person.user and not together]
             staying = [entry for entry in entries if entry not in moving]
             return self._hand_over(moving, heir) + self._fill_gap(person.team, moving, staying)
         if person.team:
@@ -74,6 +77,7 @@ class Teams:
     def _hand_over(self, entries: Sequence[Entry], heir: str) -> list[str]:
         """The heir's own bots stay in play, and these get the room that is left, newest first."""
         most, notes = self._store.ladder.bots_per_user, []
+        none_in_play = all(entry.status != "active" for entry in entries)
         for entry in reversed(entries):
             name, active = entry.latest.entrant.name, [e for e in self._bots.entries(heir) if e.status == "active"]
             self._bots.hand_over(entry, heir)
@@ -81,10 +85,12 @@ class Teams:
             if entry.status == "active" and most and len(active) >= most:
                 self._bots.set_status(name, "replaced")
                 outcome = f", and is out of play, since {heir} has {active[-1].latest.entrant.name}"
-            elif entry.status == "replaced" and entry is entries[-1] and not active:
+            elif entry.status == "replaced" and entry is entries[-1] and none_in_play and not active:
                 self._bots.set_status(name, "active")
                 outcome = ", and is in play again"
             notes.append(f"{name} now belongs to {heir}{outcome}.")
+        if most:  # a disqualified bot gives up its place, or lifting that would put one too many in play
+            self._bots.keep_newest_active(heir, most)
         return notes
 
     def _fill_gap(self, team: str, gone: Sequence[Entry], staying: Sequence[Entry]) -> list[str]:

@@ -35,7 +35,7 @@ class Users:
     def enrol(
         self, caller: Caller, roster: Sequence[Enrolment], admin: bool, only_new: bool = False, label: str | None = None
     ) -> tuple[list[Token], list[str]]:
-        """The new tokens, and notes for the organiser. A roster may be stale, so it takes nobody out of a team."""
+        """The new tokens, and notes for the organiser. A roster may be stale, so it undoes no change of team."""
         caller.require_admin("create tokens")
         if len(roster) > MAX_NEW_TOKENS:
             raise OverLimit(f"that is {len(roster):,} users; the limit is {MAX_NEW_TOKENS:,} at a time")
@@ -43,14 +43,15 @@ class Users:
             raise BadInput("admins act for themselves, so they cannot be put in teams")
         with self._store.database.write():
             names, notes = self._names(roster), []
-            known = {name for name in names if only_new and self._people.find(name)}
+            earlier = set(filter(self._people.find, names))
+            known = earlier if only_new else set()
             live = {key(token.user) for token in self._tokens.all() if not token.revoked}
             if barred := [name for name in names if name in known and key(name) not in live]:
                 notes.append(f"No token was made for those whose tokens are revoked: {', '.join(barred)}.")
             for name in names:  # all first, so that no team can take the name of one who is further down
                 self._people.add(name)
             for name, row in zip(names, roster, strict=True):
-                notes += self._record(name, row)
+                notes += self._record(name, row, name in earlier)
             made = self._tokens.create([name for name in names if name not in known], admin, label)
         self._changed()
         return made, notes
@@ -66,15 +67,20 @@ class Users:
             names[key(name)] = name
         return list(names.values())
 
-    def _record(self, user: str, row: Enrolment) -> list[str]:
+    def _record(self, user: str, row: Enrolment, came_earlier: bool) -> list[str]:
         if row.details:
             self._people.set_details(user, row.details)
         if not row.team.strip():
             return []
         person = find_person(self._people, user)
-        if person.team and key(person.team) != key(owner_name("team", row.team)):
-            return [f"{person.user} stays in {person.team}, though the roster says {row.team}; see `arena team`."]
-        return self._teams.place(person, row.team)
+        listed = key(owner_name("team", row.team))
+        if person.team and key(person.team) == listed:
+            return []
+        if person.team or (person.former_team and key(person.former_team) == listed):
+            where = person.team or "no team"
+            return [f"{person.user} stays in {where}, though the roster says {row.team}; see `arena team`."]
+        joins = [f"{person.user} joins the team {row.team.strip()}."] if came_earlier else []
+        return joins + self._teams.place(person, row.team)
 
     def tokens(self, caller: Caller) -> list[Token]:
         caller.require_admin("list tokens")

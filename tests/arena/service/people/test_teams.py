@@ -75,6 +75,39 @@ def test_bots_follow_people_into_and_out_of_teams(host, teacher):
         teacher.run(bots=["dove@1", "random"], deals=1)
 
 
+def test_renaming_a_team_keeps_its_bot_in_play(host, teacher):
+    move, uma, val = teacher.admin.set_team, host.client("uma"), host.client("val")
+    uma.submit(host.bot("umas"))
+    val.submit(host.bot("vals"))
+    move(["uma", "val"], "Teal")
+    move(["val", "uma"], "Cyan")
+    assert own(uma) == [("umas", 3, "active")], "though the newest is out of play"
+    uma.submit(host.bot("joint"))
+    move(["uma", "val"], "Aqua")
+    assert own(uma) == own(val) == [("joint", 2, "active")]
+
+
+def test_a_disqualified_bot_takes_no_place_from_its_new_team(host, teacher):
+    wes, xia = host.client("wes"), host.client("xia")
+    wes.submit(host.bot("wren"))
+    xia.submit(host.bot("cheat"))
+    teacher.admin.disqualify("cheat")
+    teacher.admin.set_team(["wes", "xia"], "Lime")
+    assert host.arena.store.bots.keep_newest_active("Lime", 1) == [], "as at the next start"
+    teacher.admin.disqualify("cheat", undo=True)
+    assert own(wes) == [("wren", 2, "active")]
+
+
+def test_a_roster_undoes_no_removal_and_names_whom_it_moves(teacher, caplog):
+    admin, roster = teacher.admin, {"yan": {}, "zoe": {}}
+    admin.enrol(roster, teams={"yan": "Plum"})
+    assert not caplog.messages
+    admin.set_team("yan", None)
+    admin.enrol(roster, teams=dict.fromkeys(roster, "plum"), only_new=True)
+    assert [person.team for person in admin.people() if person.user in roster] == [None, "Plum"]
+    assert "yan stays in no team" in caplog.text and "zoe joins the team plum" in caplog.text
+
+
 def test_a_roster_is_taken_whole_or_not_at_all(host, teacher, caplog):
     admin = teacher.admin
     admin.enrol({"fay": {"Name": "Fay F", "Id": "007"}, "gus": {}, "hal": {}}, teams={"fay": "Green"})
@@ -98,7 +131,7 @@ def test_a_roster_is_taken_whole_or_not_at_all(host, teacher, caplog):
     assert people["hal"].revoked and not {"teacher", "jo"} & people.keys()
 
 
-def test_extensions_open_submissions_and_clear_the_late_mark(host, teacher, request):
+def test_extensions_open_submissions_and_clear_the_late_mark(host, teacher, cli, request):
     admin, kim, lee, mo = teacher.admin, host.client("kim"), host.client("lee"), host.client("mo")
     request.addfinalizer(lambda: admin.set_deadline(None))
     admin.set_team(["kim", "lee"], "Gold")
@@ -124,6 +157,15 @@ def test_extensions_open_submissions_and_clear_the_late_mark(host, teacher, requ
     admin.set_deadline(PAST)
     admin.extend("kim", None)
     assert status("lee") == "late"
+
+    admin.extend("kim", SOON)
+    as_teacher = {"ARENA_SERVER": host.address, "ARENA_TOKEN": host.token("tutor", True)}
+    assert "arena deadline none --user Gold" in cli("deadline", "none", "--user", "lee", **as_teacher).stderr
+    assert status("lee") == "on_time"
+    admin.extend("Gold", None)
+    assert status("lee") == "late"
+    for slip in ("0227-04-07", "0999-01-01T12:00Z"):
+        assert "is not a time" in cli("deadline", slip, code=2, **as_teacher).stderr
 
 
 def test_a_taken_name_is_numbered_and_then_means_ones_own_bot(host, teacher):
@@ -156,3 +198,15 @@ def test_commands_on_this_machine_take_a_taken_name_for_ones_own_bot(host, teach
     final = teacher.run(bots=["ours", "ours-2"], deals=1).wait()
     for bot in ("ours", "ours.py"):
         assert "seat 1: played by ours-2@1" in cli("debug", f"{final.id}-g0", bot, **as_sam).stderr
+
+
+def test_an_admin_is_told_of_replacing_an_entrants_bot(host, cli):
+    host.client("tia").submit(host.bot("tias"))
+    as_tutor = {"ARENA_SERVER": host.address, "ARENA_TOKEN": host.token("tutor", True)}
+    done = cli("submit", write_bot(cli.folder / "tias.py", "return view.legal[-1]"), **as_tutor)
+    assert "tias belongs to tia, so this has replaced their bot" in done.stderr
+
+
+def test_an_admin_with_an_ordinary_token_too_is_not_in_the_class(host, teacher):
+    host.token("aide", True), teacher.admin.create_tokens(["aide"])
+    assert "aide" not in [person.user for person in teacher.admin.people()]
