@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from crazy8_sdk.game.cards import Card
 
@@ -20,17 +20,33 @@ class ActionKind(StrEnum):
     NAME_SUIT = "name_suit"
 
 
-class Action(NamedTuple):
+class _Parts(NamedTuple):
+    kind: ActionKind
+    card: Card | None
+    suit: str | None
+    call: bool
+
+
+class Action(_Parts):
     """One move. `suit` is the suit named with a wild card; `call` is the call "last card".
 
-    With `more`, the turn goes on, and the player must next play another card of this rank.
+    With `more`, the turn goes on, and the player must next play another card of this rank. That is an attribute and no
+    part of the tuple, since bots may unpack an action into four names.
     """
 
-    kind: ActionKind
-    card: Card | None = None
-    suit: str | None = None
-    call: bool = False
-    more: bool = False
+    __slots__ = ()
+    more = False
+
+    def __new__(
+        cls, kind: ActionKind, card: Card | None = None, suit: str | None = None, call: bool = False, more: bool = False
+    ) -> Action:
+        return tuple.__new__(_WithMore if more else cls, (kind, card, suit, call))
+
+    def _replace(self, **changes: Any) -> Action:
+        parts: dict[str, Any] = self._asdict() | {"more": self.more} | changes
+        return Action(**parts)
+
+    __replace__ = _replace
 
     @staticmethod
     def play(card: Card | str, suit: str | None = None, call: bool = False, more: bool = False) -> Action:
@@ -64,6 +80,18 @@ class Action(NamedTuple):
 
     def __repr__(self) -> str:
         return f"<{self}>"
+
+
+class _WithMore(Action):
+    __slots__ = ()
+    more = True
+    __hash__ = Action.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is _WithMore and tuple.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
 
 
 def _cased(suit: str | None) -> str | None:

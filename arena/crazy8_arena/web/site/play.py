@@ -121,7 +121,9 @@ def _news(table: Table, after: int, news: News) -> dict[str, Any]:
     return {
         "told": after + len(news.instalments),
         "frames": frames,
-        "legal": [action._asdict() | {"card": action.card and str(action.card)} for action in legal],
+        "legal": [
+            action._asdict() | {"card": action.card and str(action.card), "more": action.more} for action in legal
+        ],
         "result": result and framer.conclude(frames[-1], result.rounds, list(result.places), faulted),
         "closed": news.closed and printable(news.closed, lines=True),
     }
