@@ -116,6 +116,14 @@ def give_params(bot_class: type[Bot], values: Mapping[str, float]) -> None:
     os.environ[_PARAMS_VARIABLE] = json.dumps(dict(values))
 
 
+def load_ready(path: str, values: Mapping[str, float]) -> type[Bot]:
+    """As `load_as_main`, but ready to play with these parameters."""
+    bot_class = load_as_main(path)
+    give_params(bot_class, values)
+    bot_class.load()
+    return bot_class
+
+
 def entry_in_worker() -> ModuleType:
     """`multiprocessing` has already run the bot's file as its workers' main module; joblib has not."""
     main = sys.modules["__main__"]

@@ -14,6 +14,19 @@ from support.cli import Cli
 from support.hosting import hosting, refused
 from support.stored_games import stored_tournament, versions_of
 
+TUNED = """
+from crazy8_sdk import Bot, Param
+
+class Tuned(Bot):
+    at = Param(0, -1, 0)
+
+    @classmethod
+    def load(cls):
+        cls.loaded = True
+
+    def choose(self, view):
+        return self.loaded and view.legal[self.at]
+"""
 CHANGES = {
     "spender": ("return False, held[action.suit]", "return 2, held[action.suit]"),
     "namer": ("return False, held[action.suit]", "return False, -held[action.suit]"),
@@ -103,3 +116,11 @@ def test_the_command_reviews_on_a_server(played, tmp_path):
     first = json.loads(cli(*words, "--format", "json").stdout)["choices"]["kinds"][0]
     assert f"loses {first['cost']:.1f} games in 100" in done.stdout
     assert f"arena replay {first['examples'][0]['game']}" in done.stderr
+
+
+def test_a_reference_is_loaded_and_has_its_parameters(cli):
+    (cli.folder / "tuned").mkdir()
+    (cli.folder / "tuned" / "bot.toml").write_text("[params]\nat = -1\n")
+    (cli.folder / "tuned" / "bot.py").write_text(TUNED)
+    cli("run", "tuned", "random", "--deals", 3, "--seed", 1)
+    assert "differed from tuned in 0 of" in cli("review", "--bot", "tuned", "--reference", "tuned").stdout

@@ -21,7 +21,7 @@ from crazy8_arena.review import reading
 from crazy8_arena.review.reference import Reference, blaming
 from crazy8_arena.text import counted
 from crazy8_sdk.client.packing import local_name
-from crazy8_sdk.loading import load_as_main
+from crazy8_sdk.loading import load_ready
 
 MOST_CHOICES = 200_000
 
@@ -64,7 +64,7 @@ def review(
         cleanup.enter_context(contextlib.chdir(files.source))
         cleanup.enter_context(contextlib.redirect_stdout(sys.stderr))  # what it prints would spoil the result
         with blaming(files.name, "failed to start"):
-            stronger = Reference(files.name, load_as_main(str(files.source / files.package.entry)))
+            stronger = Reference(files.name, load_ready(str(files.source / files.package.entry), files.package.values))
         with progress_bar() as progress:
             found = reading.review(client, tournament, results, stronger, choices, progress)
     show_review(found, reference, format)

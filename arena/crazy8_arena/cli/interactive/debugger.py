@@ -31,7 +31,7 @@ from crazy8_sdk.client.results import Rows
 from crazy8_sdk.game.actions import IllegalActionError
 from crazy8_sdk.game.replay import Turn
 from crazy8_sdk.game.view import View
-from crazy8_sdk.loading import explain_error, give_params, load_as_main
+from crazy8_sdk.loading import explain_error, load_ready
 
 _CALLERS = (__name__, asker.__module__, "pdb", "bdb")
 _SAME_FILES_DIFFER = (
@@ -158,9 +158,7 @@ class _Debugged:
             return f"{self._doing}:\n{_explain(error)}"
 
     def _play(self, file: Path, params: Mapping[str, float], past: Rerun) -> str | None:
-        bot_class = load_as_main(str(file))
-        give_params(bot_class, params)
-        bot_class.load()
+        bot_class = load_ready(str(file), params)
         random.seed(past.seed)  # not as in the match, whose games shared it, but the same on every run
         bot = seeded(bot_class, past.seed)
         for turn in past.turns:
