@@ -20,8 +20,8 @@ import sysconfig
 import tempfile
 import threading
 from collections.abc import Iterator
-from functools import cache
-from operator import methodcaller
+from functools import cache, cached_property, lru_cache
+from operator import attrgetter, call, methodcaller
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import IO, Any
@@ -52,6 +52,7 @@ for name in sys.argv[1:]:
         found[name] = importlib.util.find_spec(name).origin
 print(json.dumps(found))
 """
+_CACHED = type(cache(len))
 _registering = threading.Lock()  # cloudpickle has one list for the whole process
 
 
@@ -118,6 +119,11 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return rename, (_Reduced(self.dispatch_table[CodeType](value.replace(co_filename=""))),)
         if isinstance(value, ModuleType) and value.__name__ in self._own_modules:
             self.definitions.append(value)
+        if isinstance(value, _CACHED) and self._is_own(value):  # it begins with an empty cache
+            settings = value.cache_parameters()
+            return call, (_Reduced((lru_cache, (settings["maxsize"], settings["typed"]))), value.__wrapped__)
+        if type(value) is cached_property:  # which holds a lock
+            return cached_property, (value.func,), {"attrname": value.attrname}
         reduced = super().reducer_override(value)
         if reduced is NotImplemented or not isinstance(value, type | FunctionType):
             return reduced
@@ -126,6 +132,15 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, type):  # its random id only tells apart classes that come in separate pickles
             arguments = tuple(None if isinstance(it, str) and _is_id(it) else it for it in arguments)
         return make, arguments, *rest
+
+    def _is_own(self, cached: Any) -> bool:
+        """Or else the bot's process finds it by its name. It bears that of what it wraps, which may be a library's."""
+        if cached.__module__ in ("__main__", *self._own_modules):
+            return True
+        try:
+            return attrgetter(cached.__qualname__)(sys.modules[cached.__module__]) is not cached
+        except (AttributeError, KeyError):
+            return True
 
     def _keep_source(self, code: CodeType) -> str:
         """Not the whole cell, which may also hold a token."""

@@ -94,6 +94,36 @@ def test_a_class_plays_as_it_stands_with_all_that_it_uses(arena, cell):
     assert b"c8_secret" not in everything
 
 
+def test_cached_functions_and_properties_go_along(arena, cell, tmp_path):
+    (tmp_path / "tactics.py").write_text("import functools\n@functools.cache\ndef two(): return 2\n")
+    mine = cell("""
+        import math
+        from tactics import two
+        from urllib.parse import urlsplit  # which its library caches
+
+        @functools.lru_cache(maxsize=7)
+        def fib(n):
+            return n if n < 2 else fib(n - 1) + fib(n - 2)
+
+        comb = functools.cache(math.comb)
+
+        class Cached(Bot):
+            @functools.cached_property
+            def size(self):
+                return fib.cache_info().maxsize
+
+            @staticmethod
+            @functools.cache
+            def host():
+                return urlsplit("//h").netloc
+
+            def choose(self, view):
+                self.note(f"{fib(80)} {two()} {comb(4, 2)} {self.size} {self.host()}")
+                return view.legal[0]
+    """)["Cached"]
+    assert notes(arena, arena.run(bots=[mine, "random"], deals=1, seed=1).wait()) == {"23416728348467685 2 6 7 h"}
+
+
 def test_running_a_cell_again_makes_no_new_version_but_a_change_does(cell):
     def packed(*texts):
         for text in texts:
