@@ -86,7 +86,8 @@ class Replies:
         if (note := reply.get("note")) is not None:
             answers.notes.add(answer=position, text=_text(note)[:MAX_NOTE_LENGTH])
         if problem := reply.get("problem"):
-            answers.problems.add(answer=position, kind=bot_pb2.PROBLEM_KIND_ERROR, detail=_text(problem))
+            detail = _text(problem).strip() or "the bot reported a problem, but did not say what"
+            answers.problems.add(answer=position, kind=bot_pb2.PROBLEM_KIND_ERROR, detail=detail)
             return 0
         if type(choice) is not int or abs(choice) > _LARGEST_CHOICE:
             detail = f"the bot chose {_encoded(choice)}, but a choice is a position in legal: a whole number, from 0"

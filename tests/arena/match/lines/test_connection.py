@@ -66,6 +66,7 @@ def test_notes_are_kept_other_output_is_logged_and_every_game_is_reported_over(b
         ("reply(choice=-1)", "illegal", "the bot chose -1"),
         ("reply(choice='0')", "illegal", 'the bot chose "0", but a choice is a position'),
         ("reply(choice=0, problem='gave up')", "error", "gave up"),
+        ("reply(choice=0, problem=' ')", "error", "did not say what"),
         ("print('last words'); os._exit(3)", "crash", "last words\nthe bot exited with status 3"),
         ("write(b'{\"choi'); os._exit(0)", "crash", 'status 0; it wrote `{"choi` without ending the line'),
         ("os.close(1); time.sleep(1000)", "crash", "it closed its stdout"),
