@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import shutil
+import tempfile
 from collections.abc import Mapping, MutableMapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from crazy8_arena.bots.package import Package
-from crazy8_sdk.client.files import read_bytes, toml_text
-from crazy8_sdk.client.packing import MANIFEST, manifest_in
-from crazy8_sdk.params import Param, ParamError, check_names
+from crazy8_sdk.client.files import decode, read_bytes, toml_text
+from crazy8_sdk.client.packing import MANIFEST, manifest_in, read_manifest
+from crazy8_sdk.params import Param, ParamError, check_names, read_params
 from crazy8_sdk.v1 import bot_pb2
 
 
@@ -47,9 +49,13 @@ def _whole(param: Param[Any]) -> Param[Any]:
 
 
 def write_values(folder: Path, values: Mapping[str, float]) -> Path:
-    """Into its bot.toml, which is made if need be. Ranges, comments and line ends stay. Returns the file."""
+    """Into its bot.toml, which is made if need be. Ranges, comments and line ends stay. Returns the file.
+
+    Raises `ArenaError` or `ParamError` if it is not valid now.
+    """
     import tomlkit  # few commands need it
 
+    read_params(read_manifest(folder).get("params", {}))
     existing = manifest_in(folder)
     text = toml_text(existing, MANIFEST) if existing else ""
     document = tomlkit.parse(text if text.endswith("\n") or not text else f"{text}\n")
@@ -59,10 +65,22 @@ def write_values(folder: Path, values: Mapping[str, float]) -> Path:
             table[name][_spelling(table[name], "value")] = value
         else:
             table[name] = value
-    newline = "\r\n" if existing and b"\r" in read_bytes(existing, MANIFEST) else "\n"
-    file = existing or folder / MANIFEST
-    file.write_text(tomlkit.dumps(document), encoding="utf-8", newline=newline)
+    before = read_bytes(existing, MANIFEST) if existing else b""
+    read, file = decode(before), existing or folder / MANIFEST
+    written = tomlkit.dumps(document).replace("\n", "\r\n" if b"\r" in before else "\n")
+    # Whatever its code page really is, this gives the same bytes back.
+    _replace(file.resolve(), written.encode("utf-8" if read.is_unicode else read.encoding, "backslashreplace"))
     return file
+
+
+def _replace(file: Path, content: bytes) -> None:
+    """A write that fails leaves the old file."""
+    with tempfile.TemporaryDirectory(dir=file.parent, prefix=".partial-") as folder:
+        partial = Path(folder, file.name)
+        partial.write_bytes(content)
+        if file.exists():
+            shutil.copymode(file, partial)
+        partial.replace(file)
 
 
 def _spelling(table: Mapping[str, Any], key: str) -> str:

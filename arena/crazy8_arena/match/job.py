@@ -116,7 +116,7 @@ class SeatReport:
     unbuilt: bool = False
     """Whether that was because its build failed."""
     greeting: bytes = b""
-    """Serialised, and only from a trial start."""
+    """Serialised. Empty if it was too long to keep."""
     overran: bool = False
     held: float = field(default=0.0, compare=False)
     """All the seconds for which it kept the worker waiting, failed starts and restarts included."""

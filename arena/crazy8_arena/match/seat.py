@@ -90,7 +90,7 @@ class Seat:
                 began = monotonic()
                 greeting = self._process.greet()
                 self.report.start_seconds += monotonic() - began
-                if not self._games and greeting.ByteSize() <= _LONGEST_GREETING:
+                if greeting.ByteSize() <= _LONGEST_GREETING:
                     self.report.greeting = greeting.SerializeToString()
                 return
             except Broken as broken:

@@ -1,16 +1,26 @@
 """`[params]` in bot.toml: reading it, writing it, and what a bot is then given."""
 
 import codecs
+import subprocess
+import sys
 
 import pytest
 
 from crazy8_arena.bots.manifest import read_package
 from crazy8_arena.bots.params import parameters, write_values
 from crazy8_arena.errors import BadInput
+from crazy8_sdk import ArenaError
 from crazy8_sdk.params import ParamError
 from crazy8_sdk.v1 import bot_pb2
 from support.bots import lines_source
 from support.matches import Bots, play, sample
+
+WRITES_WITHOUT_ROOM = """
+import pathlib, resource
+from crazy8_arena.bots.params import write_values
+resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+write_values(pathlib.Path(), {"keep": 2.0})
+"""
 
 
 def with_manifest(folder, content):
@@ -55,6 +65,35 @@ def test_writing_changes_only_the_values_and_so_the_hash(tmp_path, before, after
     assert write_values(tmp_path, {"keep": 4.5}).read_bytes().decode() == after
     assert read_package(tmp_path).values == old.values | {"keep": 4.5}
     assert read_package(tmp_path).hash != old.hash
+
+
+def test_writing_keeps_the_bytes_of_another_code_page(tmp_path):
+    before = "# привет\n[params]\nkeep = 1.0\n".encode("cp1251")
+    assert write_values(with_manifest(tmp_path, before), {"keep": 2.0}).read_bytes() == before.replace(b"1.0", b"2.0")
+
+
+@pytest.mark.parametrize("before", ["[params]\noops = ", "params = 3"])
+def test_a_file_that_has_become_invalid_is_left_alone(tmp_path, before):
+    with pytest.raises((ArenaError, ParamError)):
+        write_values(with_manifest(tmp_path, before), {"keep": 2.0})
+    assert (tmp_path / "bot.toml").read_text() == before
+
+
+def test_a_write_that_fails_leaves_the_old_file(tmp_path):
+    with_manifest(tmp_path, "[params]\nkeep = 1.0\n")
+    done = subprocess.run([sys.executable, "-B", "-c", WRITES_WITHOUT_ROOM], cwd=tmp_path, capture_output=True)
+    assert b"File too large" in done.stderr
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {
+        "bot.py": "",
+        "bot.toml": "[params]\nkeep = 1.0\n",
+    }
+
+
+def test_a_check_warns_of_a_range_that_tuning_would_refuse(client, tmp_path):
+    folder = Bots(tmp_path).python(top="from crazy8_sdk import Param", members="keep = Param(1, 0, 10)").folder
+    (folder / "bot.toml").write_text("[params]\nkeep = { value = 1, high = 50 }")
+    verdict = client.check(folder, ["classic"], [2])
+    assert verdict.passed and "high in bot.toml must be at most 10" in verdict.warning
 
 
 def test_bot_toml_may_narrow_a_declared_range_but_not_widen_it(tmp_path):

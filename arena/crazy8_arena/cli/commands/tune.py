@@ -25,8 +25,10 @@ from crazy8_arena.cli.render.follow import follow
 from crazy8_arena.cli.render.output import Format, say
 from crazy8_arena.cli.session import connect
 from crazy8_arena.errors import ArenaProblem, BadInput
+from crazy8_sdk import ArenaError
 from crazy8_sdk.client.packing import MANIFEST, locate
 from crazy8_sdk.client.results import Tuning
+from crazy8_sdk.params import ParamError
 
 
 def tune(
@@ -97,5 +99,6 @@ def _write(folder: Path, result: Tuning) -> None:
         return
     try:
         say(f"Wrote the values to {write_values(folder, result.params)}.")
-    except OSError as error:
-        raise ArenaProblem(f"cannot write {folder / MANIFEST}: {error.strerror}") from None
+    except (OSError, ArenaError, ParamError) as error:  # it may have been edited during the run
+        why = getattr(error, "strerror", None) or error
+        raise ArenaProblem(f"cannot write {folder / MANIFEST}, so copy the values above: {why}") from None

@@ -11,6 +11,7 @@ from time import monotonic
 from typing import NamedTuple, TypeVar
 
 from crazy8_arena.bots.package import Package
+from crazy8_arena.bots.params import parameters
 from crazy8_arena.errors import ArenaFailure, BadInput
 from crazy8_arena.match.job import HeatJob, HeatResult, Pace, SeatReport, Sitting, TimeControl, one_match
 from crazy8_arena.match.timing import together
@@ -21,6 +22,7 @@ from crazy8_arena.workers.pool import REPLAYS, Pool
 from crazy8_sdk.client.results import TimeUsed, Verdict
 from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.game.scoring import SCORINGS, wins
+from crazy8_sdk.params import ParamError
 from crazy8_sdk.v1.bot_pb2 import Greeting
 
 USUAL_VARIANTS = ("classic", "action")
@@ -87,7 +89,7 @@ class Trial:
         """A few games of each variant and table size. It passes if it has no fault."""
         games = won = choices = 0
         seconds, timings = 0.0, []
-        played, output, problem = [], "", None
+        played, output, problem, greeting = [], "", None, b""
         matches = _varied(players, list(variants))[:_MOST_MATCHES]
         for number, (size, variant) in enumerate(matches):
             if report:
@@ -100,7 +102,7 @@ class Trial:
             if own.start_error:
                 output, problem = "", f"it {_cannot_start(own, bot)}"
                 break
-            (result,) = results
+            (result,), greeting = results, own.greeting
             faults = [fault for fault in result.faults if fault.seat == seat]
             games += deals
             won += sum(wins(result.places[at : at + size])[seat] for at in range(0, deals * size, size))
@@ -117,7 +119,7 @@ class Trial:
                 break
         move_ms = 1000 * seconds / max(1, choices)
         used = together(timings).summary(self._clock.move_ms, self._clock.reserve_ms)
-        warning = _time_warning(used) if used and not problem else None
+        warning = None if problem else _range_warning(bot, greeting) or (_time_warning(used) if used else None)
         return Verdict(
             name, not problem, games, won, problem, output, tuple(played), self._runner.name, move_ms, warning, used
         )
@@ -183,6 +185,14 @@ def _time_warning(used: TimeUsed) -> str | None:
             f"its reserve fell to {used.lowest_reserve_ms:,.0f} of {used.reserve_ms:,} ms, and its longest choice took "
             f"{milliseconds(used.longest_ms)}. A few slow choices in a row would run the clock out."
         )
+    return None
+
+
+def _range_warning(bot: Package, greeting: bytes) -> str | None:
+    try:
+        parameters(bot, Greeting.FromString(greeting))
+    except ParamError as problem:
+        return f"it plays, but cannot be tuned: {problem}."
     return None
 
 
