@@ -5,12 +5,12 @@ from __future__ import annotations
 import codecs
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from crazy8_arena.cli.render.output import say
-from crazy8_arena.cli.sheet import Row, heading, read_sheet
+from crazy8_arena.cli.sheet import ADDRESS, Row, heading, read_sheet
 from crazy8_arena.errors import BadInput
 from crazy8_arena.names import key, plain_name
 from crazy8_arena.text import counted
@@ -30,17 +30,19 @@ _CHOICES = (
 )
 _KNOWN = {name for choice in _CHOICES for headings in choice for name in headings}
 # The first cells of rows that gradebooks add.
-_NOBODY = ("pointspossible", "studenttest", "teststudent", "total", "totals", "average", "overallaverage", "```")
+_NOBODY = {"pointspossible", "studenttest", "teststudent", "```"}
+_NOBODY |= {"total", "totals", "average", "overallaverage", "mean", "median"}
 _FOOTER = re.compile(
     r"(generated|exported|printed|downloaded|created|(last )?updated)(:| (on|at|by|from|\d))"
     r"|(grand total|class average|end of (list|report))\b|(total|count|source|notes?)( [\w ]+)?:|total \w+$"
-    r"|page \d|\(?\d+ (students?|participants?|people|users?|rows?|records?)\b|[-=_*]{3,}$",
+    r"|page \d|\(?\d+ (students?|participants?|people|users?|rows?|records?)\b|[-=_*]{3,}$|.*:$",
     re.IGNORECASE,
 )
 _ROUNDED = re.compile(r"\d[.,]?\d*E\+\d+", re.IGNORECASE)
 _STAFF = ("instructor", "teacher", "ta", "teachingassistant", "reader", "grader")
 # As `heading` writes them.
 _NO_TEAM = ("", "?", "\u2013", "\u2014", "n/a", "#n/a", "none", "tbd", "noteam", "nogroup", "notinagroup", "unassigned")
+_AS_TEXT = re.compile(r'\A="(.*)"\Z')  # which keeps Excel from dropping leading zeros
 _MOST_NAMED = 10
 
 
@@ -75,7 +77,7 @@ class Roster(NamedTuple):
         if found[1:]:
             raise BadInput(f"the roster has {len(found)} columns headed {wanted}; rename all but one")
         cells = {person.user: person.cells[found[0]] for person in self.people}
-        teams = {user: cell for user, cell in cells.items() if heading(cell) not in _NO_TEAM}
+        teams = {user: cell for user, cell in cells.items() if heading(cell).removeprefix("#") not in _NO_TEAM}
         if sizes := Counter(map(key, teams.values())):
             alone = len(cells) - len(teams)
             say(f"{wanted} gives {counted(len(sizes), 'team')} of up to {max(sizes.values())}; {alone:,} work alone.")
@@ -100,6 +102,8 @@ def read_roster(path: Path, column: str | None = None, encoding: str | None = No
         say(f"{path} has no known heading, so {first} counts as a user. If that is a heading, give it as --column.")
     elif not column and len(header.values) > len(columns):
         say(f"User names come from {' and '.join(header.cells[at] for at in columns)}; --column chooses another.")
+    if header and header.has_line_breaks:
+        say(f"The header runs on below line {header.line}. If a stray quote does that, it has swallowed people.")
     _announce_doubts(header, rows, people)
     width = len(people[0].cells)
     as_written = [person._replace(cells=_padded(written[person.line], width)) for person in people]
@@ -153,7 +157,7 @@ def _is_nobody(row: Row) -> bool:
         return True  # what Blackboard and Canvas enrol when a teacher looks at the course as a student
     if not row.values or _FOOTER.match(row.values[0]) or (first in ("date", "points") and row.cells[1:3] == ["", ""]):
         return True  # Google Classroom has the last two under its header
-    return first in _NOBODY and not any("@" in cell for cell in row.cells)
+    return heading(row.values[0]) in _NOBODY and not any("@" in cell for cell in row.cells)
 
 
 def _refuse_footer(rows: Sequence[Row]) -> None:
@@ -200,7 +204,7 @@ def _unclear(row: Row) -> BadInput:
 
 
 def _name(row: Row, columns: Sequence[int]) -> str:
-    return " ".join(row.cells[at] for at in columns if at < len(row.cells)).strip()
+    return " ".join(_AS_TEXT.sub(r"\1", row.cells[at]) for at in columns if at < len(row.cells)).strip()
 
 
 def _people(header: Row | None, rows: Sequence[Row], columns: Sequence[int]) -> list[Person]:
@@ -242,13 +246,20 @@ def _announce_doubts(header: Row | None, rows: Sequence[Row], people: Sequence[P
     headings = header.headings if header else []
     mostly_fuller = "githubusername" not in headings and 2 * sum(len(row.values) > 1 for row in rows) >= len(rows)
     roles = [at for at, name in enumerate(headings) if name in ("role", "roles")]
-    set_apart = rows[-1].line if rows[-1].after_gap and len(rows) > 1 else 0
+    set_apart = max((row.line for row in rows[1:] if row.after_gap), default=rows[-1].line + 1)
+    addresses = Counter(at for row in rows for at, cell in enumerate(row.cells) if ADDRESS.fullmatch(cell))
+    mostly_addresses = [at for at, count in addresses.items() if 2 * count > len(rows)]
+
+    def whose(doubtful: Callable[[Row], bool]) -> list[Person]:
+        return [person for row, person in zip(rows, people, strict=True) if doubtful(row)]
+
     doubts = {
-        "only a name, as a label or footer would": [
-            person
-            for row, person in zip(rows, people, strict=True)
-            if len(row.values) == 1 and (mostly_fuller or row.line == set_apart)
-        ],
+        "only a name, as a label or footer would": whose(lambda row: len(row.values) == 1 and mostly_fuller),
+        "an empty line above, as a label or footer would": whose(lambda row: row.line >= set_apart),
+        "something else where the others have an email address": whose(
+            lambda row: any(cell and "@" not in cell for at in mostly_addresses for cell in row.cells[at : at + 1])
+        ),
+        "a cell of several lines, in which a stray quote could hide people": whose(lambda row: row.has_line_breaks),
         "a role on the staff": [p for p in people if any(heading(p.cells[at]) in _STAFF for at in roles)],
         "a name that seems to have lost letters when it was saved": [
             p for p in people if {"?", "\ufffd"} & set(p.user)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from crazy8_arena.errors import BadInput
 from crazy8_arena.names import key
 
+ADDRESS = re.compile(r"[^\s@]+@[^\s@]+")
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 30
 _PADDING = " \t\n\xa0\u200b\ufeff"
@@ -28,6 +29,10 @@ class Row(NamedTuple):
     @property
     def headings(self) -> list[str]:
         return [heading(cell) for cell in self.cells]
+
+    @property
+    def has_line_breaks(self) -> bool:
+        return "\n" in self.source.removesuffix("\n")
 
     @property
     def values(self) -> list[str]:
@@ -87,7 +92,7 @@ def _rows(text: str, delimiter: str) -> list[Row]:
 def _header(rows: Sequence[Row], known: Set[str]) -> Row | None:
     header = None
     for at, row in enumerate(rows[:_HEADER_WITHIN]):
-        if known.isdisjoint(row.headings):
+        if known.isdisjoint(row.headings) or any(map(ADDRESS.fullmatch, row.cells)):
             continue
         if header is None or _was_title(header, row, rows[:at], known):
             header = row
@@ -97,13 +102,13 @@ def _header(rows: Sequence[Row], known: Set[str]) -> Row | None:
 def _was_title(first: Row, later: Row, above: Sequence[Row], known: Set[str]) -> bool:
     """Whether `first` only looked like the header, as "Students,2" does above "Name,Email"."""
     found = known & set(later.headings)
-    if later.values == first.values or any("@" in cell for cell in later.cells):
+    if later.values == first.values:
         return False
     if len(first.values) == 1:
         return len(later.values) > 1 or (above[-1] is first and (later.after_gap or bool(found - _ALSO_VALUES)))
     if len(known & set(first.headings)) > 1:
         return False
-    if len(first.values) == 2 and (first.values[1].isdecimal() or "@" in first.values[1]):
+    if len(first.values) == 2 and first.values[1].isdecimal():
         return True
     sure = bool(found - _ALSO_VALUES) or later.headings[0] in found
     clearer = later.after_gap or len(later.values) > len(first.values) or len(found) > 1
