@@ -202,14 +202,19 @@ def _check_signatures(bot: type[Bot]) -> None:
 
 def _check_params(bot: type[Bot]) -> None:
     params = declared(bot)
+    for name in params.keys() & _fields(bot) if params else ():
+        raise LoadError(f"{bot.__name__}.{name} is a Param, so it cannot be a field too; annotate it as ClassVar")
     try:
         check_names(params)
         set_values(bot, {name: getattr(bot, name) for name in params})  # a subclass may have replaced a default
     except ParamError as problem:
         raise LoadError(f"{bot.__name__}: {problem}") from None
-    for name in params.keys() & getattr(bot, "__dataclass_fields__", {}).keys():
-        if name in inspect.signature(bot.__init__).parameters:  # it would put the default back in every game
-            raise LoadError(f"{bot.__name__}.{name} is a Param, so it cannot be a field too; remove its annotation")
+
+
+def _fields(bot: type[Bot]) -> set[str]:
+    """Of a dataclass, an attrs or a pydantic class: those that are given their default again in every game."""
+    fields = set(getattr(bot, "__dataclass_fields__", ())) & inspect.signature(bot.__init__).parameters.keys()
+    return fields.union(getattr(bot, "model_fields", ()), (field.name for field in getattr(bot, "__attrs_attrs__", ())))
 
 
 def explain_error(error: BaseException) -> str:

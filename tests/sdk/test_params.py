@@ -72,7 +72,24 @@ def test_a_value_must_suit_the_declaration(tmp_path, line, message):
         load_bot(tmp_path)
 
 
-def test_a_dataclass_field_is_refused_for_it_would_keep_its_default(tmp_path):
-    file = write_bot(tmp_path / "bot.py", top=f"{TOP}\n@dataclasses.dataclass", members="keep: float = Param(2.0)")
-    with pytest.raises(LoadError, match="remove its annotation"):
-        load_bot(file)
+@pytest.mark.parametrize(
+    "head",
+    [
+        "@dataclasses.dataclass\nclass Mine(Bot)",
+        "@dataclasses.dataclass(slots=True)\nclass Mine(Bot)",
+        "@attrs.define\nclass Mine(Bot)",
+        "@attrs.define(slots=False)\nclass Mine(Bot)",
+        "class Mine(pydantic.BaseModel, Bot)",
+    ],
+)
+def test_a_field_is_refused_for_it_would_keep_its_default_and_the_advice_works(tmp_path, head):
+    def loaded(annotation):
+        top = "import attrs, dataclasses, pydantic\nfrom typing import ClassVar\nfrom crazy8_sdk import Bot, Param"
+        body = f"    keep: {annotation} = Param(2.0)\n    def choose(self, view): ..."
+        (tmp_path / "bot.py").write_text(f"{top}\n{head}:\n{body}\n")
+        return load_bot(tmp_path)
+
+    (tmp_path / "bot.toml").write_text("[params]\nkeep = 3")
+    with pytest.raises(LoadError, match="annotate it as ClassVar"):
+        loaded("float")
+    assert loaded("ClassVar[float]")().keep == 3
