@@ -15,7 +15,7 @@ class StoredPerson(NamedTuple):
     user: str
     team: str | None
     details: dict[str, str]
-    former_team: str | None
+    has_left_team: bool
 
     @property
     def owner(self) -> str:
@@ -28,7 +28,7 @@ class Rejection(NamedTuple):
 
 
 def _person(row: sqlite3.Row) -> StoredPerson:
-    return StoredPerson(row["user"], row["team"], json.loads(row["details"]), row["former_team"])
+    return StoredPerson(row["user"], row["team"], json.loads(row["details"]), bool(row["has_left_team"]))
 
 
 class People:
@@ -69,7 +69,7 @@ class People:
         with self._database.write() as sql:
             if team:
                 sql.execute("INSERT OR IGNORE INTO teams VALUES (?, ?)", (key(team), team))
-            query = "UPDATE people SET former_team = coalesce(team, former_team), team = ? WHERE key = ?"
+            query = "UPDATE people SET has_left_team = has_left_team OR team IS NOT NULL, team = ? WHERE key = ?"
             sql.execute(query, (team, key(user)))
 
     def extension(self, owner: str) -> str | None:

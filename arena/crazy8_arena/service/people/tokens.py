@@ -73,10 +73,9 @@ class Users:
         if not row.team.strip():
             return []
         person = find_person(self._people, user)
-        listed = key(owner_name("team", row.team))
-        if person.team and key(person.team) == listed:
+        if person.team and key(person.team) == key(owner_name("team", row.team)):
             return []
-        if person.team or (person.former_team and key(person.former_team) == listed):
+        if person.team or person.has_left_team:
             where = person.team or "no team"
             return [f"{person.user} stays in {where}, though the roster says {row.team}; see `arena team`."]
         joins = [f"{person.user} joins the team {row.team.strip()}."] if came_earlier else []

@@ -43,7 +43,7 @@ CREATE TABLE people (
     key TEXT PRIMARY KEY,
     user TEXT NOT NULL UNIQUE,
     team TEXT,
-    former_team TEXT,  -- the last that they left
+    has_left_team INTEGER NOT NULL DEFAULT 0,
     details TEXT NOT NULL DEFAULT '{}'  -- their row of the roster, as a JSON object in the order of its columns
 );
 INSERT OR IGNORE INTO people (key, user) SELECT user_key, user FROM tokens ORDER BY id;

@@ -102,7 +102,7 @@ def test_a_roster_undoes_no_removal_and_names_whom_it_moves(teacher, caplog):
     admin, roster = teacher.admin, {"yan": {}, "zoe": {}}
     admin.enrol(roster, teams={"yan": "Plum"})
     assert not caplog.messages
-    admin.set_team("yan", None)
+    admin.set_team("yan", "Sage"), admin.set_team("yan", None)
     admin.enrol(roster, teams=dict.fromkeys(roster, "plum"), only_new=True)
     assert [person.team for person in admin.people() if person.user in roster] == [None, "Plum"]
     assert "yan stays in no team" in caplog.text and "zoe joins the team plum" in caplog.text
