@@ -20,7 +20,7 @@ import sysconfig
 import tempfile
 import threading
 from collections.abc import Iterator
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, singledispatchmethod
 from operator import attrgetter, call, methodcaller
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -121,7 +121,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             self.definitions.append(value)
         if isinstance(value, _CACHED) and self._is_own(value):  # it begins with an empty cache
             settings = value.cache_parameters()
-            return call, (_Reduced((lru_cache, (settings["maxsize"], settings["typed"]))), value.__wrapped__)
+            decorator = _Reduced((lru_cache, (settings["maxsize"], settings["typed"])))
+            added = {name: it for name, it in vars(value).items() if name != "cache_parameters" and name[:2] != "__"}
+            return call, (decorator, value.__wrapped__), added
         if type(value) is cached_property:  # which holds a lock
             return cached_property, (value.func,), {"attrname": value.attrname}
         reduced = super().reducer_override(value)
@@ -170,13 +172,24 @@ def _is_id(text: str) -> bool:
 def _why_not(bot: type, definitions: list[Any], error: Exception) -> str:
     """Names the variable that holds what cannot be pickled."""
     for definition in reversed(definitions):
-        for name, value in _uses(definition):
-            if not (inspect.isroutine(value) or isinstance(value, type | ModuleType | property)) and _fails(value):
+        for name, value in () if _is_pythons(definition) else _uses(definition):
+            if not _has_own_uses(value) and _fails(value):
                 return (
                     f"{bot.__name__} cannot be sent to the arena: it uses {name}, which cannot be copied to another "
                     f"process ({error}); make that in the bot's load() or __init__ instead"
                 )
     return f"{bot.__name__} cannot be sent to the arena: something that it uses cannot be copied ({error})"
+
+
+def _is_pythons(definition: Any) -> bool:
+    """A function that the standard library made, as `singledispatch` does. Its variables are not the author's."""
+    return isinstance(definition, FunctionType) and definition.__globals__.get("__name__") in sys.stdlib_module_names
+
+
+def _has_own_uses(value: object) -> bool:
+    if isinstance(value, singledispatchmethod) or _is_pythons(value):
+        return False
+    return inspect.isroutine(value) or isinstance(value, type | ModuleType | property)
 
 
 def _uses(definition: Any) -> Iterator[tuple[str, object]]:

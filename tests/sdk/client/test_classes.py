@@ -105,7 +105,7 @@ def test_cached_functions_and_properties_go_along(arena, cell, tmp_path):
         def fib(n):
             return n if n < 2 else fib(n - 1) + fib(n - 2)
 
-        comb = functools.cache(math.comb)
+        comb, fib.terms = functools.cache(math.comb), 80
 
         class Cached(Bot):
             @functools.cached_property
@@ -118,10 +118,23 @@ def test_cached_functions_and_properties_go_along(arena, cell, tmp_path):
                 return urlsplit("//h").netloc
 
             def choose(self, view):
-                self.note(f"{fib(80)} {two()} {comb(4, 2)} {self.size} {self.host()}")
+                self.note(f"{fib(fib.terms)} {two()} {comb(4, 2)} {self.size} {self.host()}")
                 return view.legal[0]
     """)["Cached"]
     assert notes(arena, arena.run(bots=[mine, "random"], deals=1, seed=1).wait()) == {"23416728348467685 2 6 7 h"}
+
+
+def test_a_function_that_python_made_and_cannot_copy_is_named(cell):
+    mine = cell("""
+        @functools.singledispatch
+        def worth(thing): ...
+
+        class Mine(Bot):
+            def choose(self, view):
+                return worth(view)
+    """)["Mine"]
+    with pytest.raises(ArenaError, match="it uses worth, which cannot be copied"):
+        classes.pack_class(mine, "it")
 
 
 def test_running_a_cell_again_makes_no_new_version_but_a_change_does(cell):
