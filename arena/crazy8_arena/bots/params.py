@@ -79,6 +79,7 @@ def _replace(file: Path, content: bytes) -> None:
         partial = Path(folder, file.name)
         partial.write_bytes(content)
         if file.exists():
+            file.open("r+b").close()  # a read-only file is refused
             shutil.copymode(file, partial)
         partial.replace(file)
 

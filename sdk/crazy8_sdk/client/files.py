@@ -18,7 +18,7 @@ MAX_DEPTH = 32
 MAX_ITEMS = 50_000
 MAX_WORD = 1000
 _NO_TEXT = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_STRING_OR_HARD_SPACE = r"""("[^"\n]*"|'[^'\n]*')|[\u00a0\u202f]"""
+_STRING_OR_HARD_SPACE = r"""("[^"\n]*"|'[^'\n]*'|#[^\n]*)|[\u00a0\u202f]"""
 # Each of these matches once it has begun, even if it is never closed, so the scan never goes back.
 _STRING_OR_COMMENT = r"""("{3}|'{3}).*?(?:\1(?:(?<=")"{1,2}|(?<=')'{1,2})?|\Z)|"[^"\n]*"?|'[^'\n]*'?|#[^\n]*"""
 _log = logging.getLogger(__name__)

@@ -1843,7 +1843,7 @@ class Verdict(google.protobuf.message.Message):
     move_ms: builtins.float
     """Its mean time for a choice, by the wall clock."""
     warning: builtins.str
-    """What did not fail the check, but would cost it games in a tournament or keep it from being tuned."""
+    """What did not fail the check, but needs attention, such as what would cost it games in a tournament."""
     @property
     def played(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """What it played, as in "classic for 2"."""

@@ -67,8 +67,9 @@ def test_writing_changes_only_the_values_and_so_the_hash(tmp_path, before, after
     assert read_package(tmp_path).hash != old.hash
 
 
-def test_writing_keeps_the_bytes_of_another_code_page(tmp_path):
-    before = "# привет\n[params]\nkeep = 1.0\n".encode("cp1251")
+@pytest.mark.parametrize(("comment", "encoding"), [("привет", "cp1251"), ("память", "cp866"), ("あとで", "shift_jis")])
+def test_writing_keeps_the_bytes_of_another_code_page(tmp_path, comment, encoding):
+    before = f"# {comment}\n[params]\nkeep = 1.0\n".encode(encoding)
     assert write_values(with_manifest(tmp_path, before), {"keep": 2.0}).read_bytes() == before.replace(b"1.0", b"2.0")
 
 
@@ -91,9 +92,10 @@ def test_a_write_that_fails_leaves_the_old_file(tmp_path):
 
 def test_a_check_warns_of_a_range_that_tuning_would_refuse(client, tmp_path):
     folder = Bots(tmp_path).python(top="from crazy8_sdk import Param", members="keep = Param(1, 0, 10)").folder
-    (folder / "bot.toml").write_text("[params]\nkeep = { value = 1, high = 50 }")
+    (folder / "bot.toml").write_text("# Jiří\n[params]\nkeep = { value = 1, high = 50 }", encoding="cp1250")
     verdict = client.check(folder, ["classic"], [2])
     assert verdict.passed and "high in bot.toml must be at most 10" in verdict.warning
+    assert "bot.toml is not Unicode" in verdict.warning, "one warning hides no other"
 
 
 def test_bot_toml_may_narrow_a_declared_range_but_not_widen_it(tmp_path):

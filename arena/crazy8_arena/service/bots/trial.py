@@ -19,6 +19,8 @@ from crazy8_arena.runners.base import RunnerSpec
 from crazy8_arena.store.paces import Paces
 from crazy8_arena.text import milliseconds
 from crazy8_arena.workers.pool import REPLAYS, Pool
+from crazy8_sdk.client.files import decode, read_bytes
+from crazy8_sdk.client.packing import MANIFEST, manifest_in
 from crazy8_sdk.client.results import TimeUsed, Verdict
 from crazy8_sdk.game.rules import Rules
 from crazy8_sdk.game.scoring import SCORINGS, wins
@@ -119,7 +121,8 @@ class Trial:
                 break
         move_ms = 1000 * seconds / max(1, choices)
         used = together(timings).summary(self._clock.move_ms, self._clock.reserve_ms)
-        warning = None if problem else _range_warning(bot, greeting) or (_time_warning(used) if used else None)
+        warnings = _time_warning(used) if used else None, _range_warning(bot, greeting), _text_warning(bot)
+        warning = None if problem else "\nAlso, ".join(filter(None, warnings)) or None
         return Verdict(
             name, not problem, games, won, problem, output, tuple(played), self._runner.name, move_ms, warning, used
         )
@@ -194,6 +197,14 @@ def _range_warning(bot: Package, greeting: bytes) -> str | None:
     except ParamError as problem:
         return f"it plays, but cannot be tuned: {problem}."
     return None
+
+
+def _text_warning(bot: Package) -> str | None:
+    """Whoever sent a zip has not read the file, so has not been told."""
+    file = manifest_in(bot.folder)
+    if file is None or (read := decode(read_bytes(file))).is_unicode:
+        return None
+    return f"its {read.how_read(MANIFEST)} If that is wrong, save it as UTF-8."
 
 
 def _cannot_start(seat: SeatReport, bot: Package) -> str:
