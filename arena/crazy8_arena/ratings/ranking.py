@@ -22,7 +22,7 @@ def tabulate(summary: Summary, bots: list[int], baseline: int | None = None) -> 
     covariance = summary.covariance / np.outer(divisions, divisions)
     wins, effective = summary.wins, summary.weights.effective_deals
     provisional = wins.games < MIN_GAMES
-    order = np.lexsort((-mu, provisional))
+    order = np.lexsort((-mu, provisional, wins.games == 0))
 
     mu_intervals = _intervals(*mu_bounds(mu, covariance, effective), wins.deals)
     win_rate_intervals = _intervals(*rate_bounds(wins), wins.deals)

@@ -139,6 +139,11 @@ def test_a_bot_is_provisional_and_last_until_sixty_games(wins, order):
     assert [row.rank_interval is None for row in rows] == [False, False, wins < 60]
 
 
+def test_a_bot_without_games_comes_after_one_that_has_lost_its_few():
+    rows = rate(names(3), [record(0, 2, 20, 0)]).overall.rows
+    assert [(row.rank, row.bot) for row in rows] == [(1, 0), (2, 2), (3, 1)]
+
+
 def test_equal_records_are_listed_by_name():
     blocks = [block(seating, [[1, 2, 3]] * 40) for seating in permutations(range(3))]
     rows = rate(["c", "a", "b"], blocks).overall.rows
