@@ -7,6 +7,7 @@ comes out of an allowance. When that is spent, our own share of a core decides w
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from time import monotonic
 from typing import TypeVar
 
@@ -27,6 +28,13 @@ class OutOfTime(Exception):
     pass
 
 
+@dataclass
+class Account:
+    """What some clocks have charged a bot in all, less what they gave back."""
+
+    seconds: float = 0.0
+
+
 class Clock:
     """Times are in seconds. `starved(owed)` is how much of the last `owed` was not the bot's doing, if it is known."""
 
@@ -36,8 +44,10 @@ class Clock:
         per_answer: float,
         starved: Callable[[float], float | None],
         share: Callable[[], float] = core_share,
+        account: Account | None = None,
     ) -> None:
         self.left = reserve
+        self._account = account or Account()
         self._used = 0.0
         self._reserve = reserve
         self._per_answer = per_answer
@@ -59,6 +69,7 @@ class Clock:
             elapsed = min(monotonic() - began, timeout + 0.005)
             self.left -= elapsed
             self._used += elapsed
+            self._account.seconds += elapsed
             self._unsettled += elapsed
             if self._unsettled >= self._slice or self.left <= 0:
                 self._settle()
@@ -94,6 +105,7 @@ class Clock:
         self._withheld = self._withheld or seconds > self._allowance
         seconds = min(seconds, self._allowance)
         self._allowance -= seconds
+        self._account.seconds -= seconds
         self.left = min(self._reserve, self.left + seconds)
 
     def _run_out(self) -> None:

@@ -43,7 +43,7 @@ class HeatJob:
     memory: int = 0
     """The bytes that its bots are expected to hold."""
     allowances: Mapping[tuple[int, int], float] = field(default_factory=dict)
-    """By seat and bot: the seconds of play after which that process has overrun, and the heat is given up."""
+    """By seat and bot: the seconds on its clock after which that process has overrun, and the heat is given up."""
     proven: bool = True
     """Whether its bots are known to build. If not, a build that fails is reported as its bot's `start_error`."""
     params: Mapping[int, Mapping[str, float]] = field(default_factory=dict)
@@ -122,7 +122,7 @@ class SeatReport:
     """All the seconds for which it kept the worker waiting, failed starts and restarts included."""
     asked: int = 0
     seconds: float = field(default=0.0, compare=False)
-    """Spent waiting for its answers."""
+    """Spent waiting for its answers, time-outs and restarts included."""
     call_seconds: float = field(default=0.0, compare=False)
     """The part of those that the calls would have taken with no turns in them."""
     start_seconds: float = field(default=0.0, compare=False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Collection, Sequence
 
 from crazy8_arena.match.job import Fault, MatchResult, Note
@@ -31,8 +32,11 @@ class LiveGame:
 
 
 class LiveMatch:
-    def __init__(self, deals: range) -> None:
+    def __init__(self, deals: range, most_open: int) -> None:
         self.deals = deals
+        self.most_open = most_open
+        self.set_aside: list[LiveGame] = []
+        """Games that have begun, but wait for others to end before they go on."""
         self.queues: list[list[LiveGame]] = []
         """By seat: where a game waits for the process in that seat."""
         self.first_numbers: list[int] = []
@@ -45,6 +49,19 @@ class LiveMatch:
         self._moves = [0] * len(deals)
         self._rounds = self._blocked = 0
 
+    @property
+    def in_play(self) -> int:
+        return self.opened - self.ended - len(self.set_aside)
+
+    def narrow(self, most_open: int) -> None:
+        """Set aside all but the first so many. Every game in play must be in a queue."""
+        self.most_open = min(self.most_open, most_open)
+        games = [game for queue in self.queues for game in queue if game.match is self]
+        games.sort(key=lambda game: game.number)
+        self.set_aside[:0] = later = games[self.most_open :]
+        for queue in self.queues:
+            queue[:] = itertools.filterfalse(set(later).__contains__, queue)
+
     def close(self, game: LiveGame) -> None:
         number, state = game.number, game.state
         self._records[number] = b"".join(state.log)
@@ -55,5 +72,6 @@ class LiveMatch:
         self._blocked += any(entry[0] in _STALLED for entry in (state.log if state.round else state.log[-1:]))
 
     def result(self) -> MatchResult:
-        places, faults, notes = b"".join(map(bytes, self._places)), sorted(self.faults), sorted(self.notes)
+        places, faults = b"".join(map(bytes, self._places)), sorted(self.faults)
+        notes = sorted({note[:3]: note for note in self.notes}.values())  # a turn may have been asked twice
         return MatchResult(self._records, places, self._moves, self.asked, self._rounds, self._blocked, faults, notes)

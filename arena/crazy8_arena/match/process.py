@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from crazy8_arena.bots.package import Package
-from crazy8_arena.match.clock import Clock, OutOfTime
+from crazy8_arena.match.clock import Account, Clock, OutOfTime
 from crazy8_arena.match.connection import Closed, Connection, Violation
 from crazy8_arena.match.grpc.connection import GrpcConnection
 from crazy8_arena.match.idle import IdleBots
@@ -39,8 +39,10 @@ class Broken(Exception):
 
 
 class BotProcess:
-    def __init__(self, runner: Runner, package: Package, log: Log, setup: bot_pb2.Setup, timing: Timing) -> None:
-        self._log, self._timing = log, timing
+    def __init__(
+        self, runner: Runner, package: Package, log: Log, setup: bot_pb2.Setup, timing: Timing, account: Account
+    ) -> None:
+        self._log, self._timing, self._account = log, timing, account
         self._log_start = log.mark()
         self._package, self._setup = package, setup
         self._bot = runner.start(package, log)
@@ -53,7 +55,7 @@ class BotProcess:
     def greet(self) -> bot_pb2.Greeting:
         """Connect to the bot, and tell it the setup."""
         setup = self._setup
-        starting = Clock(setup.start_ms / 1000, 0, StarvationMeter(self._bot.pid()).starved)
+        starting = Clock(setup.start_ms / 1000, 0, StarvationMeter(self._bot.pid()).starved, account=self._account)
         with self._blaming(f"did not start within {setup.start_ms / 1000:g} s"):
             self._connection = self._connect(starting)
             self._connection.send_setup(setup)
@@ -62,7 +64,7 @@ class BotProcess:
             raise self._broken(FaultKind.ILLEGAL, "did not answer the setup with a greeting")
         self._max_batch = max(1, response.greeting.max_batch)
         meter = StarvationMeter(self._bot.pid())
-        self._clock = Clock(setup.reserve_ms / 1000, setup.move_ms / 1000, meter.starved)
+        self._clock = Clock(setup.reserve_ms / 1000, setup.move_ms / 1000, meter.starved, account=self._account)
         self._idle.add(self._bot)
         return response.greeting
 

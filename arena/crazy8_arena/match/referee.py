@@ -4,7 +4,7 @@ The loop visits the processes in order of seat. On a visit, every game that wait
 forced play waits for its step like a chosen one: if it went ahead, the game would come back early, and tell the next
 bot that its opponent had no other card. A match opens new games only as its own end. So what shares a process's
 batch, and in what order, follows from the public events of that process's own games, and from no other match, which
-may be playing the same cards.
+may be playing the same cards. Only the loss of a process touches all of its matches.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from time import monotonic
 
 from crazy8_arena.match.job import HeatJob, HeatResult, SeatReport
 from crazy8_arena.match.live import LiveGame, LiveMatch
-from crazy8_arena.match.seat import Overrun, Seat
+from crazy8_arena.match.seat import Crowded, Overrun, Seat
 from crazy8_arena.runners.base import Runner
 from crazy8_arena.runners.building import BuildFailed, built
 from crazy8_arena.runners.registry import runner_for
@@ -61,27 +61,21 @@ class _Heat:
                 reports.setdefault((seat, bot), SeatReport(bot, seat)).matches.append(at)
         self._seats = {place: make_seat(job, reports[place], runner) for place in sorted(reports)}
         self._watched = any(seat.watches for seat in self._seats.values())
+        busiest = max(len(report.matches) for report in reports.values())
+        most_open = max(1, min(MOST_OPEN_GAMES // busiest, _MOST_OPEN_IN_ALL // len(job.sittings)))
         self._matches = {
-            LiveMatch(sitting.deals): [self._seats[place] for place in enumerate(sitting.seating)]
+            LiveMatch(sitting.deals, most_open): [self._seats[place] for place in enumerate(sitting.seating)]
             for sitting in job.sittings
         }
         for match, seats in self._matches.items():
             for joining in seats:
                 joining.join(match)
-        busiest = max(len(report.matches) for report in reports.values())
-        self._open_in_a_match = max(1, min(MOST_OPEN_GAMES // busiest, _MOST_OPEN_IN_ALL // len(self._matches)))
 
     def play(self, progress: Callable[[int], None]) -> HeatResult:
         seats = list(self._seats.values())
         with contextlib.ExitStack() as cleanup:
             cleanup.callback(_stop, seats)
-            for first in range(0, len(seats), _STARTED_AT_ONCE):
-                for seat in (together := seats[first : first + _STARTED_AT_ONCE]):
-                    seat.launch()
-                for seat in together:
-                    began = monotonic()
-                    seat.connect()
-                    seat.report.held += monotonic() - began
+            _start(seats)
             try:
                 self._play_games(seats, progress)
             except Overrun:
@@ -94,21 +88,32 @@ class _Heat:
         matches = list(self._matches)
         while matches := [match for match in matches if match.ended < len(match.deals)]:
             for match in matches:
-                if match.opened < len(match.deals):
+                if match.set_aside or match.opened < len(match.deals):
                     self._open(match)
             for seat in seats:
                 if seat.queue:
-                    games = seat.queue.copy()
-                    seat.queue.clear()
-                    seat.choose(games)
-                    self._advance(games, step=True)
+                    self._visit(seat)
             progress(sum(match.ended for match in self._matches))
 
+    def _visit(self, seat: Seat) -> None:
+        games = seat.queue.copy()
+        try:
+            seat.choose(games)
+        except Crowded as crowded:  # no game steps, or the forced ones would be seen to go ahead
+            for match, share in crowded.shares.items():
+                match.narrow(share)
+        else:
+            seat.queue.clear()
+            self._advance(games, step=True)
+
     def _open(self, match: LiveMatch) -> None:
-        numbers = range(match.opened, min(len(match.deals), match.ended + self._open_in_a_match))
+        room = match.most_open - match.in_play
+        resumed, match.set_aside = match.set_aside[:room], match.set_aside[room:]
+        numbers = range(match.opened, min(len(match.deals), match.opened + room - len(resumed)))
         match.opened += len(numbers)
         table, shuffle = self._table, self._deals.shuffle
-        self._advance([LiveGame(match, at, State(table, shuffle(match.deals[at]))) for at in numbers], step=False)
+        new = [LiveGame(match, at, State(table, shuffle(match.deals[at]))) for at in numbers]
+        self._advance(resumed + new, step=False)
 
     def _advance(self, games: list[LiveGame], step: bool) -> None:
         # Some moves need not wait, because everyone can see that they were forced: a draw or a pass under
@@ -133,6 +138,19 @@ class _Heat:
                 for seat in self._matches[game.match]:
                     seat.game_over(game)
                 game.match.close(game)
+
+
+def _start(seats: list[Seat]) -> None:
+    """A few at a time, and a bot's processes together, so that the heat waits only once for one that loads slowly."""
+    seats = sorted(seats, key=lambda seat: seat.report.bot)
+    for seat in seats[:_STARTED_AT_ONCE]:
+        seat.launch()
+    for at, seat in enumerate(seats):
+        began = monotonic()
+        seat.connect()
+        seat.report.held += monotonic() - began
+        if at + _STARTED_AT_ONCE < len(seats):
+            seats[at + _STARTED_AT_ONCE].launch()
 
 
 def _stop(seats: list[Seat]) -> None:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import linear_regression
 from time import monotonic
 
+from crazy8_arena.match.clock import Account
 from crazy8_arena.match.grpc.encoding import GrpcEncoding
 from crazy8_arena.match.job import Fault, FaultKind, HeatJob, Note, SeatReport
 from crazy8_arena.match.lines.encoding import LinesEncoding
@@ -21,7 +22,7 @@ from crazy8_sdk.game.table import table_for
 from crazy8_sdk.v1 import bot_pb2
 from crazy8_sdk.wire import describe_table
 
-FREE_RESTARTS = 5
+RESTARTS_PER_MATCH = 5
 RESTARTS_PER_GAME = 0.02
 START_ATTEMPTS = 2
 NOTE_BYTES_PER_GAME = 4000
@@ -35,6 +36,14 @@ _PROBLEMS = {bot_pb2.PROBLEM_KIND_ILLEGAL: FaultKind.ILLEGAL, bot_pb2.PROBLEM_KI
 
 class Overrun(Exception):
     """A process has used up its allowance. That is no fault: the bot may be within its clock."""
+
+
+class Crowded(Exception):
+    """A process ran out of memory with more games than one match would have given it. That is not its fault."""
+
+    def __init__(self, shares: Mapping[LiveMatch, int]) -> None:
+        self.shares = shares
+        """How many games each of its matches may have in play from now on."""
 
 
 class Seat:
@@ -58,6 +67,7 @@ class Seat:
         self._setup.seed = self._deals.bot_seed(-1 - first.deals.start, report.seat)
         self._setup.params.update({**self._package.values, **job.params.get(report.bot, {})})
         self._process: BotProcess | None = None
+        self._matches: list[LiveMatch] = []
         self._games = self._restarts = 0
         self._calls: list[tuple[int, float]] = []  # the turns and seconds of each
         self._forfeit: str | None = None
@@ -65,13 +75,16 @@ class Seat:
         self._results: list[bytes] = []
         self._note_bytes: dict[LiveGame, int] = {}
         self._allowance = job.allowances.get((report.seat, report.bot), math.inf)
-        self._overruns_at = math.inf
+        self._account = Account()
+        self._overruns_at = math.inf  # by that account, which leaves out the time that the host lost
+        self._lost = 0.0  # the seconds of calls that failed, and of the restarts after them
 
     def join(self, match: LiveMatch) -> None:
         """A match is joined in order of seat."""
         match.queues.append(self.queue)
         match.first_numbers.append(self._games)
         self._games += len(match.deals)
+        self._matches.append(match)
 
     # The process
 
@@ -79,7 +92,9 @@ class Seat:
         """Apart from `connect`, so that several bots can load at once."""
         self._heard, self._results = {}, []
         began = monotonic()
-        self._process = BotProcess(self._runner, self._package, self._log, self._setup, self.report.timing)
+        self._process = BotProcess(
+            self._runner, self._package, self._log, self._setup, self.report.timing, self._account
+        )
         self.report.start_seconds = monotonic() - began
 
     def connect(self) -> None:
@@ -100,7 +115,7 @@ class Seat:
                     self._process, self._forfeit, self.report.start_error = None, broken.detail, broken.detail
 
     def finish(self) -> None:
-        self.report.seconds = sum(seconds for _, seconds in self._calls)
+        self.report.seconds = self._lost + sum(seconds for _, seconds in self._calls)
         self.report.call_seconds = min(self.report.seconds, len(self._calls) * _cost_of_a_call(self._calls))
         if self._process:
             self.report.memory = self._process.memory()
@@ -114,7 +129,7 @@ class Seat:
     def _restart(self, broken: Broken) -> None:
         self._process = None
         self._restarts += 1
-        if self._restarts > FREE_RESTARTS + RESTARTS_PER_GAME * self._games:
+        if self._restarts > RESTARTS_PER_MATCH * len(self._matches) + RESTARTS_PER_GAME * self._games:
             self._forfeit = f"forfeited after too many restarts; last, {broken.detail.splitlines()[-1]}"
         else:
             self.launch()
@@ -123,21 +138,26 @@ class Seat:
     # The games
 
     def choose(self, games: Sequence[LiveGame]) -> None:
-        """Set `choice` in those games where this seat has one. Raises `Overrun`."""
-        began = monotonic()
-        self._overruns_at = began + self._allowance
+        """Set `choice` in those games where this seat has one. Raises `Overrun` or `Crowded`."""
+        seat, began = self._seat, monotonic()
+        games = [game for game in games if len(game.state.legal) > 1 and seat not in game.faulted]
+        self._overruns_at = self._account.seconds + self._allowance
+        self._count(games, 1)
         try:
             self._choose(games)
+        except Crowded:
+            self._count(games, -1)  # they will be asked again
+            raise
         finally:
-            self._allowance = self._overruns_at - monotonic()
+            self._allowance = self._overruns_at - self._account.seconds
             self.report.held += monotonic() - began
 
-    def _choose(self, games: Sequence[LiveGame]) -> None:
-        seat = self._seat
-        games = [game for game in games if len(game.state.legal) > 1 and seat not in game.faulted]
-        self.report.asked += len(games)
+    def _count(self, games: Sequence[LiveGame], times: int) -> None:
+        self.report.asked += times * len(games)
         for game in games:
-            game.match.asked += 1
+            game.match.asked += times
+
+    def _choose(self, games: list[LiveGame]) -> None:
         while games and self._forfeit is None:
             answered, broken = self._ask(games)
             if broken is None:
@@ -177,12 +197,20 @@ class Seat:
         except Broken as broken:
             self._check_allowance(len(games) - answered)
             self._restart(broken)
+            self._lost += monotonic() - began
+            if broken.kind is FaultKind.MEMORY and self._forfeit is None:
+                self._check_crowding()
             return answered, broken
         self._calls.append((len(turns), monotonic() - began))
         return answered, None
 
+    def _check_crowding(self) -> None:
+        shares = {match: max(1, len(match.deals) // len(self._matches)) for match in self._matches}
+        if any(match.in_play > share for match, share in shares.items()):
+            raise Crowded(shares)
+
     def _check_allowance(self, unanswered: int) -> None:
-        if monotonic() > self._overruns_at:
+        if self._account.seconds > self._overruns_at:
             self.report.overran = True
             self.report.asked -= unanswered
             raise Overrun

@@ -11,6 +11,7 @@ from crazy8_arena.match.grpc.connection import GrpcConnection
 from crazy8_arena.match.job import HeatJob, Sitting
 from crazy8_arena.match.lines.connection import LinesConnection
 from crazy8_arena.match.referee import play_heat
+from crazy8_arena.match.seat import Crowded, Seat
 from crazy8_arena.tournament.formats.registry import FORMATS
 from crazy8_sdk.game import log
 from crazy8_sdk.game.engine import State
@@ -99,25 +100,30 @@ def protocol(request):
 
 def stream_to(place, protocol, monkeypatch, job, shuffles):
     """All that one bot's process in one seat is sent, in its batches but without its clock, and the heat's results."""
-    sent, ordered = {}, sorted({at for its in job.sittings for at in enumerate(its.seating)})
+    sent, connect, connections = {}, Seat.connect, {}
     send_setup, send = protocol.connection.send_setup, protocol.connection.send
 
     def record_setup(connection, setup):
         sent[connection] = [setup]
         send_setup(connection, setup)
 
+    def record_place(seat):
+        connect(seat)
+        connections[seat.report.seat, seat.report.bot] = list(sent)[-1]
+
     def record(connection, results, turns, time_left):
         sent[connection].append((list(results), list(turns)))
         send(connection, results, turns, time_left)
 
     with monkeypatch.context() as patch:
+        patch.setattr(Seat, "connect", record_place)
         patch.setattr(protocol.connection, "send_setup", record_setup)
         patch.setattr(protocol.connection, "send", record)
         patch.setattr(Deals, "shuffle", lambda _, deal: shuffles[deal])
         patch.setattr(referee, "MOST_OPEN_GAMES", 12)  # so that games open as others end
         results = play_heat(job).matches
     assert not any(result.faults for result in results)
-    return list(sent.values())[ordered.index(place)], results
+    return sent[connections[place]], results
 
 
 def compare_streams(bots, protocol, monkeypatch, rules, sittings, rng):
@@ -149,6 +155,21 @@ def test_a_bot_cannot_tell_a_forced_play_from_a_chosen_one(bots, protocol, monke
     rules, rng = Rules.preset("quick"), random.Random(10 + players)
     (result,), (other,) = compare_streams(bots, protocol, monkeypatch, rules, one_sitting(players), rng)
     assert result.asked != other.asked, "the swaps must have changed whether some opponent had a choice"
+
+
+def test_nor_when_games_are_set_aside_for_lack_of_memory(bots, monkeypatch):
+    choose = Seat.choose
+
+    def crowded_once(seat, games):
+        choose(seat, games)
+        if games[0].match.most_open > 3 and games[0].state.moves > 4:
+            raise Crowded({games[0].match: 3})
+
+    monkeypatch.setattr(Seat, "choose", crowded_once)
+    (result,), (other,) = compare_streams(
+        bots, Lines, monkeypatch, Rules.preset("quick"), one_sitting(2), random.Random(12)
+    )
+    assert result.asked != other.asked
 
 
 def test_nor_whether_a_card_just_drawn_could_have_had_more(bots, monkeypatch):
