@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import random
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -97,11 +98,13 @@ def usual_game(rules: Rules, players: int) -> UsualGame:
     """From a little play. One very long game is cut short."""
     table, deals, rng = table_for(rules, players), Deals("estimate", "estimate", players), random.Random(0)
     games = moves = choices = 0
-    began = time.thread_time()
+    cpu_began, began = time.thread_time(), time.perf_counter()
     while moves < _SAMPLED_MOVES:
         state = State(table, deals.shuffle(games))
         while (legal := state.legal) and state.moves < 10 * _SAMPLED_MOVES:
             choices += len(legal) > 1
             state.step(rng.choice([action for action in legal if action >= table.first_play] or legal))
         games, moves = games + 1, moves + max(1, state.moves)
-    return UsualGame((time.thread_time() - began) / games, choices / games, moves / games)
+    # Windows counts a thread's time in ticks that are longer than all this.
+    seconds = min(time.thread_time() - cpu_began or math.inf, time.perf_counter() - began)
+    return UsualGame(seconds / games, choices / games, moves / games)

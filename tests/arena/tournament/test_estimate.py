@@ -1,3 +1,6 @@
+import itertools
+import time
+
 import pytest
 
 from crazy8_arena.errors import BadInput
@@ -84,3 +87,10 @@ def test_a_time_that_could_be_misread_is_refused(text):
 def test_a_time_needs_something_to_choose():
     with pytest.raises(BadInput, match="leave out at least one"):
         read_config(TournamentConfig, {"bots": "all", "time": "1h", "deals": 5, "tables": 5})
+
+
+@pytest.mark.parametrize("tick", [0, 1000])
+def test_a_coarse_cpu_clock_gives_neither_no_time_nor_a_whole_tick(monkeypatch, tick):
+    monkeypatch.setattr(time, "thread_time", itertools.count(0, tick).__next__)
+    game = usual_game.__wrapped__(Rules(), 2)
+    assert 0 < game.engine_seconds / game.moves < 0.1
