@@ -1,4 +1,5 @@
 import contextlib
+import shutil
 from types import SimpleNamespace
 
 import pytest
@@ -110,7 +111,7 @@ def add_ladder(store):
 @pytest.fixture(scope="module")
 def tab():
     """One for all tests, as each new one costs a second of CPU. While it is open, it holds this thread's event loop."""
-    program, problems = need_program("chromium"), []
+    program, problems = shutil.which("chromium-headless-shell") or need_program("chromium"), []  # the first is lighter
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
         page = browser.new_page()
         page.set_default_timeout(PATIENCE_MS)
