@@ -12,9 +12,10 @@
   const game = new Game({ ...setting, frames: [] }, seat);
   const table = new CardTable(byId("stage"), byId("board"));
   const commentary = new Commentary(game);
-  const choices = new Choices(byId("choices"), byId("prompt"), game, (choice) => wake(choice));
+  const choices = new Choices(byId("choices"), byId("prompt"), game, choose);
   const stillness = matchMedia("(prefers-reduced-motion: reduce)");
   let wake = () => {};
+  let chosen = null; // kept until it can be sent, for news may be on its way
   let told = 0;
   let legal = [];
 
@@ -94,6 +95,12 @@
     return legal.length === 1 && ["draw", "pass"].includes(legal[0].kind) && frame.seat === seat && frame.events.at(-1).type === "draw";
   }
 
+  function choose(choice) {
+    chosen = { choice, after: told };
+    enter("waiting", "\u00a0");
+    wake();
+  }
+
   // The person's choice, or null when it is time to ask for news: another tab may have moved, or the table closed.
   async function awaitChoice() {
     const { state } = byId("table").dataset;
@@ -101,10 +108,15 @@
       enter("waiting", "\u00a0");
       return pause(pace() * 0.55).then(() => 0);
     }
-    return new Promise((resolve) => {
-      wake = resolve;
-      setTimeout(resolve, state === "waiting" && told && !pace() ? 20 : POLL_MS[state], null);
-    });
+    if (!chosen) {
+      await new Promise((resolve) => {
+        wake = resolve;
+        setTimeout(resolve, state === "waiting" && told && !pace() ? 20 : POLL_MS[state]);
+      });
+    }
+    const choice = chosen?.after === told ? chosen.choice : null;
+    chosen = null;
+    return choice;
   }
 
   // A move names the position that it was chosen in, so the arena never makes it twice, or in another.
@@ -140,6 +152,6 @@
     else if (target.closest(".playable")) choices.pressCard(target.closest(".playable").dataset.card);
   });
   addEventListener("keydown", onKey);
-  addEventListener("focus", () => wake(null));
+  addEventListener("focus", () => wake());
   play();
 })();

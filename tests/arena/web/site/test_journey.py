@@ -91,6 +91,17 @@ def test_several_cards_are_played_in_one_turn(host, page, monkeypatch):
     assert re.search("win|tie", play_to_the_end(page))
 
 
+def test_a_move_made_while_the_page_asks_for_news_is_not_lost(host, page, monkeypatch):
+    deal_where(lambda view: len(view.plays) == 1, "classic", host, page, monkeypatch)
+    name, held = page.locator(".playable").get_attribute("data-card"), []
+    with page.expect_request("**/news?*"):
+        page.route("**/news?*", lambda route: held.append(route), times=1)
+        page.evaluate("dispatchEvent(new Event('focus'))")  # as a click does, in a window that was behind
+    page.locator("#choices button").first.click()
+    held[0].continue_()
+    expect(page.locator(f"#moves [data-card='{name}']")).to_be_attached()
+
+
 def test_a_joker_is_drawn_and_names_a_suit(host, page, monkeypatch):
     deal_where(lambda view: Action.play("joker", "H") in view.legal, "pesten", host, page, monkeypatch)
     expect(page.locator("#board [data-card=joker]").first).to_contain_text("JOKER")
