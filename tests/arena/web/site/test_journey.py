@@ -23,6 +23,11 @@ def host(tmp_path_factory):
         yield host
 
 
+@pytest.fixture(autouse=True)
+def seeded(monkeypatch):
+    monkeypatch.setattr(tables, "_seed", lambda: "journey")
+
+
 def test_a_student_joins_mends_a_bot_is_rated_watches_and_plays(host, page):
     page.goto(host.client("boss", admin=True).admin.invite().link)
     page.get_by_label("Your name").fill("Zoë")
@@ -110,17 +115,19 @@ def test_a_joker_is_drawn_and_names_a_suit(host, page, monkeypatch):
     expect(page.locator("#moves [data-card=joker]").first).to_be_visible()
 
 
-def test_a_phone_shows_its_own_time_and_plays_by_touch(host, page):
+def test_a_phone_shows_its_own_time_and_plays_by_touch(host, page, monkeypatch):
     host.client("boss", admin=True).admin.set_deadline(datetime(2099, 1, 2, 20, 30, tzinfo=UTC))
     phone = {"viewport": PHONE, "has_touch": True, "timezone_id": "Asia/Tokyo", "locale": "en-GB"}
     with page.context.browser.new_page(**phone, reduced_motion="reduce") as page:
         page.goto(host.url)
         expect(page.locator("#deadline")).to_contain_text(re.compile(r"3 Jan\w* 2099.*0?5:30"))
-        deal_in_browser(page, host.url, seat=0)
-        while await_turn(page) and not page.locator(".playable:not([data-card^='8'])").count():
-            page.locator("#choices button").last.tap()
-        card = page.locator(".playable:not([data-card^='8'])").last
+        deal_where(lambda view: len(view.plays) == 2, "classic", host, page, monkeypatch)  # so neither is wild
+        card = page.locator(".playable").last
         name = card.get_attribute("data-card")
         card.tap(position={"x": 5, "y": 12})
         expect(page.locator(f"[data-where=discards][data-card='{name}']")).to_be_attached()
+        assert await_turn(page)
+        offer = page.locator("#choices button").first.element_handle()
+        offer.tap()
+        offer.wait_for_element_state("hidden")
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
