@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from crazy8_arena.service.play import tables
 from crazy8_sdk import Action, Game
+from support.cli import wait_until
 from support.courses import course
 from support.playing import await_turn, deal_in_browser, play_to_the_end
 from support.web import PHONE
@@ -99,9 +100,13 @@ def test_several_cards_are_played_in_one_turn(host, page, monkeypatch):
 def test_a_move_made_while_the_page_asks_for_news_is_not_lost(host, page, monkeypatch):
     deal_where(lambda view: len(view.plays) == 1, "classic", host, page, monkeypatch)
     name, held = page.locator(".playable").get_attribute("data-card"), []
-    with page.expect_request("**/news?*"):
-        page.route("**/news?*", lambda route: held.append(route), times=1)
+    page.route("**/news?*", lambda route: held.append(route), times=1)
+
+    def asks_for_news():
         page.evaluate("dispatchEvent(new Event('focus'))")  # as a click does, in a window that was behind
+        return held
+
+    wait_until(asks_for_news, "the page to ask for news")
     page.locator("#choices button").first.click()
     held[0].continue_()
     expect(page.locator(f"#moves [data-card='{name}']")).to_be_attached()
